@@ -1,0 +1,1 @@
+"""Texture mods for classic games: resolve, check, build, preview, export and pack."""

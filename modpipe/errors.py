@@ -1,0 +1,22 @@
+"""The two ways in which work can fail. Everything milder is a `Diagnostic`."""
+
+
+class ModpipeError(Exception):
+    """The command cannot run at all."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class BadData(Exception):
+    """One file or entry is unusable. The text gives the cause; whoever catches it names the file."""
+
+
+def cause(error: Exception) -> str:
+    """The reason for a failure, without Python's error numbers and repeated paths."""
+    return error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)

@@ -1,0 +1,186 @@
+"""What every game offers. No module outside `games/` asks which game it has."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.disk import Disk
+from modpipe.images.palette import Palette
+from modpipe.images.picture import Picture
+from modpipe.text import fold
+
+Kind = Literal["textures", "flats", "patches", "sprites", "graphics", "tiles"]
+
+_NUMBERED = re.compile(r"(s?)level([0-9]{1,4})")
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    """What is known about a game without its data."""
+
+    id: str
+    title: str
+    name_length: int = 8
+    fullbright: frozenset[int] = frozenset()
+    key_colour: bool = False  # whether `KEY_COLOUR` cuts holes
+    named_levels: bool = True  # else they are `level03` and `slevel01`
+    numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels
+    own_art_wins: bool = False  # whether a level's own art beats the mod's replacements
+    pack_target: str = ""
+
+
+class Level(Struct, frozen=True):
+    id: str
+    title: str = ""
+
+
+class Usage(Struct, frozen=True):
+    """Asset keys: those on a level's surfaces, and those that play can bring in, such as a shot-out lamp."""
+
+    shown: frozenset[str] = frozenset()
+    extras: frozenset[str] = frozenset()
+
+
+class Light(Struct, frozen=True, gc=False):
+    """A texture that shines as a whole, in a game with no fullbright entries."""
+
+    intensity: float
+    unlit: bool = False  # every pixel is drawn at full brightness
+
+
+class Animation(Struct, frozen=True):
+    """Assets that play in turn although each is a texture with its own name."""
+
+    keys: tuple[str, ...]
+    frame_seconds: float
+
+
+class Asset(ABC):
+    """One of a game's images, or an animation whose frames share a name. Methods may raise `BadData`."""
+
+    key = ""  # its name in a resolution; `Game.add` sets it
+    frames = 0  # 0 for a still
+    frame_seconds = 0.1
+    needs_palette = True
+    inherited = False  # it belongs to the game beneath the source that is being exported
+
+    def __init__(self, name: str, kind: Kind, origin: str) -> None:
+        self.name = name  # as the game spells it
+        self.kind = kind
+        self.origin = origin  # the file that holds it, without folders
+
+    @abstractmethod
+    def size(self) -> tuple[int, int]:
+        """The first frame's width and height, cheaply."""
+
+    @abstractmethod
+    def pictures(self, colours: bytes) -> list[Picture]:
+        """Each frame, indexed where it can be. `colours` is a `Palette`'s, or empty if none is needed."""
+
+    def raw(self) -> tuple[str, bytes] | None:
+        """The extension and content of the original file, if there is such a thing."""
+        return None
+
+    def details(self) -> Mapping[str, object]:
+        """Further facts for an export's manifest."""
+        return {}
+
+
+class Game:
+    """A game's data. This base class is a game whose data is absent; readers override what they know.
+
+    Opening is cheap: pixels and levels are read when asked for. Damage that is met on the way is added to
+    `problems`, and no method of a game raises for it. `level` is a level's id, or None for the whole mission.
+    """
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.title = dialect.title
+        self.assets: dict[str, Asset] = {}
+        self.levels: dict[str, Level] = {}  # in playing order
+        self.complete = False  # whether a name that is not among the assets is surely no texture
+        self.hires_folder: str | None = None
+        self.problems: list[Diagnostic] = []
+        self._by_name: dict[str, list[Asset]] = {}
+
+    def add(self, asset: Asset) -> None:
+        """The first asset of a name has that name as its key; later ones have `kind/name`."""
+        name = fold(asset.name)
+        namesakes = self._by_name.setdefault(name, [])
+        asset.key = f"{asset.kind}/{name}" if namesakes else name
+        if asset.key in self.assets:
+            asset.key += f"~{len(namesakes)}"
+        namesakes.append(asset)
+        self.assets[asset.key] = asset
+
+    def report_damage(self, file: str, what: str, error: Exception) -> None:
+        self.problems.append(damage(file, what, error))
+
+    def find(self, name: str) -> Sequence[Asset]:
+        """The assets that a folded name in a mapping file means: `step1` or `flats/step1`."""
+        if name in self._by_name:
+            return self._by_name[name]
+        kind, _, rest = name.partition("/")
+        return [asset for asset in self._by_name.get(rest, ()) if asset.kind == kind]
+
+    def level_id(self, name: str) -> str | None:
+        """The id for a folded section or folder name, or None if no level could be called that."""
+        match = _NUMBERED.fullmatch(name)
+        if not self.dialect.named_levels:
+            return f"{match[1]}level{int(match[2]):02}" if match else None
+        if match and not match[1] and name not in self.levels:
+            return self.numbered_level(int(match[2])) or name
+        return name
+
+    def numbered_level(self, number: int) -> str | None:
+        numbered = self.dialect.numbered_levels
+        return numbered[number - 1] if 1 <= number <= len(numbered) else None
+
+    def usage(self, level: str) -> Usage | None:
+        """None if the level is unknown or unreadable."""
+        return None
+
+    def own_art(self, level: str) -> Mapping[str, Asset]:
+        """By key, the images that a level brings in place of the game's: a POG, or a Quake map's variant."""
+        return {}
+
+    def palettes(self) -> Sequence[Palette]:
+        """Every palette that the game's art may have been drawn with."""
+        return ()
+
+    def palette(self, asset: Asset, level: str | None) -> Palette | None:
+        """The level's palette; with no level, that of the first to use the asset, else to have one."""
+        return next(iter(self.palettes()), None)
+
+    def light(self, asset: Asset, level: str | None) -> Light | None:
+        return None
+
+    def animations(self) -> Sequence[Animation]:
+        return ()
+
+    def findings(self) -> Sequence[Diagnostic]:
+        """What `check` has to say about the levels that the mod or source itself brings."""
+        return ()
+
+
+class Reader(Protocol):
+    """A game's package. It imports its format modules only once it has seen files of its own."""
+
+    DIALECT: Dialect
+
+    def find_data(self, disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
+        """The game in `game_folder` with the mod's own levels and art on top, or None if neither has any."""
+
+    def open_source(self, disk: Disk, path: str, game_folder: str | None) -> Game | None:
+        """A folder, archive or single file to export, or None if it is not this game's.
+
+        What it lacks, such as a palette, is sought in `game_folder`, else around `path`.
+        """
+
+
+def damage(file: str, what: str, error: Exception) -> Diagnostic:
+    hint = "Get a fresh copy of the file, or save it again from the editor that made it."
+    return diagnose("damaged-data", file, f"{what} cannot be used: {error}.", hint)

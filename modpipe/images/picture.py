@@ -1,0 +1,111 @@
+"""Decoded pixels, and what a header says about them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from msgspec import Struct
+
+from modpipe.errors import BadData
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Format = Literal["dds", "png", "tga"]
+Mode = Literal["P", "L", "RGB", "RGBA"]
+Rect = tuple[int, int, int, int]  # x, y, width, height
+
+MAX_PIXELS = 1 << 27  # 4096 x 32768, the longest film strip that D2X-XL loads
+KEY_COLOUR = (120, 88, 128)  # Descent's "see through the wall behind too"
+
+
+class Bytes(Protocol):
+    """Bytes, or a file that is read only where it is sliced."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, span: slice, /) -> bytes: ...
+
+
+class Header(Struct, frozen=True, gc=False, array_like=True):
+    """`alpha` means that the file can hold transparency, not that any pixel uses it."""
+
+    format: Format
+    width: int
+    height: int
+    indexed: bool
+    alpha: bool
+
+
+def check_size(width: int, height: int) -> None:
+    """Call before making room for an image whose size comes from a file."""
+    if width <= 0 or height <= 0:
+        raise BadData(f"its size of {width}x{height} is impossible")
+    if width * height > MAX_PIXELS:
+        raise BadData(f"its size of {width}x{height} is above the limit of {MAX_PIXELS:,} pixels")
+
+
+class Picture(Struct, frozen=True):
+    """Rows from the top, one byte a channel. Mode `P` has 256 RGBA entries in `palette`."""
+
+    mode: Mode
+    width: int
+    height: int
+    pixels: bytes
+    palette: bytes = b""
+    offset: tuple[int, int] | None = None  # a sprite's anchor, as in a PNG's grAb chunk
+
+    @classmethod
+    def of(cls, image: Image, offset: tuple[int, int] | None = None) -> Picture:
+        """From a true-colour or grey Pillow image."""
+        mode: Mode = "L" if image.mode == "L" else "RGB" if image.mode == "RGB" else "RGBA"
+        pixels = (image if image.mode == mode else image.convert(mode)).tobytes()
+        return cls(mode, image.width, image.height, pixels, offset=offset)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    def image(self, mode: Mode | None = None) -> Image:
+        """As a Pillow image, converted to `mode`. Invisible pixels keep their colour."""
+        from PIL import Image
+
+        image = Image.frombuffer(self.mode, self.size, self.pixels, "raw", self.mode, 0, 1)
+        if self.mode == "P":
+            image.putpalette(self.palette, "RGBA")
+        return image if mode in (None, self.mode) else image.convert(mode)
+
+    def rgba(self) -> Picture:
+        return self if self.mode == "RGBA" else Picture.of(self.image("RGBA"), self.offset)
+
+    def alpha(self) -> bytes | None:
+        """Each pixel's alpha, or None if all are opaque."""
+        if self.mode in ("L", "RGB"):
+            return None
+        alpha = self.pixels.translate(self.palette[3::4]) if self.mode == "P" else self.pixels[3::4]
+        return None if alpha.count(255) == len(alpha) else alpha
+
+    def rows(self, top: int, height: int) -> Picture:
+        """A band of whole rows, such as one frame of a film strip."""
+        stride = len(self.pixels) // self.height
+        pixels = self.pixels[top * stride : (top + height) * stride]
+        return Picture(self.mode, self.width, height, pixels, self.palette, self.offset)
+
+    def frame(self, rect: Rect | None) -> Picture:
+        return self.rows(rect[1], rect[3]) if rect else self
+
+
+def rgba_palette(colours: bytes, alphas: bytes = b"") -> bytes:
+    """256 RGBA entries from RGB triples and the alphas of the first few. The rest are opaque black."""
+    colours = colours[:768].ljust(768, b"\0")
+    entries = bytearray(1024)
+    for channel in range(3):
+        entries[channel::4] = colours[channel::3]
+    entries[3::4] = alphas[:256].ljust(256, b"\xff")
+    return bytes(entries)
+
+
+def rgb_palette(entries: bytes) -> bytes:
+    """The RGB triples of RGBA entries."""
+    colours = bytearray(entries)
+    del colours[3::4]
+    return bytes(colours)

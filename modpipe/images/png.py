@@ -1,0 +1,163 @@
+"""PNG. Chunks are handled here, as Pillow's file layer costs more than a small texture's pixels do."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+
+from modpipe.errors import BadData
+from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
+
+MAGIC = b"\x89PNG\r\n\x1a\n"
+_END = b"\0\0\0\0IEND\xaeB`\x82"
+_START = struct.Struct(">8x4x4sIIBBBBB")
+_CHUNK = struct.Struct(">I4s")
+_CUT_SHORT = "it is cut short, as if it were still being saved"
+
+# (colour type, bit depth): Pillow's mode and its name for the layout
+_LAYOUTS = {
+    (0, 1): ("1", "1"),
+    (0, 2): ("L", "L;2"),
+    (0, 4): ("L", "L;4"),
+    (0, 8): ("L", "L"),
+    (0, 16): ("I;16", "I;16B"),
+    (2, 8): ("RGB", "RGB"),
+    (2, 16): ("RGB", "RGB;16B"),
+    (3, 1): ("P", "P;1"),
+    (3, 2): ("P", "P;2"),
+    (3, 4): ("P", "P;4"),
+    (3, 8): ("P", "P"),
+    (4, 8): ("LA", "LA"),
+    (4, 16): ("RGBA", "LA;16B"),
+    (6, 8): ("RGBA", "RGBA"),
+    (6, 16): ("RGBA", "RGBA;16B"),
+}
+_COLOUR_TYPES: dict[Mode, int] = {"L": 0, "RGB": 2, "P": 3, "RGBA": 6}
+
+
+def probe(data: Bytes) -> Header:
+    width, height, colour_type, _, _ = _start(data)
+    alpha = colour_type > 3
+    whole = data[-12:] == _END
+    for kind, _, _ in _chunks(data):  # stray bytes may follow the end, so without one there we walk to it
+        alpha = alpha or kind == b"tRNS"
+        if kind == b"IDAT" and whole:
+            break
+    return Header("png", width, height, colour_type == 3, alpha)
+
+
+def decode(data: bytes) -> Picture:
+    from PIL import Image
+
+    width, height, colour_type, depth, interlaced = _start(data)
+    stream, extras = [], {}
+    view = memoryview(data)
+    for kind, start, end in _chunks(data):
+        if kind in (b"IHDR", b"PLTE", b"IDAT") and zlib.crc32(view[start - 4 : end]) != int.from_bytes(
+            view[end : end + 4]
+        ):
+            raise BadData(f"its {kind.decode()} chunk is damaged (wrong checksum)")
+        if kind == b"IDAT":
+            stream.append(view[start:end])
+        elif kind in (b"PLTE", b"tRNS", b"grAb"):
+            extras[kind] = data[start:end]
+    compressed = b"".join(stream)
+
+    def unpacked(mode: str, layout: str) -> Image.Image:
+        try:
+            return Image.frombytes(mode, (width, height), compressed, "zip", layout, interlaced)
+        except ValueError:
+            raise BadData("its pixel data is damaged") from None
+
+    image = unpacked(*_LAYOUTS[colour_type, depth])
+    grab, key = extras.get(b"grAb", b""), extras.get(b"tRNS", b"")
+    offset = struct.unpack(">ii", grab) if len(grab) == 8 else None
+    if colour_type == 3:
+        if b"PLTE" not in extras:
+            raise BadData("it is indexed but has no palette")
+        return Picture("P", width, height, image.tobytes(), rgba_palette(extras[b"PLTE"], key), offset)
+
+    exact = [image]  # the samples that a transparent colour is compared with
+    if image.mode == "I;16":
+        pairs = image.tobytes("raw", "I;16B")
+        exact = [Image.frombytes("L", image.size, pairs[byte::2]) for byte in (0, 1)]
+        image = exact[0]
+    elif image.mode == "1":
+        exact = [image := image.convert("L")]
+    if len(key) == {0: 2, 2: 6}.get(colour_type):
+        from PIL import ImageChops
+
+        if (colour_type, depth) == (2, 16):
+            exact.append(unpacked("RGB", "RGB;16L"))  # read the other way round, it yields the low bytes
+        wanted = key[::2] + key[1::2] if depth == 16 else [low * 255 // (2**depth - 1) for low in key[1::2]]
+        alpha = Image.new("L", image.size)
+        for band, value in zip((band for part in exact for band in part.split()), wanted, strict=True):
+            alpha = ImageChops.lighter(alpha, band.point([255 * (level != value) for level in range(256)]))
+        image = Image.merge("RGBA", (*image.convert("RGB").split(), alpha))
+    return Picture.of(image, offset)
+
+
+def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
+    """The same bytes on every machine. `tag` is a note that `read_tag` finds again."""
+    import deflate
+
+    pixels, row_filter = picture.pixels, b"\0"
+    if picture.mode in ("RGB", "RGBA") and (image := picture.image()).getcolors(256) is None:
+        from PIL import ImageChops
+
+        # Painted art packs better as differences from the pixel to the left; palette art packs worse.
+        shifted = image.crop((-1, 0, picture.width - 1, picture.height))
+        pixels, row_filter = ImageChops.subtract_modulo(image, shifted).tobytes(), b"\1"
+    stride = len(pixels) // picture.height
+    rows = row_filter.join((b"", *struct.unpack(f"{stride}s" * picture.height, pixels)))
+
+    start = struct.pack(">IIBBBBB", picture.width, picture.height, 8, _COLOUR_TYPES[picture.mode], 0, 0, 0)
+    parts = [MAGIC, _chunk(b"IHDR", start)]
+    if picture.offset:
+        parts.append(_chunk(b"grAb", struct.pack(">ii", *picture.offset)))
+    if picture.mode == "P":
+        parts.append(_chunk(b"PLTE", rgb_palette(picture.palette)))
+        if alphas := picture.palette[3::4].rstrip(b"\xff"):
+            parts.append(_chunk(b"tRNS", alphas))
+    if tag:
+        parts.append(_chunk(b"tEXt", b"modpipe\0" + tag))
+    return b"".join((*parts, _chunk(b"IDAT", deflate.zlib_compress(rows, level)), _END))
+
+
+def read_tag(data: bytes) -> bytes:
+    for kind, start, end in _chunks(data):
+        if kind == b"tEXt" and data.startswith(b"modpipe\0", start):
+            return data[start + 8 : end]
+    return b""
+
+
+def _start(data: Bytes) -> tuple[int, int, int, int, int]:
+    if len(data) < 33:
+        raise BadData(_CUT_SHORT)
+    kind, width, height, depth, colour_type, _, _, interlaced = _START.unpack(data[:29])
+    if kind != b"IHDR" or (colour_type, depth) not in _LAYOUTS or interlaced > 1:
+        raise BadData("its PNG header is damaged")
+    check_size(width, height)
+    return width, height, colour_type, depth, interlaced
+
+
+def _chunks(data: Bytes) -> Iterator[tuple[bytes, int, int]]:
+    """Each chunk's kind, and where its content starts and ends."""
+    position, size, has_pixels = 8, len(data), False
+    while position + 12 <= size:
+        length, kind = _CHUNK.unpack(data[position : position + 8])
+        if kind == b"IEND":
+            if not has_pixels:
+                raise BadData("it holds no pixel data")
+            return
+        if position + 12 + length > size or not kind.isalpha():
+            break
+        has_pixels = has_pixels or kind == b"IDAT"
+        yield kind, position + 8, position + 8 + length
+        position += 12 + length
+    raise BadData(_CUT_SHORT)
+
+
+def _chunk(kind: bytes, content: bytes | bytearray) -> bytes:
+    return b"".join(
+        (len(content).to_bytes(4), kind, content, zlib.crc32(content, zlib.crc32(kind)).to_bytes(4))
+    )

@@ -1,0 +1,43 @@
+"""Texture names as file names: legal on Windows, and reversible."""
+
+import re
+
+MAP_SUFFIXES = ("_mtl", "_glow", "_luma")
+
+# `^` for a backslash and `#` for a leading star are what Doom and Quake engines look for.
+_STAND_INS = {"\\": "^", "*": "#"}
+_UNSAFE = re.compile(
+    r"""[<>:"/\\|?*^\#%~\x00-\x1f\x7f]
+      | ^[. ] | [. ]\Z
+      | ^(?=(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³])\ *(\.|\Z)).
+      | _(?=(mtl|glow|luma)\Z)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def file_stem(name: str) -> str:
+    """The file name, without an extension, that stands for a texture."""
+    return _UNSAFE.sub(_escape, name) or "%00"
+
+
+def _escape(match: re.Match[str]) -> str:
+    character = match[0]
+    if character == "\\" or (character == "*" and match.start() == 0):
+        return _STAND_INS[character]
+    return f"%{ord(character):02X}"
+
+
+def texture_name(stem: str) -> str:
+    """The inverse of `file_stem`."""
+    name = stem.replace("^", "\\")
+    if name.startswith("#"):
+        name = "*" + name[1:]
+    return re.sub(r"%([0-7][0-9a-fA-F])", lambda match: chr(int(match[1], 16)), name) if "%" in name else name
+
+
+def split_frame(stem: str) -> tuple[str, int | None]:
+    """`door#3` is frame 3 of `door`. A number with a leading zero is no frame: engines do not look for it."""
+    base, _, digits = stem.rpartition("#")
+    if base and digits.isascii() and digits.isdigit() and len(digits) < 7 and digits == str(int(digits)):
+        return base, int(digits)
+    return stem, None

@@ -1,0 +1,47 @@
+"""Text as people save it, and the wording helpers that messages share."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from modpipe.errors import BadData
+
+
+def read_lines(data: bytes) -> list[str]:
+    """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    text = str(best)
+    if best is None or "\0" in text:
+        raise BadData("it is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: letter case and accent composition do not count."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.lower())
+
+
+def closest(name: str, choices: Collection[str]) -> str | None:
+    """The likeliest intended choice. One that differs only in zero padding comes first."""
+    from rapidfuzz import fuzz, process
+
+    near = [
+        match[0] for match in process.extract(name, choices, scorer=fuzz.ratio, limit=40, score_cutoff=70)
+    ]
+    return min(near, key=lambda choice: _unpadded(choice) != _unpadded(name), default=None)
+
+
+def _unpadded(name: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", name)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Collection[str], limit: int = 8) -> str:
+    """Names for a message: `a, b, c and 12 more`."""
+    shown = ", ".join(list(names)[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
