@@ -1,0 +1,16 @@
+"""Terrain tile sheets, as Dune II - The Maker describes them in XML."""
+
+import os
+
+from modpipe.disk import Disk
+from modpipe.games.protocol import Dialect, Game
+
+DIALECT = Dialect(id="terrain", title="Terrain sheets")
+
+
+def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
+    if not path.lower().endswith(".xml") or os.path.isdir(path):
+        return None
+    from modpipe.games.terrain.game import Terrains
+
+    return Terrains(disk, path)
