@@ -1,0 +1,62 @@
+"""Doom and its kin: WAD and PK3."""
+
+import os
+
+from modpipe.blob import Blob
+from modpipe.disk import Disk
+from modpipe.errors import BadData
+from modpipe.games.protocol import Dialect, Game
+
+DIALECT = Dialect(
+    id="doom",
+    title="Doom",
+    numbered_levels=tuple(f"map{number:02}" for number in range(1, 100)),
+    pack_target="gzdoom",
+)
+
+WAD_MAGICS = (b"IWAD", b"PWAD")
+_OTHER_WADS = (b"WAD2", b"WAD3")  # Quake's and Half-Life's
+_ARCHIVES = (".wad", ".iwad", ".pk3")
+
+
+def find_data(disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
+    own, iwads = _archives(disk, mod_folder), _iwads(disk, game_folder)
+    if not own and not iwads:
+        return None
+    from modpipe.games.doom.loading import open_mod
+
+    return open_mod(disk, own, iwads)
+
+
+def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
+    folder, name = os.path.split(path)
+    if name not in disk.listing(folder).folders and disk.file(folder, name):
+        own = [path] if _may_be_doom(disk, path) else []
+    else:
+        folder, own = path, _archives(disk, path)
+    if not own:
+        return None
+    from modpipe.games.doom.loading import open_archives
+
+    iwads = (_iwads(disk, game_folder) if game_folder else []) or _iwads(disk, folder)
+    return open_archives(disk, own, iwads, named=own == [path])
+
+
+def _archives(disk: Disk, folder: str) -> list[str]:
+    return [path for path in disk.files(folder, *_ARCHIVES) if _may_be_doom(disk, path)]
+
+
+def _iwads(disk: Disk, folder: str) -> list[str]:
+    return [path for path in disk.files(folder, *_ARCHIVES) if _magic(disk, path) == b"IWAD"]
+
+
+def _may_be_doom(disk: Disk, path: str) -> bool:
+    magic = _magic(disk, path)
+    return magic in WAD_MAGICS or (path.lower().endswith(_ARCHIVES) and magic not in _OTHER_WADS)
+
+
+def _magic(disk: Disk, path: str) -> bytes:
+    try:
+        return Blob.of_file(disk, path)[:4]
+    except BadData:
+        return b""
