@@ -1,0 +1,165 @@
+"""Doom's images: single lumps, and wall textures composed from them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from modpipe.blob import Blob, unpack
+from modpipe.errors import BadData
+from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, entries, looks_like_patch, paint
+from modpipe.games.doom.texturex import Definition, TextureTable
+from modpipe.games.protocol import Asset, Kind
+from modpipe.images.picture import Picture
+
+MAX_PAINTED = 2 * MAX_AREA  # the pixels of all the patches in one texture
+
+_PNG = b"\x89PNG\r\n\x1a\n"
+_IMAGE_MAGICS = (_PNG, b"DDS |\0\0\0")
+_IMAGE_ENDINGS = (".png", ".tga", ".dds", ".jpg", ".jpeg")
+_FLAT_SIZES = {side * side: (side, side) for side in (8, 16, 32, 64, 128, 256)}
+_SCREEN = 320, 200
+_RAW_SCREENS = frozenset({"TITLE", "CREDIT", "ORDER", "HELP1", "HELP2", "FINAL1", "FINAL2", "INTERPIC"})
+_NOT_PICTURES = (
+    *("DEMO", "PLAYPAL", "COLORMAP", "TEXTURE1", "TEXTURE2", "PNAMES", "ANIMATED", "SWITCHES", "GENMIDI"),
+    *("ENDOOM", "ENDTEXT", "TRANMAP", "TINTTAB", "XLATAB", "FOGMAP", "SNDCURVE", "AUTOPAGE", "D_"),
+    *("THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT"),
+    *("BLOCKMAP", "GL_"),
+)
+
+
+def is_picture(name: str, lump: Blob) -> bool:
+    """For a lump outside the namespaces, where pictures lie among sounds, music and tables."""
+    if name.startswith(_NOT_PICTURES):
+        return False
+    try:
+        start = lump[:12]
+        return start.startswith(_PNG) or looks_like_patch(start, lump) or _is_screen(name, lump)
+    except BadData:
+        return True  # so that it is reported
+
+
+def _is_screen(name: str, lump: Blob) -> bool:
+    """Heretic and Hexen store full screens as bare indices."""
+    return lump.size == _SCREEN[0] * _SCREEN[1] and name in _RAW_SCREENS
+
+
+class LumpImage(Asset):
+    """A patch, a flat, or an image file in the place of either."""
+
+    def __init__(self, name: str, kind: Kind, origin: str, lump: Blob, fullbright: frozenset[int]) -> None:
+        super().__init__(name, kind, origin)
+        self.lump = lump
+        self._fullbright = fullbright
+
+    @cached_property
+    def _start(self) -> bytes:
+        return self.lump.read(0, min(8, self.lump.size))
+
+    @cached_property
+    def needs_palette(self) -> bool:  # type: ignore[override]
+        try:
+            return not self._is_file(self._start)
+        except BadData:
+            return False  # no palette would help
+
+    def size(self) -> tuple[int, int]:
+        if not self.needs_palette:
+            from modpipe.images import read
+
+            header = read.probe(self.lump, self.lump.name)
+            return header.width, header.height
+        width, height = self._bare_size() or unpack("<hh", self._start)
+        check_sides(width, height)
+        return width, height
+
+    def pictures(self, colours: bytes) -> list[Picture]:
+        layer = self.layer(colours)
+        if isinstance(layer, Picture):
+            return [layer]
+        return [paint([(layer, 0, 0)], (layer.width, layer.height), colours, self._fullbright, layer.offset)]
+
+    def layer(self, colours: bytes) -> Patch | Picture:
+        data = self.lump.read()
+        if self._is_file(data):
+            from modpipe.images import read
+
+            return read.decode(data, self.lump.name)
+        if size := self._bare_size():
+            area = size[0] * size[1]
+            return Picture("P", *size, data[:area].ljust(area, b"\0"), entries(colours))
+        return Patch(data)
+
+    def raw(self) -> tuple[str, bytes]:
+        data = self.lump.read()
+        if data.startswith(_IMAGE_MAGICS):
+            return "png" if data.startswith(_PNG) else "dds", data
+        return self.lump.name.rpartition(".")[2].lower() if self._is_file(data) else "lmp", data
+
+    def _is_file(self, start: bytes) -> bool:
+        return start.startswith(_IMAGE_MAGICS) or self.lump.name.lower().endswith(_IMAGE_ENDINGS)
+
+    def _bare_size(self) -> tuple[int, int] | None:
+        """The size of a lump that is nothing but indices. Engines read a flat of any odd length as 64x64."""
+        if self.kind == "flats":
+            return _FLAT_SIZES.get(self.lump.size, (64, 64))
+        return _SCREEN if _is_screen(self.name, self.lump) else None
+
+
+class Wall(Asset):
+    """A texture from TEXTUREx. `patches` is everything that PNAMES may name."""
+
+    def __init__(
+        self,
+        name: str,
+        origin: str,
+        table: TextureTable,
+        patches: Mapping[str, LumpImage],
+        fullbright: frozenset[int],
+    ) -> None:
+        super().__init__(name, "textures", origin)
+        self._table = table
+        self._patches = patches
+        self._fullbright = fullbright
+
+    @cached_property
+    def definition(self) -> Definition:
+        return self._table.definition(self.name)
+
+    def size(self) -> tuple[int, int]:
+        return self.definition.width, self.definition.height
+
+    def details(self) -> Mapping[str, object]:
+        return {"patches": [{"name": name, "x": x, "y": y} for name, x, y in self.definition.layers]}
+
+    def pictures(self, colours: bytes) -> list[Picture]:
+        loaded: dict[str, Patch | Picture] = {}
+        layers, painted = [], 0
+        for name, left, top in self.definition.layers:
+            if name not in loaded:
+                loaded[name] = self._load(name, colours)
+            layers.append((loaded[name], left, top))
+            painted += loaded[name].width * loaded[name].height
+            if painted > MAX_PAINTED:
+                raise BadData(f"its patches add up to more than the limit of {MAX_PAINTED:,} pixels")
+        posts = [(layer, left, top) for layer, left, top in layers if isinstance(layer, Patch)]
+        if len(posts) == len(layers):
+            return [paint(posts, self.size(), colours, self._fullbright)]
+        return [self._blend(layers, colours)]
+
+    def _load(self, name: str, colours: bytes) -> Patch | Picture:
+        if name not in self._patches:
+            raise BadData(f"its patch {name} is in none of the loaded files (is the IWAD the right one?)")
+        try:
+            return self._patches[name].layer(colours)
+        except BadData as error:
+            raise BadData(f"its patch {name} is damaged: {error}") from None
+
+    def _blend(self, layers: list[tuple[Patch | Picture, int, int]], colours: bytes) -> Picture:
+        """In true colour, as some of the patches bring colours of their own."""
+        from PIL import Image
+
+        canvas = Image.new("RGBA", self.size())
+        for layer, left, top in layers:
+            if isinstance(layer, Patch):
+                layer = paint([(layer, 0, 0)], (layer.width, layer.height), colours, self._fullbright)
+            canvas.alpha_composite(layer.image("RGBA"), (left, top))
+        return Picture.of(canvas)

@@ -1,0 +1,66 @@
+"""PNAMES, TEXTURE1 and TEXTURE2: how wall textures are put together from patches."""
+
+import struct
+from itertools import pairwise
+
+from msgspec import Struct
+
+from modpipe.blob import Blob, unpack
+from modpipe.errors import BadData
+from modpipe.games.doom.patch import check_sides
+from modpipe.games.doom.wad import MAX_LUMPS, lump_name
+
+MAX_LAYERS = 4096
+
+
+class Definition(Struct, frozen=True):
+    width: int
+    height: int
+    layers: tuple[tuple[str, int, int], ...]  # patch, left, top
+
+
+def read_pnames(lump: Blob) -> list[str]:
+    count = min(_count(lump), (lump.size - 4) // 8)  # engines put up with a count that is too high
+    return [lump_name(name) for (name,) in struct.iter_unpack("8s", lump.read(4, count * 8))]
+
+
+class TextureTable:
+    """A TEXTUREx lump. Only the names are read at once."""
+
+    def __init__(self, lump: Blob, pnames: list[str]) -> None:
+        self._data = data = lump.read()
+        self._pnames = pnames
+        offsets = unpack(f"<{_count(lump)}I", data, 4)
+        self.lost = sum(offset + 18 > len(data) for offset in offsets)
+        self.offsets: dict[str, int] = {}
+        for offset in offsets:
+            if offset + 18 <= len(data) and (name := lump_name(data[offset : offset + 8])):
+                self.offsets.setdefault(name, offset)
+        # Strife leaves out the unused fields. Its records show by lying closer together than Doom's could.
+        ends = [*sorted(self.offsets.values()), len(data)]
+        self._short = len(ends) > 1 and all(
+            end - start == 18 + 6 * int.from_bytes(data[start + 16 : start + 18], "little")
+            for start, end in pairwise(ends[:5])
+        )
+
+    def definition(self, name: str) -> Definition:
+        header, layer = ("<12xhhh", "<hhH") if self._short else ("<12xhh4xh", "<hhH4x")
+        width, height, count = unpack(header, self._data, self.offsets[name])
+        check_sides(width, height)
+        if not 0 <= count <= MAX_LAYERS:
+            raise BadData(f"it claims {count:,} patches, but the limit is {MAX_LAYERS:,}")
+        start = self.offsets[name] + struct.calcsize(header)
+        (records,) = unpack(f"{count * struct.calcsize(layer)}s", self._data, start)
+        layers = []
+        for left, top, number in struct.iter_unpack(layer, records):
+            if number >= len(self._pnames):
+                raise BadData(f"it uses patch number {number}, but PNAMES lists {len(self._pnames)}")
+            layers.append((self._pnames[number], left, top))
+        return Definition(width, height, tuple(layers))
+
+
+def _count(lump: Blob) -> int:
+    count: int = lump.unpack("<I")[0]
+    if count > MAX_LUMPS:
+        raise BadData(f"it claims {count:,} entries, above the limit of {MAX_LUMPS:,}")
+    return count
