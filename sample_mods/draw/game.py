@@ -1,0 +1,134 @@
+"""A tiny game in Descent's file formats. Its levels are bare corridors: enough to read, not to play."""
+
+import struct
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from sample_mods.draw import lamps, metal, stone
+from sample_mods.draw.pixels import PALETTE, holes, nearest, shading_tables, shrink
+from sample_mods.draw.surface import Surface
+
+LAVA_FRAMES, DOOR_FRAMES = 4, 5
+
+_SIZE = 64
+_KEY, _CLEAR = 254, 255
+_LIGHTS = {"ceil020": 1.0, "ceil024": 1.0, "ceil035": 0.8, "metl078": 0.5, "misc11": 0.6, "misc17": 0.4}
+_LEVELS = {
+    "level01": "metl002 metl013 metl031 metl046 metl139 ceil014 ceil020 ceil024 rock021 rock045 misc022 "
+    "misc060 misc074 door01 metl078",
+    "level02": "metl002 metl031 metl110 ceil024 ceil035 rock001 rock021 rock108 rock200 misc022 "
+    "misc074 door01",
+    "level03": "metl002 metl013 metl046 metl078 metl139 ceil014 ceil020 rock001 rock021 rock265 misc022 "
+    "misc041 misc060 misc074 misc11 misc17 door01",
+    "levels1": "metl110 ceil014 ceil020 ceil035 rock001 rock045 rock265 misc11 door01",
+}
+_MISSION = """name = Reactor
+type = normal
+num_levels = 3
+dock.rdl
+glacier.rdl
+core.rdl
+num_secrets = 1
+vault.rdl,2
+"""
+
+
+def files() -> Iterator[tuple[str, bytes]]:
+    stills, loops = _stills(), _loops()
+    door = [metal.door(n / (DOOR_FRAMES - 1), "707070", worn=False) for n in range(DOOR_FRAMES)]
+    slots = [*stills, *loops, "door01"]  # texture numbers follow the table's order
+    levels = {f"{name}.rdl": _level([slots.index(t) for t in used.split()]) for name, used in _LEVELS.items()}
+    tables = shading_tables(range(_KEY))
+    palette = (PALETTE >> 2).tobytes() + b"".join(tables) + 2 * tables[-1]
+    table = _table(list(stills), list(loops))
+    yield "descent.pig", _pig(stills, {**loops, "door01": door})
+    yield "descent.hog", _hog({"palette.256": palette, "bitmaps.tbl": table, **levels})
+    names = [line.partition(",")[0] for line in _MISSION.splitlines() if ".rdl" in line]
+    yield "missions/reactor.hog", _hog(dict(zip(names, levels.values(), strict=True)))
+    yield "missions/reactor.msn", _MISSION.encode()
+
+
+def _stills() -> dict[str, Surface]:
+    return {
+        "rock001": stone.rock("2c2836 565068", 1, 5, 5),
+        "rock021": stone.rock("3c3430 706458", 2, 5, 6),
+        "rock045": stone.strata("5c3420 986038", 3),
+        "rock108": stone.rock("406c90 90b8d0", 4, 3, 3),
+        "rock200": stone.strata("687888 b0c0cc", 5),
+        "rock265": stone.rock("58281c 884830", 6, 6, 7),
+        "metl002": metal.bolted_panels("687078", 1, 2, 1),
+        "metl013": metal.bolted_panels("70584c", 2, 2, 2),
+        "metl031": metal.bolted_panels("707070", 1, 1, 3),
+        "metl046": metal.bolted_panels("486058", 2, 1, 4),
+        "metl078": lamps.strip_lights(1, "a0a0a0 f0f0f0"),
+        "metl110": metal.bolted_panels("485c78", 1, 3, 5),
+        "metl139": metal.bolted_panels("907020", 3, 1, 6),
+        "ceil014": stone.tiles("787870 909088", 2, cracked=False),
+        "ceil020": lamps.cage_lamp("c09040 fff0c0", caged=False),
+        "ceil024": lamps.strip_lights(3, "a0a0a0 f0f0f0"),
+        "ceil035": lamps.cage_lamp(lamps.COLD, caged=False),
+        "misc022": metal.pipes(("686868", "686868", "686868")),
+        "misc041": lamps.cage_lamp("201830 605080", caged=False),
+        "misc060": lamps.monitor("101418 506070 90a0b0"),
+        "misc074": metal.grate("606060"),
+    }
+
+
+def _loops() -> dict[str, list[Surface]]:
+    return {
+        "misc11": [stone.lava(n / LAVA_FRAMES, heat=-0.01) for n in range(LAVA_FRAMES)],
+        "misc17": [lamps.core(n / 3, lamps.COLD) for n in range(3)],
+    }
+
+
+def _table(stills: list[str], loops: list[str]) -> bytes:
+    def entry(name: str, extension: str) -> str:
+        return f"{name}.{extension}" + (f" lighting={_LIGHTS[name]}" if name in _LIGHTS else "")
+
+    lines = ["$TEXTURES", *(entry(name, "bbm") for name in stills), "$EFFECTS"]
+    for number, name in enumerate(loops):
+        lines += [f"$ECLIP clip_num={number} time=0.8 abm_flag=1", entry(name, "abm")]
+    lines += ["$WALL_ANIMS", "$WCLIP clip_num=0 time=1.0 abm_flag=1", "door01.abm", ""]
+    return "\r\n".join(lines).encode()
+
+
+def _bitmap(surface: Surface) -> bytes:
+    """Flatter and duller than the mod's art, so that a replacement stands out."""
+    surface.gloss[:] = 0
+    surface.height *= 0.5
+    indices = nearest(225 * shrink(surface.lit(), _SIZE), range(_KEY))
+    return np.where(holes(surface, _SIZE), _KEY if surface.keyed else _CLEAR, indices).tobytes()
+
+
+def _pig(stills: dict[str, Surface], animations: dict[str, list[Surface]]) -> bytes:
+    bitmaps = [(name, 0, _bitmap(surface)) for name, surface in stills.items()]
+    for name, frames in animations.items():
+        bitmaps += [(name, 64 | number, _bitmap(frame)) for number, frame in enumerate(frames)]
+    directory = struct.pack("<ii", len(bitmaps), 0)
+    for number, (name, frame, pixels) in enumerate(bitmaps):
+        flags = (_CLEAR in pixels) | (_KEY in pixels) << 1
+        directory += struct.pack("<8s5Bi", name.encode(), frame, _SIZE, _SIZE, flags, 0, number * _SIZE**2)
+    return directory + b"".join(pixels for _, _, pixels in bitmaps)
+
+
+def _hog(entries: dict[str, bytes]) -> bytes:
+    return b"DHF" + b"".join(
+        struct.pack("<13si", n.encode(), len(data)) + data for n, data in entries.items()
+    )
+
+
+def _level(textures: list[int]) -> bytes:
+    """A row of cubes, one in each texture."""
+    count = len(textures)
+    mine = struct.pack("<BHH", 0, 4 * (count + 1), count)
+    for ring, (x, y) in product(range(count + 1), ((1, 1), (1, -1), (-1, -1), (-1, 1))):
+        mine += struct.pack("<3i", x * 10 << 16, y * 10 << 16, ring * 20 << 16)
+    for cube, texture in enumerate(textures):
+        neighbours = {side: n for side, n in ((4, cube + 1), (5, cube - 1)) if 0 <= n < count}
+        mine += struct.pack(f"<B{len(neighbours)}h", sum(1 << s for s in neighbours), *neighbours.values())
+        mine += struct.pack("<8HHB", *range(4 * cube, 4 * cube + 8), 0, 0)  # corners, light, no doors
+        mine += struct.pack("<H24x", texture) * (6 - len(neighbours))
+    end = 20 + len(mine)
+    return struct.pack("<4s4i", b"LVLP", 1, 20, end, end) + mine
