@@ -1,0 +1,199 @@
+"""Which edition and which mission a mod or a source means."""
+
+import os
+from collections.abc import Iterator
+
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.disk import Disk
+from modpipe.errors import BadData
+from modpipe.games.descent import ART_FILES, LEVEL_FILES, MISSION_FILES, data_folders, mission_folders
+from modpipe.games.descent.edition import D1, D2, D2_DEMO, LAYOUTS, Edition, Layout
+from modpipe.games.descent.files import File, Files, folder_files, hog_files, stem
+from modpipe.games.descent.game import DescentGame
+from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
+from modpipe.games.descent.pig import is_d2_pig
+from modpipe.text import fold, listed
+
+_D1_FILES = (".msn", ".rdl", ".sdl", ".dtx", ".pg1")
+_FOLDERS_UP = 4  # from mods/NAME/missions to the game folder
+
+
+def game_for_mod(disk: Disk, game_folder: str, mod_folder: str) -> DescentGame | None:
+    problems: list[Diagnostic] = []
+    name = fold(os.path.basename(mod_folder))
+    data = folder_files(disk, *data_folders(disk, game_folder))
+    installed = [layout for layout in LAYOUTS if layout.is_among(data)]
+    own = folder_files(disk, *mission_folders(disk, mod_folder))
+    if installed and mod_folder == game_folder and len(_missions(own)) != 1:
+        own = {}  # the game's collection of missions, none of them the mod's
+    listing, files = _mod_mission(disk, game_folder, name, own, problems)
+    if listing:
+        fitting = [layout for layout in installed if layout.generation == _generation(listing.name)]
+        edition = Edition(fitting[0] if fitting else _retail(listing.name), data if fitting else {}, problems)
+        if installed and not fitting:
+            message = (
+                f"{listing.name} is a mission for {edition.title}, whose data is not in the game folder."
+            )
+            hint = "Put that game's files there, or name their folder with --game-dir."
+            problems.append(diagnose("odd-data", listing.path, message, hint))
+        game = _mission_game(edition, listing, files)
+    elif installed:
+        edition = Edition(D1 if name == "descent" and D1 in installed else installed[0], data, problems)
+        campaign = edition.campaign()
+        if mod_folder != game_folder:
+            edition.files |= own | hog_files(own.get(f"{name}.hog"), problems)
+        game = DescentGame(edition, campaign)
+    else:
+        return None
+    game.hires_folder = disk.folder(game_folder, "textures", f"d{edition.generation}")
+    return game
+
+
+def _mod_mission(
+    disk: Disk, game_folder: str, name: str, own: Files, problems: list[Diagnostic]
+) -> tuple[File | None, Files]:
+    """The mod's mission file, and the files among which its levels lie."""
+    if not any(stem(file) == name for file in _missions(own)):
+        for parts in (("missions",), ("missions", "single")):
+            for extension in MISSION_FILES:
+                if path := disk.file(game_folder, *parts, name + extension):
+                    return File.on_disk(disk, path), folder_files(disk, os.path.dirname(path)) | own
+    return _choose(_missions(own), own, name, problems), own
+
+
+def _missions(files: Files) -> list[str]:
+    return sorted(name for name in files if name.endswith(MISSION_FILES) and name != "d2.mn2")
+
+
+def _choose(names: list[str], files: Files, wanted: str, problems: list[Diagnostic]) -> File | None:
+    """The file called `wanted`, else the first."""
+    if not names:
+        return None
+    named = [name for name in names if stem(name) == wanted]
+    chosen = files[(named or names)[0]]
+    if len(names) > 1 and not named:
+        message = f"Of {listed(names)}, only {chosen.name} is read."
+        hint = "Give the one you mean the name of the folder or zip that holds it."
+        problems.append(diagnose("odd-data", chosen.path, message, hint))
+    return chosen
+
+
+def _generation(name: str) -> int:
+    return 1 if fold(name).endswith(_D1_FILES) else 2
+
+
+def _retail(name: str) -> Layout:
+    return D1 if _generation(name) == 1 else D2
+
+
+def _listed_mission(listing: File, problems: list[Diagnostic]) -> Mission:
+    mission = listing.read(read_mission, problems) or Mission()
+    for line, key in mission.miscounts:
+        message = f"{key} does not give the number of level files that follow it."
+        problems.append(diagnose("odd-data", listing.path, message, "Correct the number or the list.", line))
+    return mission
+
+
+def _mission_game(edition: Edition, listing: File, files: Files) -> DescentGame:
+    edition.files |= files | hog_files(files.get(f"{stem(listing.name)}.hog"), edition.problems)
+    return DescentGame(edition, _listed_mission(listing, edition.problems), listing.path)
+
+
+class Source:
+    """Something to export: a file with the files around it, or all the files of a folder or zip."""
+
+    def __init__(self, disk: Disk, path: str, game_folder: str | None) -> None:
+        self._disk = disk
+        self._path = path
+        self._game_folder = game_folder
+        self._problems: list[Diagnostic] = []
+
+    def open_folder(self) -> DescentGame | None:
+        data = folder_files(self._disk, *data_folders(self._disk, self._path))
+        missions = folder_files(self._disk, *mission_folders(self._disk, self._path))
+        return self._open_game(data) or self._open_collection(missions)
+
+    def open_zip(self) -> DescentGame | None:
+        from modpipe.zips import zip_members
+
+        archive = File.on_disk(self._disk, self._path)
+        try:
+            members = [archive.member(blob) for blob in zip_members(archive.open())]
+        except BadData:
+            return None  # nothing says that it is Descent's
+        files = {fold(file.name): file for file in reversed(members) if not file.name.startswith(".")}
+        return self._open_game(files) or self._open_collection(files)
+
+    def open_file(self) -> DescentGame:
+        around = folder_files(self._disk, os.path.dirname(self._path))
+        return self._open(File.on_disk(self._disk, self._path), around)
+
+    def _open_game(self, files: Files, layouts: tuple[Layout, ...] = LAYOUTS) -> DescentGame | None:
+        for layout in layouts:
+            if layout.is_among(files):
+                return self._whole(Edition(layout, self._data(layout, files), self._problems))
+        return None
+
+    def _open_collection(self, files: Files) -> DescentGame | None:
+        wanted = stem(os.path.basename(self._path))
+        for extensions in (MISSION_FILES, (".hog",), (".pig",), ART_FILES):
+            names = sorted(name for name in files if name.endswith(extensions))
+            if file := _choose(names, files, wanted, self._problems):
+                return self._open(file, files)
+        return None
+
+    def _open(self, file: File, around: Files) -> DescentGame:
+        name = fold(file.name)
+        around = around | {name: file}
+        if game := self._open_game(around, tuple(layout for layout in LAYOUTS if layout.hog == name)):
+            return game
+        if name.endswith(".pig"):
+            d2 = D2_DEMO if name == D2_DEMO.pig else D2
+            layout = d2 if file.read(is_d2_pig, self._problems) else D1
+            return self._whole(Edition(layout, self._data(layout, around), self._problems, file))
+        if name.endswith(ART_FILES):
+            edition = self._edition_beneath(name, around)
+            edition.files |= around
+            game = DescentGame(edition, Mission())
+            levels = (around.get(stem(name) + extension) for extension in LEVEL_FILES)
+            game.feature_only(file, next(filter(None, levels), None))
+        else:
+            game = self._open_mission(file, around)
+            game.feature_own_art()
+        return game
+
+    def _open_mission(self, file: File, around: Files) -> DescentGame:
+        name = fold(file.name)
+        names = [name] if name.endswith(MISSION_FILES) else [stem(name) + ending for ending in MISSION_FILES]
+        listing = next((around[name] for name in names if name in around), None)
+        if listing and not name.endswith(LEVEL_FILES):
+            return _mission_game(self._edition_beneath(listing.name, around), listing, around)
+        inside = hog_files(file, self._problems) if name.endswith(".hog") else {name: file}
+        listing = _choose(_missions(inside), inside, stem(name), self._problems)
+        mission = _listed_mission(listing, self._problems) if listing else unlisted_mission(inside)
+        edition = self._edition_beneath(mission.levels[0] if mission.levels else name, around)
+        edition.files |= around | inside
+        return DescentGame(edition, mission, file.path)
+
+    def _whole(self, edition: Edition) -> DescentGame:
+        return DescentGame(edition, edition.campaign(), self._path)
+
+    def _edition_beneath(self, name: str, around: Files) -> Edition:
+        for files in self._installations(around):
+            for layout in LAYOUTS:
+                if layout.generation == _generation(name) and layout.is_among(files):
+                    return Edition(layout, files, self._problems)
+        return Edition(_retail(name), {}, self._problems)
+
+    def _data(self, layout: Layout, own: Files) -> Files:
+        """An edition's own files, filled up from the first installation that has its HOG."""
+        return next((files for files in self._installations(own) if layout.hog in files), {}) | own
+
+    def _installations(self, around: Files) -> Iterator[Files]:
+        if self._game_folder:
+            yield folder_files(self._disk, *data_folders(self._disk, self._game_folder))
+        yield around
+        folder = self._path
+        for _ in range(_FOLDERS_UP):
+            folder = os.path.dirname(folder)
+            yield folder_files(self._disk, *data_folders(self._disk, folder))

@@ -1,0 +1,16 @@
+"""`.256` files: 256 colours of 6 bits, then the shading tables."""
+
+from modpipe.blob import Blob
+from modpipe.errors import BadData
+from modpipe.images.palette import Palette
+
+_SHADES = 32
+
+
+def read_palette(file: Blob) -> Palette:
+    """Colours are multiplied by 4, as in D2X-XL, whose key colour is entry 254 scaled this way."""
+    data = file.read(0, 768 + _SHADES * 256)
+    if max(data[:768]) > 63:
+        raise BadData("it has colour values above 63")
+    shades = tuple(data[start : start + 256] for start in range(768, len(data), 256))
+    return Palette(file.name.lower(), bytes(value * 4 for value in data[:768]), shades=shades)
