@@ -74,5 +74,6 @@ def film_strip(frames: list[Image.Image]) -> Image.Image:
 
 def shading_tables(usable: range) -> list[bytes]:
     """32 rows, from black to full light, made of the usable entries. The others are never shaded."""
-    rows = [nearest(PALETTE[usable] * (light / 31), usable).tobytes() for light in range(32)]
+    colours = PALETTE[usable].astype(np.float64)
+    rows = [nearest(colours * (light / 31), usable).tobytes() for light in range(32)]
     return [row + bytes(range(len(usable), 256)) for row in rows]
