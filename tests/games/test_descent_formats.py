@@ -103,6 +103,11 @@ def test_a_mission_as_people_save_it(encoding, end):
     assert mission.files_by_id() == {"level01": "b.rl2", "level02": "a.rl2", "slevel01": "s.rl2"}
 
 
+def test_a_mission_from_a_dos_editor():
+    data = make.mission(["a.rl2"]) + "author = Jürgen\0\0".encode("cp437")
+    assert read_mission(blob(data)).levels == ("a.rl2",)
+
+
 @pytest.mark.parametrize("count", ["many", "-1", "99999999999999"])
 def test_an_impossible_level_count_names_its_line(count):
     with pytest.raises(BadData, match="num_levels in line 2"):

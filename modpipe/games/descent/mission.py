@@ -36,7 +36,7 @@ def read_mission(file: Blob) -> Mission:
     lists: dict[str, list[str]] = {key: [] for key in _COUNT_KEYS}
     names: list[str] = []
     wanted = 0
-    for number, line in enumerate(read_lines(file.read()), 1):
+    for number, line in enumerate(_lines(file.read()), 1):
         line = line.partition(";")[0].replace("\x1a", "").strip()  # DOS editors end a file with Ctrl-Z
         key, equals, value = (part.strip() for part in line.partition("="))
         if not equals:
@@ -57,6 +57,13 @@ def read_mission(file: Blob) -> Mission:
         raise BadData("it lists no levels under a line such as num_levels = 1")
     miscounts = tuple((line, key) for key, (line, count) in counts.items() if count != len(lists[key]))
     return Mission(title, tuple(lists["num_levels"]), tuple(lists["num_secrets"]), miscounts)
+
+
+def _lines(data: bytes) -> list[str]:
+    try:
+        return read_lines(data)
+    except BadData:  # the games accept padding, and an author's name in a DOS code page
+        return read_lines(re.sub(rb"[\0\x80-\xff]", b"", data))
 
 
 def _level_name(line: str) -> str:
