@@ -1,5 +1,6 @@
 """Doom's images: single lumps, and wall textures composed from them."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -91,8 +92,8 @@ class LumpImage(Asset):
     def raw(self) -> tuple[str, bytes]:
         data = self.lump.read()
         if data.startswith(_IMAGE_MAGICS):
-            return "png" if data.startswith(_PNG) else "dds", data
-        return self.lump.name.rpartition(".")[2].lower() if self._is_file(data) else "lmp", data
+            return ".png" if data.startswith(_PNG) else ".dds", data
+        return os.path.splitext(self.lump.name)[1].lower() if self._is_file(data) else ".lmp", data
 
     def _is_file(self, start: bytes) -> bool:
         return start.startswith(_IMAGE_MAGICS) or self.lump.name.lower().endswith(_IMAGE_ENDINGS)

@@ -50,7 +50,7 @@ class Doom(Game):
         self._lumps = {fold(name): lumps for named in maps for name, lumps in named.items()}
         self._maps: dict[str, Map | None] = {}
         self.levels = {level: Level(level) for level in sorted(self._lumps, key=_in_number_order)}
-        if self._stack[0].is_iwad:
+        if self._stack[0].is_iwad and "PLAYPAL" in self._stack[0].loose:
             self.title = f"Doom ({self._stack[0].name})"
             # ZDoom's TEXTURES lump defines further names, and is not read.
             self.complete = not self.problems and self._last("TEXTURES")[1] is None

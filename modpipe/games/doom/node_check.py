@@ -106,7 +106,7 @@ def _engines(usable: list[NodeSet], level: Map) -> str:
         engines = [engine for engine in engines if not engine.startswith("dsda-doom (")]
     if not all(_fits_original(tree) for tree in usable if tree.format is nodes.VANILLA):
         engines = [engine for engine in engines if engine != _ORIGINAL]
-    if level.format == "Hexen":  # only these are known to read its wider things and linedefs
+    if level.format == "Hexen":  # the list is of Doom engines, and not all read its wider linedefs
         renamed = {_ORIGINAL: "the original Hexen, Chocolate Hexen"}
         engines = [renamed.get(engine, engine) for engine in engines if engine not in ("PrBoom+", "Eternity")]
     if "GZDoom" not in engines:
