@@ -1,5 +1,7 @@
 """Quake, with files found as QuakeSpasm and Ironwail find them."""
 
+import os
+
 from modpipe.disk import Disk
 from modpipe.games.protocol import Dialect, Game
 
@@ -7,12 +9,39 @@ DIALECT = Dialect(
     id="quake", title="Quake", name_length=15, fullbright=frozenset(range(224, 256)), pack_target="quake"
 )
 
-ENDINGS = (".pak", ".bsp", ".wad", ".lmp")
+BASE = "id1"
+# Where loose files count, within a folder such as id1
+PLACES = {"": (".pak", ".bsp", ".wad", ".lmp"), "maps": (".bsp",), "gfx": (".lmp", ".wad"), "wads": (".wad",)}
 
 
 def find_data(disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
-    return None
+    base = disk.folder(game_folder, BASE)
+    if not base and (game_folder == mod_folder or holds_data(disk, game_folder)):
+        base = disk.folder(game_folder, "..", BASE)
+    folders = [one for one in (mod_folder, game_folder, base) if one and holds_data(disk, one)]
+    if not folders:
+        return None
+    from modpipe.games.quake.sources import open_mod
+
+    return open_mod(disk, list(dict.fromkeys(folders)), mod_folder)
 
 
 def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
-    return None
+    is_folder = os.path.isdir(path)
+    if not (
+        holds_data(disk, path) or disk.folder(path, BASE) if is_folder else path.lower().endswith(PLACES[""])
+    ):
+        return None
+    from modpipe.games.quake.sources import open_file, open_folder
+
+    return (open_folder if is_folder else open_file)(disk, path, game_folder)
+
+
+def loose_files(disk: Disk, folder: str) -> dict[str, list[str]]:
+    """By place, the files that may be Quake's."""
+    found = {place: disk.folder(folder, place) for place in PLACES}
+    return {place: disk.files(path, *PLACES[place]) for place, path in found.items() if path}
+
+
+def holds_data(disk: Disk, folder: str) -> bool:
+    return any(loose_files(disk, folder).values())

@@ -1,0 +1,26 @@
+"""What BM, FME and WAX assets have in common."""
+
+import os
+from functools import lru_cache
+
+from modpipe.games.dark_forces.files import File
+from modpipe.games.protocol import Asset, Kind
+from modpipe.images.picture import rgba_palette
+
+
+class Art(Asset):
+    """An image file of the game, named without its extension."""
+
+    def __init__(self, file: File, kind: Kind) -> None:
+        super().__init__(file.stem, kind, os.path.basename(file.path))
+        self.blob = file.blob
+        self.inherited = file.inherited
+
+    def raw(self) -> tuple[str, bytes]:
+        return self.blob.name.rpartition(".")[2], self.blob.read()
+
+
+@lru_cache(maxsize=64)
+def entries(colours: bytes, transparent: bool) -> bytes:
+    """A picture's palette. Only entry 0 can be a hole."""
+    return rgba_palette(colours, b"\0" if transparent else b"")

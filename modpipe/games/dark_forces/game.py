@@ -1,0 +1,153 @@
+"""Dark Forces behind the games' protocol."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import TypeVar
+
+from modpipe.blob import Blob
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.errors import BadData
+from modpipe.games.dark_forces import DIALECT
+from modpipe.games.dark_forces.bm import Bm
+from modpipe.games.dark_forces.files import File, Files
+from modpipe.games.dark_forces.levels import Lev, is_level_name, read_lev, read_level_list, read_sprite_names
+from modpipe.games.dark_forces.palettes import read_cmp, read_pal
+from modpipe.games.dark_forces.sprites import Fme, Wax
+from modpipe.games.protocol import Asset, Game, Level, Usage
+from modpipe.images.palette import Palette
+from modpipe.text import fold, listed
+
+T = TypeVar("T")
+
+_LOADING_SCREEN = "wait"  # the one image with a palette of its own
+
+
+class DarkForces(Game):
+    def __init__(self, files: Files) -> None:
+        super().__init__(DIALECT)
+        self.files = files
+        self.problems = files.problems
+        self.complete = files.has_stock
+        # Each file is parsed, and its damage reported, once.
+        self.lev = cache(self._lev)
+        self._usage = cache(self._find_usage)
+        self._level_palette = cache(self._find_level_palette)
+        self._palette = cache(self._load_palette)
+
+        self._keys: dict[str, str] = {}  # by folded file name
+        for extension, art in ((".bm", Bm), (".fme", Fme), (".wax", Wax)):
+            for file in files.ending(extension):
+                asset = art(file)
+                self.add(asset)
+                self._keys[fold(file.blob.name)] = asset.key
+        self._listed = self._parse("jedi.lvl", read_level_list)
+        self.levels = {level.id: level for level in self._listed or ()}
+        for level in self._unlisted_levels():
+            self.levels.setdefault(level, Level(level))
+
+    def numbered_level(self, number: int) -> str | None:
+        if not self._listed:
+            return super().numbered_level(number)
+        return self._listed[number - 1].id if 1 <= number <= len(self._listed) else None
+
+    def usage(self, level: str) -> Usage | None:
+        return self._usage(level)
+
+    def palettes(self) -> Sequence[Palette]:
+        found = [palette for palette in map(self._level_palette, self.levels) if palette]
+        named = {palette.name for palette in found}
+        others = [file.stem for file in self.files.ending(".pal") if file.blob.name not in named]
+        return list(dict.fromkeys([*found, *filter(None, map(self._palette_called, others))]))
+
+    def palette(self, asset: Asset, level: str | None) -> Palette | None:
+        if asset.kind == "textures" and fold(asset.name) == _LOADING_SCREEN:
+            return self._palette_called(_LOADING_SCREEN)
+        if level is not None:
+            return self._level_palette(level)
+        if not self.levels:
+            return self._palette_called(asset.name) or self._only_palette
+        for candidate in self.levels:
+            usage = self._usage(candidate)
+            uses_it = usage and (asset.key in usage.shown or asset.key in usage.extras)
+            if uses_it and (palette := self._level_palette(candidate)):
+                return palette
+        return next(filter(None, map(self._level_palette, self.levels)), None)
+
+    def findings(self) -> Sequence[Diagnostic]:
+        found = []
+        for level in self.levels:
+            file = self.files.get(f"{level}.lev")
+            lev = self.lev(level) if file and not file.inherited else None
+            if file and lev and self.complete and (absent := self._absent_textures(lev)):
+                message = f"{file.blob.name} lists textures that do not exist: {listed(absent)}."
+                hint = "The game draws DEFAULT.BM for them. Correct the names, or add the files."
+                found.append(diagnose("odd-data", file.path, message, hint))
+        return found
+
+    def _parse(self, name: str, read: Callable[[Blob], T]) -> T | None:
+        file = self.files.get(name)
+        if file:
+            try:
+                return read(file.blob)
+            except BadData as error:
+                self.report_damage(file.path, file.blob.name, error)
+        return None
+
+    def _unlisted_levels(self) -> list[str]:
+        """A level list hides the stock levels that it leaves out, but not the mod's own."""
+        files = [file for file in self.files.ending(".lev") if not (self._listed and file.inherited)]
+        present = {fold(file.stem) for file in files if is_level_name(file.stem)}
+        stock = [level for level in DIALECT.numbered_levels if level in present]
+        return stock + sorted(present.difference(stock))
+
+    def _lev(self, level: str) -> Lev | None:
+        return self._parse(f"{level}.lev", read_lev) if level in self.levels else None
+
+    def _find_usage(self, level: str) -> Usage | None:
+        lev = self.lev(level)
+        if not lev:
+            return None
+        stand_in = ["default.bm"] if self.complete and self._absent_textures(lev) else []
+        shown = self._keys_of([*lev.textures, *stand_in])
+        return Usage(shown, self._keys_of(self._parse(f"{level}.o", read_sprite_names) or ()) - shown)
+
+    def _keys_of(self, names: Sequence[str]) -> frozenset[str]:
+        return frozenset(self._keys[name] for name in map(fold, names) if name in self._keys)
+
+    def _absent_textures(self, lev: Lev) -> list[str]:
+        names = dict.fromkeys(name for name in lev.textures if name != "<NOTEXTURE>")
+        return [name or "(unnamed)" for name in names if fold(name) not in self._keys]
+
+    def _find_level_palette(self, level: str) -> Palette | None:
+        lev = self.lev(level)
+        if not lev:
+            return None
+        file = self.files.get(lev.palette) or self._stand_in_palette(level, lev.palette)
+        colormap = self.files.get(f"{level}.cmp") or (
+            self.files.get("default.cmp") if self.complete else None
+        )
+        return self._palette(file, colormap) if file else None
+
+    def _stand_in_palette(self, level: str, missing: str) -> File | None:
+        """The engine's choice where all its files are known; otherwise only the level's namesake will do."""
+        file = self.files.get("default.pal" if self.complete else f"{level}.pal")
+        if file:
+            message = f"Level {level} names {missing}, which is not there, so {file.blob.name} is used."
+            hint = "Correct its PALETTE line." if self.complete else "Give the game's folder with --game-dir."
+            self.problems.append(diagnose("odd-data", self.files.by_name[f"{level}.lev"].path, message, hint))
+        return file
+
+    def _palette_called(self, stem: str) -> Palette | None:
+        file = self.files.get(f"{stem}.pal")
+        return self._palette(file, self.files.get(f"{stem}.cmp")) if file else None
+
+    @cached_property
+    def _only_palette(self) -> Palette | None:
+        """With no level to say which palette is meant, there must be no choice."""
+        choices = [one for one in self.palettes() if fold(one.name) != f"{_LOADING_SCREEN}.pal"]
+        return choices[0] if len({one.colours for one in choices}) == 1 else None
+
+    def _load_palette(self, file: File, colormap: File | None) -> Palette | None:
+        colours = self._parse(file.blob.name, read_pal)
+        shades = self._parse(colormap.blob.name, read_cmp) if colormap else None
+        return Palette(file.blob.name, colours, DIALECT.fullbright, shades or ()) if colours else None

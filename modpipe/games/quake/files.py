@@ -1,0 +1,100 @@
+"""The one tree in which the game looks for a file, whichever folder or PAK holds it."""
+
+import os
+import re
+
+from msgspec import Struct
+
+from modpipe.blob import Blob
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.disk import Disk
+from modpipe.errors import BadData
+from modpipe.games.protocol import damage
+from modpipe.games.quake import loose_files
+from modpipe.games.quake.archives import WAD_MAGIC, pak_entries
+from modpipe.text import fold
+
+PALETTE_FILE, COLORMAP_FILE = "gfx/palette.lmp", "gfx/colormap.lmp"
+
+
+class File(Struct, frozen=True):
+    blob: Blob
+    path: str  # what holds it on disk
+    inherited: bool
+
+
+class Files:
+    """Files by folded path. Of two with one path, the one that was mounted first counts."""
+
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+        self.by_path: dict[str, File] = {}
+        self.problems: list[Diagnostic] = []
+        self.findings: list[Diagnostic] = []
+
+    def mount_folder(self, folder: str, inherited: bool) -> None:
+        """A folder such as id1: its PAKs from the highest number down, then its loose files."""
+        places = loose_files(self.disk, folder)
+        paks = sorted((path for path in places[""] if path.lower().endswith(".pak")), key=natural_order)
+        for path in reversed(paks):
+            self.mount_pak(path, inherited)
+        if not inherited:
+            self._check_numbering(paks)
+        for place, paths in reversed(places.items()):
+            for path in paths:
+                if path not in paks and (place or self._is_ours(path)):
+                    self.mount_loose(path, inherited)
+
+    def mount_pak(self, path: str, inherited: bool) -> None:
+        pak = Blob.of_file(self.disk, path)
+        try:
+            for blob in pak_entries(pak):
+                self.by_path.setdefault(fold(blob.name), File(blob, path, inherited))
+        except BadData as error:
+            self.problems.append(damage(path, pak.name, error))
+
+    def mount_loose(self, path: str, inherited: bool) -> None:
+        """A file takes the place that the game would look for it in, wherever it lies."""
+        blob = Blob.of_file(self.disk, path)
+        name = fold(blob.name)
+        if name.endswith(".wad") and _start(blob) != WAD_MAGIC:  # Doom's and Half-Life's end alike
+            return
+        place = "maps/" if name.endswith(".bsp") else "gfx/" if name.endswith(".lmp") else ""
+        self.by_path.setdefault(place + name, File(blob, path, inherited))
+
+    def _is_ours(self, path: str) -> bool:
+        """Outside `gfx`, a `.lmp` may be a Doom demo."""
+        blob = Blob.of_file(self.disk, path)
+        if not blob.name.lower().endswith(".lmp") or f"gfx/{fold(blob.name)}" in (
+            PALETTE_FILE,
+            COLORMAP_FILE,
+        ):
+            return True
+        try:
+            width, height = blob.unpack("<II")
+        except BadData:
+            return False
+        return bool(8 + width * height == blob.size)
+
+    def _check_numbering(self, paks: list[str]) -> None:
+        names = {fold(os.path.basename(path)): path for path in paks}
+        number = 0
+        while names.pop(f"pak{number}.pak", None):
+            number += 1
+        for name, path in names.items():
+            message = (
+                f"QuakeSpasm and Ironwail do not load {name}: they count from pak0.pak to the first gap."
+            )
+            self.findings.append(diagnose("odd-data", path, message, f"Rename it to pak{number}.pak."))
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts e1m2 before e1m10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(8), fold(name))
+
+
+def _start(blob: Blob) -> bytes:
+    try:
+        return blob[:4]
+    except BadData:
+        return b""

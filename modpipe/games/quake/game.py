@@ -1,0 +1,170 @@
+"""Quake behind the games' protocol."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TypeVar
+
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.errors import BadData
+from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
+from modpipe.games.quake import DIALECT, archives
+from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
+from modpipe.games.quake.bsp import Bsp
+from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files, natural_order
+from modpipe.games.quake.palettes import read_colormap, read_palette
+from modpipe.games.quake.pictures import Graphic, Texture, is_font
+from modpipe.images.palette import Palette
+from modpipe.text import fold, listed
+
+T = TypeVar("T")
+
+_LEVEL = re.compile(r"maps/([^./:][^/:\\]*)\.bsp")  # the name becomes a folder's, so it must not be a path
+_NO_PICTURE = re.compile(r"(palette|colormap.*|pop)\.lmp")
+
+
+class Quake(Game):
+    def __init__(self, files: Files) -> None:
+        super().__init__(DIALECT)
+        self._files = files
+        self.problems = files.problems
+        self._maps: dict[str, Bsp] = {}  # by level
+        self._graphics: dict[str, Graphic] = {}
+        self._wad_palette: File | None = None
+        # Each map is examined, and its damage reported, once.
+        self._usage = cache(self._find_usage)
+        self._own_art = cache(self._find_own_art)
+
+        maps = []
+        for path, file in sorted(_with_art(files), key=_reading_order):
+            if path.endswith(".bsp"):
+                maps += self._add_map(path, file)
+            elif path.endswith(".wad"):
+                self._attempt(file, self._add_wad)
+            else:
+                self._add_graphic(Graphic(file.blob.name.rpartition("/")[2][:-4], file.blob, file))
+        for bsp in maps:  # a texture without pixels counts only if nothing else supplies them
+            for slot in sorted(bsp.external):
+                self._add_texture(bsp.texture(slot))
+        for graphic in self._graphics.values():  # last, so that every texture's key is its folded name
+            self.add(graphic)
+
+    def usage(self, level: str) -> Usage | None:
+        return self._usage(level) if level in self._maps else None
+
+    def own_art(self, level: str) -> Mapping[str, Asset]:
+        return self._own_art(level) if level in self._maps else {}
+
+    def palettes(self) -> Sequence[Palette]:
+        return self._palettes
+
+    def animations(self) -> Sequence[Animation]:
+        found = chains(key for key, asset in self.assets.items() if asset.kind == "textures")
+        return [Animation(tuple(keys), FRAME_SECONDS) for keys in found.values() if len(keys) > 1]
+
+    def findings(self) -> Sequence[Diagnostic]:
+        found = list(self._files.findings)
+        for level, bsp in self._maps.items():
+            if not bsp.file.inherited and (wrong := faults(map(fold, bsp.names.values()))):
+                message = f"QuakeSpasm and Ironwail refuse {level} for its animations: {listed(wrong)}."
+                hint = (
+                    "Number each animation's frames from +0 or +a without a gap, and compile the map again."
+                )
+                found.append(diagnose("odd-data", bsp.file.path, message, hint))
+        return found
+
+    def _attempt(self, file: File, work: Callable[[File], T], part: str = "") -> T | None:
+        try:
+            return work(file)
+        except BadData as error:
+            self.report_damage(file.path, part + file.blob.name, error)
+            return None
+
+    def _add_map(self, path: str, file: File) -> list[Bsp]:
+        bsp = self._attempt(file, Bsp)
+        if match := _LEVEL.fullmatch(path):
+            self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "")
+        if not bsp:
+            return []
+        self._attempt(file, lambda _: bsp.read_slots(), "Textures of ")
+        if match:
+            self._maps[match[1]] = bsp
+        for slot, name in bsp.names.items():
+            if fold(name) not in self.assets and slot not in bsp.external:
+                self.add(bsp.texture(slot))
+        return [bsp]
+
+    def _add_wad(self, file: File) -> None:
+        for kind, lump in archives.wad_entries(file.blob):
+            if kind == archives.PICTURE or is_font(lump.name, lump):
+                self._add_graphic(Graphic(lump.name, lump, file))
+            elif kind == archives.TEXTURE:
+                self._add_texture(Texture(lump.name, lump, file))
+            elif kind == archives.PALETTE:
+                self._wad_palette = self._wad_palette or File(lump, file.path, file.inherited)
+
+    def _add_texture(self, texture: Texture) -> None:
+        if texture.name and fold(texture.name) not in self.assets:
+            self.add(texture)
+
+    def _add_graphic(self, graphic: Graphic) -> None:
+        if graphic.name:
+            self._graphics.setdefault(fold(graphic.name), graphic)
+
+    def _find_usage(self, level: str) -> Usage | None:
+        bsp = self._maps[level]
+        slots = self._attempt(bsp.file, lambda _: bsp.slots_on_faces(), "The faces of ")
+        if slots is None:
+            return None
+        shown = {fold(bsp.names[slot]) for slot in slots}
+        extras: set[str] = set()
+        sequences = chains(map(fold, bsp.names.values()))
+        for rest, alternate in set(filter(None, map(chain_of, shown))):
+            shown.update(sequences[rest, alternate])
+            extras.update(sequences.get((rest, not alternate), ()))
+        return Usage(frozenset(shown), frozenset(extras - shown))
+
+    def _find_own_art(self, level: str) -> Mapping[str, Asset]:
+        bsp = self._maps[level]
+        first_slots = {fold(name): slot for slot, name in reversed(bsp.names.items())}
+        own = {}
+        for key, slot in sorted(first_slots.items()):
+            variant = bsp.texture(slot)
+            if slot not in bsp.external and _look(variant) != _look(self.assets[key]):
+                variant.key = key
+                own[key] = variant
+        return own
+
+    @cached_property
+    def _palettes(self) -> Sequence[Palette]:
+        file = self._files.by_path.get(PALETTE_FILE) or self._wad_palette
+        colours = self._attempt(file, lambda file: read_palette(file.blob)) if file else None
+        if not file or not colours:
+            return ()
+        colormap = self._files.by_path.get(COLORMAP_FILE)
+        shades = self._attempt(colormap, lambda file: read_colormap(file.blob)) if colormap else None
+        return [Palette(file.blob.name.rpartition("/")[2], colours, DIALECT.fullbright, shades or ())]
+
+
+def _with_art(files: Files) -> list[tuple[str, File]]:
+    return [
+        (path, file)
+        for path, file in files.by_path.items()
+        if path.endswith((".bsp", ".wad", ".lmp")) and not _NO_PICTURE.fullmatch(path.rpartition("/")[2])
+    ]
+
+
+def _reading_order(entry: tuple[str, File]) -> tuple[object, ...]:
+    """The mod before the game. In each: start, other levels, end, item boxes, then WADs and pictures."""
+    path, file = entry
+    is_box = path.startswith("maps/b_")
+    late = (not _LEVEL.fullmatch(path), is_box, path == "maps/end.bsp", path != "maps/start.bsp")
+    return file.inherited, *late, natural_order(path)
+
+
+def _look(asset: Asset) -> list[object]:
+    """What two textures of one name are compared by."""
+    try:
+        return list(asset.pictures(b""))
+    except BadData:  # told by whoever needs the pixels
+        return []

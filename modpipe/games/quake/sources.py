@@ -1,0 +1,78 @@
+"""Which files on disk make up a game, a mod or a source, best first."""
+
+import os
+from collections.abc import Iterator
+
+from modpipe.disk import Disk
+from modpipe.games.quake import BASE
+from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
+from modpipe.games.quake.game import Quake
+
+_FOLDERS_AROUND = 4  # a source's own, and three above it for GAME/mods/NAME/maps
+
+
+def open_mod(disk: Disk, folders: list[str], mod_folder: str) -> Quake | None:
+    files = Files(disk)
+    for folder in folders:
+        files.mount_folder(folder, inherited=folder != mod_folder or _is_base(folder))
+    if not files.by_path and not files.problems:
+        return None
+    game = Quake(files)
+    has_stock_maps = any(file.inherited and path.endswith(".bsp") for path, file in files.by_path.items())
+    game.complete = has_stock_maps and PALETTE_FILE in files.by_path and not game.problems
+    return game
+
+
+def open_folder(disk: Disk, folder: str, game_folder: str | None) -> Quake | None:
+    files = Files(disk)
+    own = _with_base(disk, folder)
+    for one in own:
+        files.mount_folder(one, inherited=False)
+    if not files.by_path and not files.problems:
+        return None
+    if not any(map(_is_base, own)):
+        beneath = _with_base(disk, game_folder) if game_folder else [disk.folder(folder, "..", BASE)]
+        for other in beneath:
+            if other and other not in own:
+                files.mount_folder(other, inherited=True)
+    _borrow_palette(files, folder, None)
+    return Quake(files)
+
+
+def open_file(disk: Disk, path: str, game_folder: str | None) -> Quake | None:
+    files = Files(disk)
+    (files.mount_pak if path.lower().endswith(".pak") else files.mount_loose)(path, inherited=False)
+    if path.lower().endswith(".wad") and not files.by_path:
+        return None
+    _borrow_palette(files, os.path.dirname(path), game_folder)
+    return Quake(files)
+
+
+def _borrow_palette(files: Files, folder: str, game_folder: str | None) -> None:
+    """Takes the palette and the colormap, and nothing else, from the first folder that has each."""
+    wanted = (PALETTE_FILE, COLORMAP_FILE)
+    for candidate in _folders_around(files.disk, folder, game_folder):
+        if all(path in files.by_path for path in wanted):
+            return
+        around = Files(files.disk)
+        around.mount_folder(candidate, inherited=True)
+        for path in wanted:
+            if file := around.by_path.get(path):
+                files.by_path.setdefault(path, File(file.blob, file.path, inherited=True))
+
+
+def _folders_around(disk: Disk, folder: str, game_folder: str | None) -> Iterator[str]:
+    if game_folder:
+        yield from _with_base(disk, game_folder)
+    for _ in range(_FOLDERS_AROUND):
+        yield from _with_base(disk, folder)
+        folder = os.path.dirname(folder)
+
+
+def _with_base(disk: Disk, folder: str) -> list[str]:
+    base = disk.folder(folder, BASE)
+    return [folder, base] if base else [folder]
+
+
+def _is_base(folder: str) -> bool:
+    return os.path.basename(folder).lower() == BASE
