@@ -10,6 +10,7 @@ Severity = Literal["error", "warning", "info"]
 RULES: dict[str, Severity] = {
     # The mapping file
     "unreadable-mappings": "error",
+    "misnamed-mappings": "warning",
     "no-mappings": "info",
     "ignored-line": "warning",
     "outside-section": "info",

@@ -132,8 +132,8 @@ class Disk:
 
     def changed(self) -> bool:
         """Whether anything that was looked at differs now."""
-        return any(take_stamp(path) != stamp for path, stamp in self.stamps.items()) or any(
-            list_folder(path) != listing for path, listing in self.listings.items()
+        return any(list_folder(path) != listing for path, listing in list(self.listings.items())) or any(
+            take_stamp(path) != stamp for path, stamp in list(self.stamps.items())
         )
 
     def _child(self, folder: str, name: str, is_folder: bool) -> str | None:

@@ -35,6 +35,17 @@ def texture_name(stem: str) -> str:
     return re.sub(r"%([0-7][0-9a-fA-F])", lambda match: chr(int(match[1], 16)), name) if "%" in name else name
 
 
+def built_map_name(image_stem: str, sha256: str, suffix: str) -> str:
+    """A map is named after its content, so a manifest's maps never change under a reader."""
+    return (
+        f"{re.sub('[^a-z0-9]+', '-', image_stem.lower())[:40].strip('-') or 'map'}-{sha256[:16]}{suffix}.png"
+    )
+
+
+def is_built_map(name: str) -> bool:
+    return bool(re.fullmatch(r"[a-z0-9-]+-[0-9a-f]{16}_(mtl|glow)\.png", name))
+
+
 def split_frame(stem: str) -> tuple[str, int | None]:
     """`door#3` is frame 3 of `door`. A number with a leading zero is no frame: engines do not look for it."""
     base, _, digits = stem.rpartition("#")

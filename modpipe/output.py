@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from modpipe.disk import list_folder
 from modpipe.errors import ModpipeError, cause
 
 _TEMPORARY = re.compile(r"\.modpipe-[0-9a-f]{12}\.tmp")
@@ -20,6 +21,14 @@ def temporary_name(folder: str) -> str:
 def is_temporary(name: str) -> bool:
     """Whether a file is one that a killed run left behind."""
     return bool(_TEMPORARY.fullmatch(name))
+
+
+def remove_temporary(*folders: str) -> None:
+    """Call with the lock held, so that none of them is another run's."""
+    for folder in folders:
+        for name in filter(is_temporary, list_folder(folder).files):
+            with suppress(OSError):
+                os.remove(os.path.join(folder, name))
 
 
 def write_file(path: str, data: bytes) -> None:

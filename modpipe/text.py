@@ -6,6 +6,8 @@ from collections.abc import Collection
 
 from modpipe.errors import BadData
 
+MAX_SUGGESTIONS = 200  # each one scans every name, and nobody reads more
+
 
 def read_lines(data: bytes) -> list[str]:
     """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
@@ -28,7 +30,8 @@ def closest(name: str, choices: Collection[str]) -> str | None:
     from rapidfuzz import fuzz, process
 
     near = [
-        match[0] for match in process.extract(name, choices, scorer=fuzz.ratio, limit=40, score_cutoff=70)
+        match[0]
+        for match in process.extract(name, list(choices), scorer=fuzz.ratio, limit=40, score_cutoff=70)
     ]
     return min(near, key=lambda choice: _unpadded(choice) != _unpadded(name), default=None)
 

@@ -1,0 +1,1 @@
+"""From a resolution to emissive maps and a manifest: incremental, parallel and atomic."""

@@ -1,0 +1,193 @@
+"""Making a build's emissive maps, or finding them already made."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from modpipe.builder.cache import Cache, Made
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.disk import Disk, list_folder, read_file
+from modpipe.errors import BadData
+from modpipe.glow.plans import BadImage, Plan, Planner
+from modpipe.images import png, read
+from modpipe.manifest import Emissive
+from modpipe.mappings import MISSION
+from modpipe.names import built_map_name, is_built_map
+from modpipe.output import is_temporary, make_subfolder, write_file
+from modpipe.parallel import Progress, each
+from modpipe.resolver.resolution import Resolution
+from modpipe.resolver.texture import Texture
+from modpipe.text import listed
+
+FOLDER = "emissive"
+CHANGING = "it kept changing while it was read"
+
+
+class _Job(Struct, frozen=True):
+    plan: Plan
+    key: bytes  # a hash of all that decides the result
+
+    def stems(self) -> list[str]:
+        """The stem of each frame's file."""
+        return [file.stem for file in self.plan.files for _ in self.plan.rects or (None,)]
+
+
+class Maps:
+    """`by_level` has each frame's map, for the mission and for the textures that may differ in a level."""
+
+    def __init__(self, resolution: Resolution, out: str, cache: Cache, progress: Progress | None) -> None:
+        self._resolution = resolution
+        self._encoding = resolution.mod.encoding
+        self._out = out
+        self._folder = os.path.join(out, FOLDER)
+        self._cache = cache
+        self._progress = progress
+        self._planner = Planner(resolution)
+        palettes = [(palette.colours, sorted(palette.fullbright)) for palette in self._planner.plain.palettes]
+        self._settings = _digest((palettes, sorted(self._planner.plain.fullbright), self._encoding))
+        self.by_level: dict[str, dict[str, list[Emissive | None]]] = {}
+        self.notes: list[Diagnostic] = []
+        self._names: set[str] = set()
+        self._intact: set[str] = set()
+
+    def make(self) -> dict[str, str]:
+        """Writes the maps that are not there yet. Returns the files that could not be decoded, and why."""
+        wanted = [(level, texture, self._job(texture, level)) for level, texture in self._textures()]
+        made = self._cached([job for _, _, job in wanted if job])
+        todo = {(job.key, *job.stems()): job for _, _, job in wanted if job and not self._is_done(job, made)}
+        errors = {}
+        if todo:
+            make_subfolder(self._out, FOLDER)
+        jobs = list(todo.values())
+        for job, outcome in zip(
+            jobs, each(self._run, jobs, self._progress, "Making emissive maps"), strict=True
+        ):
+            if isinstance(outcome, BadImage):
+                errors[outcome.path] = outcome.reason
+            else:
+                made[job.key] = outcome
+        for key, frames in made.items():
+            self._cache.remember(key, frames)
+        self.by_level = {level: {} for level in self._resolution.scopes}
+        self.notes, self._names = [], set()
+        for level, texture, its_job in wanted:
+            self._record(level, texture, its_job, made.get(its_job.key) if its_job else None)
+        return errors
+
+    def remove_stale(self) -> None:
+        """Only files named as we name them, so that nothing of the user's is touched."""
+        if os.path.islink(self._folder):
+            return
+        for name in set(list_folder(self._folder).files) - self._names:
+            if is_built_map(name) or is_temporary(name):
+                with suppress(OSError):  # open in a viewer on Windows; the next build tries again
+                    os.remove(os.path.join(self._folder, name))
+        with suppress(OSError):
+            os.rmdir(self._folder)
+
+    def _textures(self) -> Iterator[tuple[str, Texture]]:
+        """Each replacement, and in a level those of the mission that the game lights differently there."""
+        mission, recipe = self._resolution.scopes[MISSION], self._planner.recipe
+        for level, scope in self._resolution.scopes.items():
+            yield from ((level, texture) for texture in scope.values())
+            usage = self._resolution.usage(level)
+            for key in sorted(mission.keys() & (usage.shown | usage.extras)) if usage else ():
+                if key not in scope and recipe(mission[key], level) != recipe(mission[key], MISSION):
+                    yield level, mission[key]
+
+    def _job(self, texture: Texture, level: str) -> _Job | None:
+        if not (plan := self._planner.plan(texture, level)):
+            return None
+        facts, recipe = self._resolution.facts, plan.recipe
+        files = [facts[file.path].sha256 for file in plan.files]
+        authored = [file and (facts[file.path].sha256, file.stem[-4:]) for file in plan.authored]
+        return _Job(
+            plan,
+            _digest((self._settings, files, authored, plan.rects, recipe.rule, recipe.light, recipe.stock)),
+        )
+
+    def _cached(self, jobs: list[_Job]) -> dict[bytes, tuple[Made, ...]]:
+        """Earlier outcomes. Also notes which maps are on disk with the content that their names promise."""
+        names = [name for name in list_folder(self._folder).files if is_built_map(name)] if jobs else []
+        facts = self._cache.facts([os.path.join(self._folder, name) for name in names], Disk())
+        self._intact = {
+            name for name, fact in zip(names, facts, strict=True) if f"-{fact.sha256[:16]}_" in name
+        }
+        return {job.key: made for job in jobs if (made := self._cache.made(job.key))}
+
+    def _is_done(self, job: _Job, made: dict[bytes, tuple[Made, ...]]) -> bool:
+        return job.key in made and all(
+            self._name(stem, frame) in self._intact
+            for stem, frame in zip(job.stems(), made[job.key], strict=True)
+            if frame.pixels
+        )
+
+    def _run(self, job: _Job) -> tuple[Made, ...] | BadImage:
+        try:
+            frames = job.plan.run(self._load)
+        except BadImage as error:
+            return error
+        outcomes = []
+        for stem, (picture, glow) in zip(job.stems(), frames, strict=True):
+            if glow and (pixels := glow.pixels):
+                data = png.encode(glow.map(picture, self._encoding))
+                made = Made(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
+                if (name := self._name(stem, made)) not in self._intact:
+                    write_file(os.path.join(self._folder, name), data)
+            else:
+                made = Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
+            outcomes.append(made)
+        return tuple(outcomes)
+
+    def _load(self, path: str) -> bytes:
+        data = read_file(path, read.MAX_FILE)
+        if hashlib.sha256(data).hexdigest() != self._resolution.facts[path].sha256:
+            raise BadData(CHANGING)
+        return data
+
+    def _name(self, stem: str, made: Made) -> str:
+        return built_map_name(stem, made.sha256, "_mtl" if self._encoding == "mask" else "_glow")
+
+    def _record(
+        self, level: str, texture: Texture, job: _Job | None, frames: tuple[Made, ...] | None
+    ) -> None:
+        maps: list[Emissive | None] = []
+        if job and frames:
+            light = job.plan.recipe.light
+            for stem, made in zip(job.stems(), frames, strict=True):
+                if made.method and made.pixels:
+                    self._names.add(name := self._name(stem, made))
+                    intensity = round(light.intensity, 4) if light and made.method == "light" else None
+                    maps.append(Emissive(f"{FOLDER}/{name}", made.method, made.pixels, intensity))
+                else:
+                    maps.append(None)
+        if maps or level != MISSION:
+            self.by_level[level][texture.key] = maps
+        if job or self._planner.has_fullbright:
+            self.notes += self._notes(level, texture, frames or ())
+
+    def _notes(self, level: str, texture: Texture, frames: tuple[Made, ...]) -> Iterator[Diagnostic]:
+        if texture.status != "replaced" or not texture.picks or texture.source.via == "game":
+            return
+        file, key = texture.picks[0].file, texture.key
+        if ambiguous := sorted({colour for made in frames for colour in made.ambiguous}):
+            name = os.path.basename(file.path)
+            message = f"In {name}, {listed(ambiguous)} does not glow: plain entries have that colour too."
+            hint = "To tell the two apart, save the image indexed with the game's palette."
+            yield diagnose("ambiguous-colour", file.shown, message, hint, texture=key)
+        if not any(made.method for made in frames) and file.trusted:
+            rule = self._planner.recipe(texture, level).rule
+            if rule != "off" and (rule or self._planner.has_fullbright):
+                message = (
+                    f"{os.path.basename(file.path)} is not palette art, so nothing tells which pixels glow."
+                )
+                hint = f"If some should, paint {file.stem}_mtl.png or add an [emissive] rule to modpipe.toml."
+                yield diagnose("no-emissive", file.shown, message, hint, texture=key)
+
+
+def _digest(value: object) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(value)).digest()[:20]

@@ -1,0 +1,120 @@
+"""`build`: the main job."""
+
+import os
+from collections.abc import Sequence
+from typing import Unpack
+
+from msgspec import Struct
+
+from modpipe import manifest
+from modpipe.builder.cache import Cache
+from modpipe.builder.maps import CHANGING, Maps
+from modpipe.checks.run import problems_of
+from modpipe.disk import Disk
+from modpipe.facts import Facts
+from modpipe.manifest import FileEntry, Manifest, Scope
+from modpipe.mappings import MISSION
+from modpipe.mod import Mod
+from modpipe.output import locked, make_subfolder, remove_temporary, write_file, writing_to
+from modpipe.parallel import Progress
+from modpipe.resolver.resolution import Resolution
+from modpipe.resolver.shelves import ImageFile
+from modpipe.resolver.sources import Sources
+from modpipe.settings import Options, StrPath
+
+_ATTEMPTS = 3
+
+
+class Built(Struct, frozen=True):
+    manifest: Manifest
+    resolution: Resolution
+    written: bool  # False if the manifest on disk was already right
+
+
+def build(
+    mod: StrPath, out: StrPath, *, progress: Progress | None = None, **options: Unpack[Options]
+) -> Manifest:
+    """Resolves every level, and writes emissive maps and `manifest.json` into `out`."""
+    return Builder(mod, out, options).run(progress).manifest
+
+
+class Builder:
+    """Builds one mod into one folder, as often as asked. `disks` records what the last run looked at."""
+
+    def __init__(self, mod: StrPath, out: StrPath, options: Options) -> None:
+        self.mod_folder = mod
+        self.out = os.path.abspath(out)
+        self.disks: list[Disk] = []
+        self._options = options
+        self._mod: Mod | None = None
+        self._cache: Cache | None = None
+
+    def forget(self, paths: Sequence[str]) -> None:
+        """These files are known to have changed, whatever their stamps say."""
+        if self._cache:
+            self._cache.forget(paths)
+
+    def run(self, progress: Progress | None = None) -> Built:
+        mod = self._open()
+        with writing_to(self.out):
+            manifest.read_own(self.out, "build")
+            os.makedirs(self.out, exist_ok=True)
+            state = make_subfolder(self.out, ".modpipe")
+            with locked(state):
+                cache = self._cache = self._cache or Cache(state)
+                resolution, maps = self._resolve(mod, cache, progress)
+                result = _manifest(resolution, maps)
+                data = manifest.to_json(result)
+                written = manifest.read_own(self.out, "build") != data
+                if written:  # after the maps that it names, and before the removal of those that it replaces
+                    write_file(os.path.join(self.out, manifest.FILE_NAME), data)
+                maps.remove_stale()
+                cache.save()
+                remove_temporary(self.out, state)
+        return Built(result, resolution, written)
+
+    def _open(self) -> Mod:
+        self.disks = [Disk()]
+        self._mod = Mod(self.mod_folder, self._options, self.disks[0], previous=self._mod)
+        self.disks.append(self._mod.game_disk)
+        self._mod.palettes  # noqa: B018 - a bad palette must fail before anything is written
+        return self._mod
+
+    def _resolve(
+        self, mod: Mod, cache: Cache, progress: Progress | None, attempts: int = _ATTEMPTS
+    ) -> tuple[Resolution, Maps]:
+        def inspect(files: Sequence[ImageFile]) -> list[Facts]:
+            return cache.facts([file.path for file in files], mod.disk, progress)
+
+        resolution = Resolution(Sources(mod), inspect=inspect)
+        maps = Maps(resolution, self.out, cache, progress)
+        while errors := maps.make():  # a frame that proves broken, or a broken authored map, changes the plan
+            if CHANGING in errors.values() and attempts > 1:
+                cache.forget(errors)
+                return self._resolve(self._open(), cache, progress, attempts - 1)
+            resolution.mark_broken(errors)
+        return resolution, maps
+
+
+def _manifest(resolution: Resolution, maps: Maps) -> Manifest:
+    mod, mission, glows = resolution.mod, resolution.scopes[MISSION], maps.by_level
+    entries = {key: texture.entry(glows[MISSION].get(key)) for key, texture in mission.items()}
+    levels = {}
+    for level in resolution.levels:
+        scope, usage = resolution.scopes[level], resolution.usage(level)
+        own = {key: (scope.get(key) or mission[key]).entry(glows[level][key]) for key in sorted(glows[level])}
+        differing = {key: entry for key, entry in own.items() if entry != entries.get(key)}
+        levels[level] = Scope(differing, sorted(usage.shown) if usage else None)
+    named = {pick.file.shown: pick.file.path for texture in resolution.textures() for pick in texture.picks}
+    files = {shown: _file_entry(resolution.facts[named[shown]]) for shown in sorted(named)}
+    diagnostics = mod.report(problems_of(resolution), maps.notes)
+    return Manifest(
+        1, mod.name, mod.game.dialect.id, mod.encoding, files, Scope(entries), levels, diagnostics
+    )
+
+
+def _file_entry(facts: Facts) -> FileEntry:
+    size = facts.stamp[0] if facts.stamp else None
+    if header := facts.header:
+        return FileEntry(facts.sha256, size, header.format, header.width, header.height)
+    return FileEntry(facts.sha256 or None, size)

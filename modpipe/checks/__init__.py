@@ -1,0 +1,1 @@
+"""Rules that need more than the resolver knows about one texture."""

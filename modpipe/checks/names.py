@@ -1,0 +1,111 @@
+"""Names in the mapping file and the settings, held against the game and each other."""
+
+from collections.abc import Iterator
+
+from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.glow.plans import Rules
+from modpipe.mappings import MISSION, Line
+from modpipe.resolver.resolution import Resolution, is_surface
+from modpipe.text import MAX_SUGGESTIONS, closest, fold, listed
+
+
+def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
+    mod, game = resolution.mod, resolution.mod.game
+    unknown = [line for line in mod.mappings.lines if not game.find(line.name)] if game.complete else []
+    for number, line in enumerate(unknown):
+        meant = closest(line.name, game.assets.keys()) if number < MAX_SUGGESTIONS else None
+        hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
+        message = f"{game.title} has no texture called {line.name}."
+        yield diagnose("unknown-texture", mod.mappings_file, message, hint, line.number, line.name)
+
+
+def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
+    mod, levels = resolution.mod, resolution.mod.game.levels
+    hint = f"The levels are {listed(levels, 12)}."
+    for level in resolution.levels if levels else ():
+        if level not in levels:
+            message = f"The mission has no {level}, so nothing that is meant for it shows."
+            if line := mod.mappings.headings.get(level):
+                yield diagnose("unknown-level", mod.mappings_file, message, hint, line)
+            if shelf := resolution.sources.folders.get(level):
+                yield diagnose("unknown-level", shelf.shown, message, hint)
+
+
+def idle_lines(resolution: Resolution) -> Iterator[Diagnostic]:
+    """Lines for a texture that their level never shows, or that a POG replaces first."""
+    mod = resolution.mod
+    shown = {
+        level: usage.shown | usage.extras for level in mod.game.levels if (usage := resolution.usage(level))
+    }
+    if shown and len(shown) == len(mod.game.levels):
+        shown[MISSION] = frozenset().union(*shown.values())
+    for level, keys in shown.items():
+        for key, line in resolution.sources.lines.get(level, {}).items():
+            texture = resolution.texture(key, level)
+            if texture and is_surface(texture) and keys.isdisjoint(resolution.sources.keys_of(line.name)):
+                users = [other for other in mod.game.levels if key in shown.get(other, ())]
+                message = f"{'No level shows' if level == MISSION else f'{level} never shows'} {line.name}."
+                hint = f"It is used in {listed(users)}." if users else "Check the name, or remove the line."
+                yield diagnose("not-in-level", mod.mappings_file, message, hint, line.number, key)
+            elif texture and texture.source.via == "pog" and texture.source.art:
+                message = f"{texture.source.art.origin} replaces {key} in {level}, and beats this line."
+                hint = "Remove the texture from the POG, or remove the line."
+                yield diagnose("overridden-by-pog", mod.mappings_file, message, hint, line.number, key)
+
+
+def double_duty(resolution: Resolution) -> Iterator[Diagnostic]:
+    """Files that a line uses, and that replace another texture through their name."""
+    if not resolution.mod.game.assets:
+        return
+    lines: dict[str, Line] = {}
+    for texture in resolution.textures():
+        if texture.source.line and texture.picks and fold(texture.source.stem) != texture.source.line.name:
+            lines.setdefault(texture.picks[0].file.path, texture.source.line)
+    for texture in resolution.textures():
+        by_name = texture.source.via in ("file", "level-file") and texture.picks
+        if by_name and (line := lines.get(texture.picks[0].file.path)):
+            message = f"{line.value} is named like a game texture, so it replaces {texture.key} too."
+            hint = "Rename the file if you did not mean that."
+            yield diagnose(
+                "also-same-named", resolution.mod.mappings_file, message, hint, line.number, texture.key
+            )
+
+
+def partial_animations(resolution: Resolution) -> Iterator[Diagnostic]:
+    for animation in resolution.mod.game.animations():
+        for scope in resolution.scopes.values():
+            replaced = [scope[key] for key in animation.keys if key in scope]
+            left = [
+                key for key in animation.keys if key not in scope and key not in resolution.scopes[MISSION]
+            ]
+            if replaced and left:
+                first, line = replaced[0], replaced[0].source.line
+                file = resolution.mod.mappings_file if line or not first.picks else first.picks[0].file.shown
+                message = f"{first.key} is replaced, but its animation also has {listed(left)}."
+                hint = "Replace every frame, or the texture will flicker between old and new."
+                yield diagnose(
+                    "partial-animation", file, message, hint, line.number if line else None, first.key
+                )
+
+
+def idle_rules(resolution: Resolution) -> Iterator[Diagnostic]:
+    mod, table = resolution.mod, resolution.mod.settings.emissive
+    if not table or not mod.settings_path:
+        return
+    file, rules = mod.shown(mod.settings_path), Rules(table)
+    keys = sorted({texture.key for texture in resolution.textures()})
+    used = set(map(rules.name_for, keys))
+    for name, rule in table.items():
+        if name not in used:
+            meant = closest(fold(name), keys)
+            hint = (
+                f"Did you mean {meant}?"
+                if meant
+                else "Rules go by the game's name for a texture, not its file."
+            )
+            yield diagnose("unused-rule", file, f"The emissive rule {name} fits no replaced texture.", hint)
+        elif rule == "stock" and not mod.game.assets:
+            message = (
+                f"The emissive rule {name} does nothing: it copies the stock glow, but there is no game data."
+            )
+            yield diagnose("rule-needs-data", file, message, "Say where the game is, with --game-dir.")

@@ -1,0 +1,73 @@
+"""The command line: options in, tables or JSON out. Each command is a module, imported when it is called."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from modpipe import __version__
+from modpipe.errors import ModpipeError
+
+COMMANDS = (
+    "build",
+    "watch",
+    "resolve",
+    "explain",
+    "check",
+    "preview",
+    "pack",
+    "diff",
+    "export",
+    "init",
+    "completion",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"modpipe.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ModpipeError as error:
+            from modpipe.cli.printing import print_error
+
+            print_error(error)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="modpipe")
+def modpipe() -> None:
+    """Texture mods for Descent, Dark Forces, Doom and Quake.
+
+    MOD is the folder that holds texture-mappings.txt, by default the current one.
+
+    Exit status: 0 done, 1 the input has errors, 2 could not run.
+    """
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # a build makes many objects and next to no cycles
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # we do no algebra, and its threads slow numpy's import
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # On Windows click would expand `[level3].png` and `door*` as if they were patterns for files.
+    modpipe.main(prog_name="modpipe", windows_expand_args=False)

@@ -1,0 +1,61 @@
+import os
+import sys
+from typing import Unpack
+
+import click
+
+import modpipe
+from modpipe.cli import options
+from modpipe.cli.printing import plain, print_diagnostics, print_json, say, tally
+from modpipe.cli.progress import Bar
+from modpipe.diagnostics import Diagnostic
+from modpipe.mod import Mod
+from modpipe.settings import Options
+
+
+@click.command("check")
+@options.mod
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github"]),
+    default="text",
+    help="`github` prints annotations for GitHub Actions.",
+)
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--deep", is_flag=True, help="Decode every image, with its mipmaps.")
+@options.game
+def command(mod: str, style: str, as_json: bool, strict: bool, deep: bool, **given: Unpack[Options]) -> None:
+    """Report what is wrong with a mod, or with the maps of a WAD.
+
+    \b
+    Example:
+      modpipe check mods/foundry --strict --format github
+    """
+    with Bar() as bar:
+        diagnostics = modpipe.check(mod, deep=deep, progress=bar, **given)
+    if as_json or style == "json":
+        print_json({"diagnostics": diagnostics})
+    elif style == "github":
+        game_folder = Mod(mod, given).game_folder if os.path.isdir(mod) else os.path.dirname(mod)
+        for found in diagnostics:
+            click.echo(_annotation(found, game_folder))
+    else:
+        print_diagnostics(diagnostics, everything=True)
+        say(f"{tally(diagnostics).capitalize()}.", bold=True)
+    failing = ("error", "warning") if strict else ("error",)
+    sys.exit(1 if any(found.severity in failing for found in diagnostics) else 0)
+
+
+def _annotation(found: Diagnostic, game_folder: str) -> str:
+    # GitHub finds a file by its path in the repository, which is where a job runs.
+    path = os.path.abspath(os.path.join(game_folder, found.file)).removeprefix(os.path.join(os.getcwd(), ""))
+    file = _escape(path.replace(os.sep, "/")).replace(":", "%3A").replace(",", "%2C")
+    level = "notice" if found.severity == "info" else found.severity
+    line = f",line={found.line}" if found.line else ""
+    return f"::{level} file={file}{line},title={found.rule}::{_escape(f'{found.message} {found.hint}')}"
+
+
+def _escape(text: str) -> str:
+    return plain(text).replace("%", "%25")

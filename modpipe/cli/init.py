@@ -1,0 +1,29 @@
+from typing import Unpack
+
+import click
+
+import modpipe
+from modpipe.cli import options
+from modpipe.cli.printing import say
+from modpipe.settings import Options
+
+
+@click.command("init")
+@options.mod
+@options.level
+@options.game
+def command(mod: str, level: str | None, **given: Unpack[Options]) -> None:
+    """Start a mod, or write a mapping file for the textures it has. Overwrites nothing.
+
+    With --level, the file lists that level's textures, commented out.
+
+    \b
+    Example:
+      modpipe init mods/foundry --level 1
+    """
+    started = modpipe.init(mod, level, **given)
+    for path in started.created:
+        say(f"Created {path}", "green")
+    for path in started.kept:
+        say(f"Kept {path}, which was already there")
+    say(f'Put your pictures in its textures folder, then run: modpipe preview "{mod}"')

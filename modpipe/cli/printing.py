@@ -1,0 +1,75 @@
+"""Text for people. Names from a mod are printed as typed, except that control characters are spelled out."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NoReturn
+
+import click
+
+from modpipe.diagnostics import Diagnostic, has_errors
+from modpipe.errors import ModpipeError
+from modpipe.manifest import Entry, to_json
+from modpipe.text import count
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
+_REPEATS = 10
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str = "", colour: str | None = None, *, bold: bool = False, err: bool = False) -> None:
+    click.secho(plain(text), fg=colour, bold=bold or None, err=err)
+
+
+def print_json(value: object) -> None:
+    click.echo(to_json(value), nl=False)
+
+
+def print_error(error: ModpipeError) -> None:
+    say(f"error: {error.message}", "red", err=True)
+    if error.hint:
+        say(f"  {error.hint}", err=True)
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic], *, everything: bool = False) -> None:
+    """Unless asked for everything, leaves out notes and endless repeats of one rule."""
+    seen: Counter[str] = Counter()
+    lines = []
+    for found in diagnostics:
+        if everything or found.severity != "info":
+            seen[found.rule] += 1
+            if everything or seen[found.rule] <= _REPEATS:
+                place = plain(found.file) + (f":{found.line}" if found.line else "")
+                severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)
+                lines.append(f"{place}: {severity}: {plain(found.message)} [{found.rule}]")
+                lines.append(click.style(f"    {plain(found.hint)}", dim=True))
+    for rule, times in seen.items():
+        if times > _REPEATS and not everything:
+            lines.append(f"... and {times - _REPEATS:,} more of [{rule}]; `modpipe check` lists them all.")
+    if lines:
+        click.echo("\n".join(lines))
+
+
+def tally(diagnostics: Iterable[Diagnostic]) -> str:
+    numbers: Counter[str] = Counter(found.severity for found in diagnostics)
+    words = {"error": "error", "warning": "warning", "info": "note"}
+    return (
+        ", ".join(count(numbers[key], word) for key, word in words.items() if numbers[key]) or "no problems"
+    )
+
+
+def describe(entry: Entry) -> str:
+    """A texture's replacement in a few words."""
+    if not entry.frames:
+        return entry.source or entry.status
+    more = f" ({len(entry.frames)} frames)" if len(entry.frames) > 1 else ""
+    return entry.frames[0].file + more + ("" if entry.status == "replaced" else f", {entry.status}")
+
+
+def finish(diagnostics: Sequence[Diagnostic]) -> NoReturn:
+    sys.exit(1 if has_errors(diagnostics) else 0)

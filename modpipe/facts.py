@@ -1,0 +1,46 @@
+"""What is learnt about an image file without decoding it."""
+
+import hashlib
+
+from msgspec import Struct
+
+from modpipe.blob import Blob
+from modpipe.disk import Disk, Stamp, read_file, take_stamp
+from modpipe.errors import BadData
+from modpipe.images import read
+from modpipe.images.picture import Header, Picture
+
+_SMALL = 1 << 17
+
+
+class Facts(Struct, frozen=True, gc=False, array_like=True):
+    """A sound file has a `header`; a broken one has an `error`."""
+
+    header: Header | None
+    error: str = ""
+    sha256: str = ""
+    stamp: Stamp | None = None
+
+
+def glance(path: str) -> Facts:
+    """Reads as little as tells the size of the image and that it is whole."""
+    try:
+        blob = Blob.of_file(Disk(), path)
+        return Facts(read.probe(blob if blob.size > _SMALL else read_file(path, read.MAX_FILE), path))
+    except BadData as error:
+        return Facts(None, str(error))
+
+
+def study(path: str) -> Facts:
+    """Also hashes the file. The stamp is taken first, so that an edit meanwhile outdates it."""
+    stamp, sha256 = take_stamp(path), ""
+    try:
+        data = read_file(path, read.MAX_FILE)
+        sha256 = hashlib.sha256(data).hexdigest()
+        return Facts(read.probe(data, path), "", sha256, stamp)
+    except BadData as error:
+        return Facts(None, str(error), sha256, stamp)
+
+
+def load_picture(path: str) -> Picture:
+    return read.decode(read_file(path, read.MAX_FILE), path)

@@ -1,0 +1,188 @@
+"""A mod as it lies on disk: its folders, settings, game and mapping file, and what may be trusted."""
+
+import os
+from functools import cached_property
+from itertools import chain
+from typing import get_args
+
+from msgspec.structs import replace
+
+from modpipe import mappings, settings
+from modpipe.diagnostics import Diagnostic, diagnose, tidy
+from modpipe.disk import Disk, is_inside
+from modpipe.errors import BadData, ModpipeError
+from modpipe.games import GAME_IDS, find_game
+from modpipe.games.protocol import Game
+from modpipe.mappings import Mappings
+from modpipe.palettes import Palettes
+from modpipe.settings import Encoding, Options, Settings, StrPath
+from modpipe.text import read_lines
+
+
+def is_network_path(path: str) -> bool:
+    return path.replace("\\", "/").startswith("//")
+
+
+def existing_folder(path: StrPath, what: str) -> str:
+    folder = os.path.abspath(path)
+    if not os.path.isdir(folder):
+        problem = "is a file, not a folder" if os.path.exists(folder) else "does not exist"
+        raise ModpipeError(f"The {what} {os.fspath(path)} {problem}.", "Check the path.")
+    if folder.encode(errors="replace").decode() != folder:
+        raise ModpipeError(f"The path of the {what} is not valid Unicode.", "Rename the folder.")
+    return folder
+
+
+class Mod:
+    """One reading of a mod. `previous` is an earlier one, whose game is kept if its files are unchanged."""
+
+    def __init__(
+        self, folder: StrPath, options: Options, disk: Disk | None = None, previous: "Mod | None" = None
+    ) -> None:
+        _validate(options)
+        self.disk = disk or Disk()
+        self.options = options
+        self.folder = existing_folder(folder, "mod folder")
+        self.name = os.path.basename(self.folder)
+        parent = os.path.dirname(self.folder)
+        self.mods_folder = parent if os.path.basename(parent).lower() == "mods" else None
+        self._allowed = [os.path.abspath(path) for path in options.get("allow", ())]
+        self.settings = self._read_settings()
+        self.encoding: Encoding = options.get("encoding") or self.settings.encoding
+        self.game_folder = self._find_game_folder()
+        self._prefix = self.game_folder.rstrip(os.sep) + os.sep
+
+        self.game_disk: Disk
+        self.game: Game
+        if previous and previous.settings == self.settings and not previous.game_disk.changed():
+            self.game_disk, self.game = previous.game_disk, previous.game
+        else:
+            self.game_disk = Disk()
+            chosen = options.get("game") or self.settings.game
+            self.game = find_game(self.game_disk, self.game_folder, self.folder, chosen)
+
+        self.mappings_path = self.disk.file(self.folder, mappings.FILE_NAME)
+        self.mappings_file = self.shown(self.mappings_path or os.path.join(self.folder, mappings.FILE_NAME))
+        self.mappings_readable = True
+        self.mappings = self._read_mappings()
+
+    def shown(self, path: str) -> str:
+        """A path as JSON and messages have it: with `/`, and relative to the game folder if inside it."""
+        return ("." if path == self.game_folder else path.removeprefix(self._prefix)).replace(os.sep, "/")
+
+    def path(self, shown: str) -> str:
+        """The inverse of `shown`."""
+        return os.path.normpath(os.path.join(self.game_folder, shown))
+
+    def trusts(self, path: str) -> bool:
+        """Whether pixels from there may be packed, served or made into maps."""
+        real = os.path.realpath(path)
+        return any(is_inside(real, folder) for folder in self._trusted)
+
+    def may_touch(self, path: str) -> bool:
+        """Merely opening a network path sends the user's credentials there, so a mod cannot ask for that."""
+        known = (self.mods_folder or self.folder, *self._allowed)
+        normal = os.path.normpath(path.replace("\\", "/"))
+        return not is_network_path(path) or any(is_inside(normal, folder) for folder in known)
+
+    def report(self, *groups: list[Diagnostic]) -> list[Diagnostic]:
+        """These diagnostics, with those from reading the mod and its game, ready to show."""
+        found = [self.relative(problem) for problem in self.game.problems]
+        return tidy(chain(found, self.mappings.diagnostics, *groups), self.settings.ignore)
+
+    def relative(self, problem: Diagnostic) -> Diagnostic:
+        """Games name their files by absolute path."""
+        return replace(problem, file=self.shown(problem.file))
+
+    @cached_property
+    def palettes(self) -> Palettes:
+        file = self.options.get("palette") or self._setting_path("palette", self.settings.palette)
+        return Palettes(
+            self.game, self.disk, file, self.options.get("fullbright") or self.settings.fullbright
+        )
+
+    @cached_property
+    def _trusted(self) -> list[str]:
+        folders = [self.folder, self.mods_folder, *self._allowed]
+        if self.options.get("game_dir") or (self.game.complete and not self.settings.game_dir):
+            folders.append(self.game_folder)
+        elif self.game.complete and self.mods_folder == os.path.join(self.game_folder, "mods"):
+            folders.append(self.game_folder)  # the setting only repeats where the mod lies
+        elif self.game.complete:
+            folders.append(self.game.hires_folder)
+        return [os.path.realpath(folder) for folder in folders if folder]
+
+    def _read_settings(self) -> Settings:
+        if error := self.disk.listing(self.folder).error:
+            raise ModpipeError(
+                f"Cannot read the mod folder {self.folder}: {error}.", "Check its permissions."
+            )
+        self.settings_path = self.disk.file(self.folder, settings.FILE_NAME)
+        if not self.settings_path:
+            return Settings()
+        try:
+            data = self.disk.read(self.settings_path, settings.MAX_BYTES)
+        except BadData as error:
+            raise ModpipeError(f"{self.settings_path} cannot be used: {error}.", "Check the file.") from None
+        return settings.parse_settings(data, self.settings_path)
+
+    def _setting_path(self, key: str, value: str | None) -> str | None:
+        """A path from the settings: relative to the mod, with either slash and in any letter case."""
+        if not value:
+            return None
+        if not self.may_touch(value) or "\0" in value:
+            message = f"{self.settings_path}: {key} is a network path or no path, so it is not followed."
+            raise ModpipeError(message, f"If you trust it, give it as --{key.replace('_', '-')}.")
+        path = os.path.normpath(os.path.join(self.folder, value.replace("\\", "/")))
+        parts = value.replace("\\", "/").split("/")
+        if os.path.isabs(value) or os.path.exists(path):
+            return path
+        return self.disk.file(self.folder, *parts) or self.disk.folder(self.folder, *parts) or path
+
+    def _find_game_folder(self) -> str:
+        if given := self.options.get("game_dir"):
+            return existing_folder(given, "game folder")
+        if path := self._setting_path("game_dir", self.settings.game_dir):
+            self.disk.stamp(path)
+            return existing_folder(path, f"game_dir in {settings.FILE_NAME},")
+        return os.path.dirname(self.mods_folder) if self.mods_folder else self.folder
+
+    def _read_mappings(self) -> Mappings:
+        file = self.mappings_file
+        if not self.mappings_path:
+            return Mappings(diagnostics=[self._no_mappings()])
+        try:
+            if not self.trusts(self.mappings_path):
+                raise BadData("it is a link to a file outside the trusted folders (see --allow)")
+            lines = read_lines(self.disk.read(self.mappings_path, mappings.MAX_BYTES))
+            if len(lines) > mappings.MAX_LINES:
+                raise BadData(f"it has more than the limit of {mappings.MAX_LINES:,} lines")
+        except BadData as error:
+            self.mappings_readable = False
+            message, hint = f"The mapping file cannot be used: {error}.", "Save it as plain text in UTF-8."
+            return Mappings(diagnostics=[diagnose("unreadable-mappings", file, message, hint)])
+        parsed = mappings.parse(lines, file, self.game)
+        if not file.endswith(mappings.FILE_NAME):
+            message = "The mapping file's name differs in letter case, so the game may miss it on Linux."
+            parsed.diagnostics.append(
+                diagnose("case-mismatch", file, message, f"Name it {mappings.FILE_NAME}.")
+            )
+        return parsed
+
+    def _no_mappings(self) -> Diagnostic:
+        # Windows hides extensions, so `texture-mappings.txt.txt` is an easy mistake.
+        for name in self.disk.listing(self.folder).files:
+            if name.lower().replace("_", "-").replace(" ", "-").startswith("texture-mapping"):
+                message = f"{name} is not read, and there is no {mappings.FILE_NAME}."
+                file = self.shown(os.path.join(self.folder, name))
+                return diagnose("misnamed-mappings", file, message, f"Rename it to {mappings.FILE_NAME}.")
+        message = "There is no mapping file, so only files named like a game texture apply."
+        return diagnose("no-mappings", self.mappings_file, message, "`modpipe init` writes one.")
+
+
+def _validate(options: Options) -> None:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    for key, choices in ("game", GAME_IDS), ("encoding", get_args(Encoding)):
+        if options.get(key) not in (None, *choices):
+            raise ModpipeError(f"{options.get(key)} is no {key}.", f"Choose from {', '.join(choices)}.")

@@ -1,0 +1,57 @@
+"""`resolve`: what applies in one level."""
+
+from typing import Unpack
+
+from msgspec import Struct
+
+from modpipe.diagnostics import Diagnostic
+from modpipe.manifest import Entry
+from modpipe.mod import Mod
+from modpipe.resolver.resolution import Resolution
+from modpipe.resolver.sources import Source, Sources
+from modpipe.settings import Options, StrPath
+
+
+class Coverage(Struct, frozen=True):
+    """How many of the textures that a level shows are replaced."""
+
+    replaced: int
+    used: int
+
+
+class Resolved(Struct, frozen=True, omit_defaults=True):
+    """`overrides` names, for a texture, the lines and files that its winner beat."""
+
+    level: str
+    textures: dict[str, Entry]
+    overrides: dict[str, list[str]]
+    diagnostics: list[Diagnostic]
+    coverage: Coverage | None = None
+
+
+def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Resolved:
+    """What each texture gets in one level, or mission-wide."""
+    sources = Sources(Mod(mod, options))
+    level = sources.level(level)
+    resolution = Resolution(sources, [level])
+    textures = resolution.visible(level)
+    overrides = {}
+    for key in textures:
+        _, *losers = sources.ranked(key, level)
+        if beaten := [_label(loser) for loser in losers if not loser.art]:
+            overrides[key] = beaten
+    diagnostics = sources.mod.report(resolution.problems(resolution.replacements(level).values()))
+    entries = {key: texture.entry() for key, texture in textures.items()}
+    return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level))
+
+
+def coverage(resolution: Resolution, level: str) -> Coverage | None:
+    if (usage := resolution.usage(level)) is None:
+        return None
+    shown = [texture for key in usage.shown if (texture := resolution.texture(key, level))]
+    replaced = sum(texture.status == "replaced" and texture.source.via != "game" for texture in shown)
+    return Coverage(replaced, len(shown))
+
+
+def _label(source: Source) -> str:
+    return f"line {source.line.number}" if source.line else f"{source.shelves[0].shown}/{source.stem}"

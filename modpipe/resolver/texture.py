@@ -1,0 +1,46 @@
+"""The answer for one texture in one level."""
+
+from msgspec import Struct
+
+from modpipe.diagnostics import Diagnostic
+from modpipe.games.protocol import Asset
+from modpipe.images.picture import Rect
+from modpipe.manifest import Emissive, Entry, Frame, Status
+from modpipe.resolver.choice import Pick
+from modpipe.resolver.sources import Source
+
+
+class Texture(Struct, frozen=True, gc=False):
+    """A film strip has one pick and several `rects`. `asset` is the game's original, where it is known."""
+
+    key: str
+    status: Status
+    source: Source
+    picks: tuple[Pick, ...]
+    asset: Asset | None
+    rects: tuple[Rect, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
+
+    @property
+    def animated(self) -> bool:
+        return self.picks[0].number is not None if self.picks else bool(self.asset and self.asset.frames)
+
+    def frames(self) -> list[tuple[Pick, Rect | None]]:
+        if self.rects:
+            return [(self.picks[0], rect) for rect in self.rects]
+        return [(pick, None) for pick in self.picks]
+
+    def entry(self, maps: list[Emissive | None] | None = None) -> Entry:
+        """As it stands in JSON, with each frame's emissive map."""
+        source = self.source
+        frames = [
+            Frame(pick.file.shown, rect, maps[index] if maps else None)
+            for index, (pick, rect) in enumerate(self.frames())
+        ]
+        return Entry(
+            status=self.status,
+            via=source.via,
+            line=source.line.number if source.line else None,
+            source=source.art.origin if source.art and source.art is not self.asset else None,
+            frames=tuple(frames),
+        )

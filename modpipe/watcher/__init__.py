@@ -1,0 +1,1 @@
+"""Building again whenever something that the last build looked at changes."""

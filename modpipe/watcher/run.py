@@ -1,0 +1,64 @@
+"""`watch`: the same build, on every change."""
+
+import threading
+from collections.abc import Generator
+from typing import Unpack
+
+from msgspec import Struct
+
+from modpipe.builder.run import Builder, Built
+from modpipe.changes import Change, compare
+from modpipe.errors import ModpipeError
+from modpipe.manifest import Manifest
+from modpipe.mod import existing_folder
+from modpipe.parallel import Progress
+from modpipe.settings import Options, StrPath
+from modpipe.watcher.sentry import Sentry
+
+_RETRY_SECONDS = 2.0  # no event tells that a full disk has room again
+
+
+class Update(Struct, frozen=True):
+    """A finished build and how it differs from the one before, or the `error` that stopped it."""
+
+    built: Built | None
+    changes: list[Change] = []
+    error: ModpipeError | None = None
+
+    @property
+    def manifest(self) -> Manifest | None:
+        return self.built.manifest if self.built else None
+
+
+def watch(
+    mod: StrPath,
+    out: StrPath,
+    *,
+    poll: bool = False,
+    stop: threading.Event | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Generator[Update, None, None]:
+    """Yields the first build, then each one that differs, until `stop` is set or the generator is closed."""
+    folder = existing_folder(mod, "mod folder")
+    builder, sentry, stop = Builder(folder, out, options), Sentry(folder, poll), stop or threading.Event()
+    last: Built | None = None
+    failure = ""
+    try:
+        while not stop.is_set():
+            update = None
+            try:
+                built = builder.run(progress)
+                same_game = last and last.resolution.mod.game is built.resolution.mod.game
+                if failure or not last or not same_game or built.written or built.manifest != last.manifest:
+                    update = Update(built, compare(last.manifest, built.manifest) if last else [])
+                last, failure = built, ""
+            except ModpipeError as error:
+                update = Update(None, error=error) if error.message != failure else None
+                failure = error.message
+            sentry.follow(builder.disks)
+            if update:
+                yield update
+            builder.forget(list(sentry.wait(stop, _RETRY_SECONDS if failure else None)))
+    finally:
+        sentry.close()
