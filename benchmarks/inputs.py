@@ -1,0 +1,50 @@
+"""Seeded mods for the benchmarks. Every picture is different, so nothing is saved by sharing."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from modpipe.images import png
+from modpipe.images.picture import Picture, rgba_palette
+
+PALETTE = bytes(value for index in range(256) for value in (index, (index * 7 + 1) % 256, 255 - index))
+
+
+def painted(size: int, seed: int, alpha: bool = False) -> Image.Image:
+    """True-colour art: broad shapes, finer detail and a little grain."""
+    random = np.random.default_rng(seed)
+    bands = 4 if alpha else 3
+
+    def noise(cells: int) -> Image.Image:
+        small = Image.fromarray(random.integers(0, 256, (cells, cells, bands), np.uint8))
+        return small.resize((size, size), Image.Resampling.BICUBIC)
+
+    return Image.blend(Image.blend(noise(6), noise(max(8, size // 8)), 0.25), noise(size), 0.03)
+
+
+def palette_art(size: int, seed: int) -> Picture:
+    """Indexed art in runs of nearby entries, with a lamp in the entries from 224 up."""
+    random = np.random.default_rng(seed)
+    blocks = random.integers(0, 27, (8, 8), np.uint8).repeat(size // 8, 0).repeat(size // 8, 1)
+    indices = blocks * 8 + random.integers(0, 4, (size, size), np.uint8)
+    x, y = random.integers(0, size // 2, 2)
+    lamp = indices[y : y + size // 3, x : x + size // 3]
+    lamp[:] = random.integers(216, 256, lamp.shape, np.uint8)
+    return Picture("P", size, size, indices.tobytes(), rgba_palette(PALETTE))
+
+
+def mapped_mod(game_folder: Path, textures: int, size: int = 64, levels: int = 0) -> Path:
+    """`mods/m` with a line and an indexed PNG for each texture, and `palette.lmp`. Levels override 20 each."""
+    mod = game_folder / "mods" / "m"
+    (mod / "textures").mkdir(parents=True)
+    (mod / "palette.lmp").write_bytes(PALETTE)
+    lines = ["[mission]"]
+    for number in range(textures):
+        (mod / "textures" / f"art {number}.png").write_bytes(png.encode(palette_art(size, number)))
+        lines.append(f"t{number:06}: art {number}")
+    for level in range(1, levels + 1):
+        lines.append(f"[level{level}]")
+        lines += [f"t{(level * 20 + n) % textures:06}: art {(level * 7 + n) % textures}" for n in range(20)]
+    (mod / "texture-mappings.txt").write_text("\n".join(lines) + "\n")
+    return mod
