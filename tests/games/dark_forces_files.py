@@ -1,8 +1,6 @@
 """Writers of small Dark Forces files. An image is a list of rows of palette indices, top first."""
 
-import io
 import struct
-import zipfile
 from itertools import accumulate, groupby
 
 ROWS = [bytes([0, 1, 40]), bytes([0, 31, 32])]
@@ -16,14 +14,6 @@ def gob(files):
         directory += struct.pack("<II13s", 8 + len(body), len(data), name.encode())
         body += data
     return b"GOB\n" + struct.pack("<I", 8 + len(body)) + body + struct.pack("<I", len(pairs)) + directory
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def pal(tint=0):

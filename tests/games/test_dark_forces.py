@@ -5,6 +5,7 @@ from modpipe.errors import BadData
 from modpipe.games import dark_forces
 from modpipe.games.protocol import Level, Usage
 from tests.games import dark_forces_files as make
+from tests.games.doom_files import pk3
 
 
 def write(folder, files):
@@ -48,7 +49,7 @@ def test_the_game_is_found_with_its_levels_and_what_they_use(stock):
 
 
 def test_other_games_files_are_not_claimed(tmp_path):
-    write(tmp_path, {"a.zip": make.zipped({"textures/a.png": b""}), "b.pk3": b"PK", "c.pal": make.pal()})
+    write(tmp_path, {"a.zip": pk3({"textures/a.png": b""}), "b.pk3": b"PK", "c.pal": make.pal()})
     assert find(tmp_path, tmp_path) is None
     assert [source(tmp_path / name) for name in ("", "a.zip", "b.pk3", "c.pal")] == [None] * 4
 
@@ -84,7 +85,7 @@ def test_loose_files_beat_the_mods_gob_which_beats_its_zip_and_the_game(stock):
         "__MACOSX/x/._m.gob": b"",
         **marked(3, "B", "WALL", "x/DEEP"),
     }
-    game = find(stock, write(stock / "Mods" / "m", {"m.zip": make.zipped(members), **marked(1, "a")}))
+    game = find(stock, write(stock / "Mods" / "m", {"m.zip": pk3(members), **marked(1, "a")}))
     own = {key: asset.pictures(b"")[0].pixels[0] for key, asset in game.assets.items() if not asset.inherited}
     assert own == {"a": 1, "b": 2, "wall": 3}
     assert not game.problems

@@ -15,6 +15,7 @@ from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.protocol import Level
 from tests.games import dark_forces_files as make
 from tests.games.dark_forces_files import ROWS
+from tests.games.doom_files import pk3
 from tests.games.fuzzing import survives_damage
 
 GREY = bytes(value for value in range(256) for _ in range(3))
@@ -138,7 +139,7 @@ SAMPLES = MOD | {
     "MULTI.BM": make.multi_bm([ROWS, ROWS]),
     "C.WAX": WAX,
     "mod.gob": make.gob({"C.WAX": WAX, "D.BM": make.bm()}),
-    "mod.zip": make.zipped({"in/mod.gob": make.gob({"C.WAX": WAX}), "D.BM": make.bm()}),
+    "mod.zip": pk3({"in/mod.gob": make.gob({"C.WAX": WAX}), "D.BM": make.bm()}),
 }
 
 
