@@ -1,0 +1,63 @@
+from contextlib import suppress
+from typing import Unpack
+
+import click
+
+import modpipe
+from modpipe.cli import options
+from modpipe.cli.printing import finish, print_diagnostics, say, tally
+from modpipe.cli.progress import Bar
+from modpipe.settings import Options
+from modpipe.text import count
+
+
+@click.command("preview")
+@options.mod
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="P", help="[default: 8642 or the next free one]"
+)
+@click.option("--no-open", is_flag=True, help="Print the address, but open no browser.")
+@options.poll
+@click.option(
+    "-o", "--out", type=options.FOLDER, metavar="DIR", help="Write the page as static files instead."
+)
+@click.option("--game-art", is_flag=True, help="With --out: include the game's own art.")
+@options.game
+@options.maps
+def command(
+    mod: str,
+    port: int | None,
+    no_open: bool,
+    poll: bool,
+    out: str | None,
+    game_art: bool,
+    **given: Unpack[Options],
+) -> None:
+    """Show the mod in a browser, level by level, and follow every save. Ctrl-C stops.
+
+    \b
+    Examples:
+      modpipe preview mods/foundry
+      modpipe preview mods/foundry --out site
+    """
+    if out is not None and (port is not None or poll):
+        raise click.UsageError("--out writes files and ends, so --port and --poll do not go with it.")
+    if out is None and game_art:
+        raise click.UsageError("--game-art goes with --out. The live page always shows the game's art.")
+    with Bar() as bar:
+        if out is None:
+
+            def announce(url: str) -> None:
+                bar.clear()
+                say(f"Previewing at {url}", bold=True)
+                say("Every save shows up there. Ctrl-C stops.")
+
+            with suppress(KeyboardInterrupt):
+                modpipe.preview(
+                    mod, port=port, open_browser=not no_open, poll=poll, ready=announce, progress=bar, **given
+                )
+            return
+        saved = modpipe.save_preview(mod, out, game_art=game_art, progress=bar, **given)
+    print_diagnostics(saved.diagnostics)
+    say(f"Wrote {saved.index} with {count(saved.pictures, 'picture')}: {tally(saved.diagnostics)}.")
+    finish(saved.diagnostics)

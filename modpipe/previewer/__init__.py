@@ -1,0 +1,1 @@
+"""`preview`: a mod in the browser, live or as static files."""
