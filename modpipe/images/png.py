@@ -8,7 +8,7 @@ from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
 
 MAGIC = b"\x89PNG\r\n\x1a\n"
-_END = b"\0\0\0\0IEND\xaeB`\x82"
+END = b"\0\0\0\0IEND\xaeB`\x82"
 _START = struct.Struct(">8x4x4sIIBBBBB")
 _CHUNK = struct.Struct(">I4s")
 _CUT_SHORT = "it is cut short, as if it were still being saved"
@@ -37,7 +37,7 @@ _COLOUR_TYPES: dict[Mode, int] = {"L": 0, "RGB": 2, "P": 3, "RGBA": 6}
 def probe(data: Bytes) -> Header:
     width, height, colour_type, _, _ = _start(data)
     alpha = colour_type > 3
-    whole = data[-12:] == _END
+    whole = data[-12:] == END
     for kind, _, _ in _chunks(data):  # stray bytes may follow the end, so without one there we walk to it
         alpha = alpha or kind == b"tRNS"
         if kind == b"IDAT" and whole:
@@ -111,16 +111,16 @@ def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
     rows = row_filter.join((b"", *struct.unpack(f"{stride}s" * picture.height, pixels)))
 
     start = struct.pack(">IIBBBBB", picture.width, picture.height, 8, _COLOUR_TYPES[picture.mode], 0, 0, 0)
-    parts = [MAGIC, _chunk(b"IHDR", start)]
+    parts = [MAGIC, chunk(b"IHDR", start)]
     if picture.offset:
-        parts.append(_chunk(b"grAb", struct.pack(">ii", *picture.offset)))
+        parts.append(chunk(b"grAb", struct.pack(">ii", *picture.offset)))
     if picture.mode == "P":
-        parts.append(_chunk(b"PLTE", rgb_palette(picture.palette)))
+        parts.append(chunk(b"PLTE", rgb_palette(picture.palette)))
         if alphas := picture.palette[3::4].rstrip(b"\xff"):
-            parts.append(_chunk(b"tRNS", alphas))
+            parts.append(chunk(b"tRNS", alphas))
     if tag:
-        parts.append(_chunk(b"tEXt", b"modpipe\0" + tag))
-    return b"".join((*parts, _chunk(b"IDAT", deflate.zlib_compress(rows, level)), _END))
+        parts.append(chunk(b"tEXt", b"modpipe\0" + tag))
+    return b"".join((*parts, chunk(b"IDAT", deflate.zlib_compress(rows, level)), END))
 
 
 def read_tag(data: bytes) -> bytes:
@@ -157,7 +157,7 @@ def _chunks(data: Bytes) -> Iterator[tuple[bytes, int, int]]:
     raise BadData(_CUT_SHORT)
 
 
-def _chunk(kind: bytes, content: bytes | bytearray) -> bytes:
+def chunk(kind: bytes, content: bytes | bytearray) -> bytes:
     return b"".join(
         (len(content).to_bytes(4), kind, content, zlib.crc32(content, zlib.crc32(kind)).to_bytes(4))
     )

@@ -1,0 +1,116 @@
+import os
+from collections import Counter
+from typing import Unpack, get_args
+
+import click
+
+import modpipe
+from modpipe.cli import options
+from modpipe.cli.printing import finish, print_diagnostics, say, tally
+from modpipe.cli.progress import Bar
+from modpipe.diagnostics import Diagnostic
+from modpipe.games.protocol import Kind
+from modpipe.looks.look import Look, LookName
+from modpipe.manifest import FILE_NAME
+from modpipe.settings import Options
+from modpipe.text import count
+
+_REPEATS = 10
+_FRACTION = click.FloatRange(0, 1)
+
+
+@click.command("export")
+@click.argument("source", type=options.PATH)
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@options.out
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(get_args(Kind), case_sensitive=False),
+    help="Only this kind of image. Can be repeated.",
+)
+@options.level
+@click.option("--rgba", is_flag=True, help="Write true colour instead of indexed PNG.")
+@click.option("--raw", is_flag=True, help="Add the original files, in raw/.")
+@click.option("--sheet", is_flag=True, help="Add a labelled contact sheet.")
+@click.option("--animated", is_flag=True, help="Add each animation as a playable PNG, in animated/.")
+@click.option(
+    "--look",
+    type=click.Choice(get_args(LookName), case_sensitive=False),
+    help="Show the images as an engine draws them.",
+)
+@click.option("--strength", type=_FRACTION, help="Of bloom. [default: 0.4]")
+@click.option("--spread", type=_FRACTION, help="Of bloom. [default: 0.6]")
+@click.option(
+    "--light", type=click.FloatRange(0), help="For shading: a row of the colormap. [default: the middle one]"
+)
+@options.game
+@options.maps
+def command(
+    source: str,
+    names: tuple[str, ...],
+    out: str,
+    kinds: tuple[Kind, ...],
+    level: str | None,
+    rgba: bool,
+    raw: bool,
+    sheet: bool,
+    animated: bool,
+    look: LookName | None,
+    strength: float | None,
+    spread: float | None,
+    light: float | None,
+    **given: Unpack[Options],
+) -> None:
+    """Write a game's or mod's images as PNG, with emissive maps.
+
+    SOURCE is a game folder, an archive, a mod's folder or zip, a terrain XML file or one image.
+    A NAME may be a glob. Files in OUT that you have painted on are never overwritten.
+
+    \b
+    Examples:
+      modpipe export C:\\Games\\Descent -o art --level 3 --sheet
+      modpipe export doom2.wad -o art "door*" --kind textures
+    """
+    if look != "bloom" and (strength, spread) != (None, None):
+        raise click.UsageError("--strength and --spread need --look bloom.")
+    if look not in ("shade", "shade-smooth") and light is not None:
+        raise click.UsageError("--light needs --look shade or --look shade-smooth.")
+    with Bar() as bar:
+        exported = modpipe.export(
+            source,
+            out,
+            names,
+            kinds=kinds,
+            level=level,
+            rgba=rgba,
+            raw=raw,
+            sheet=sheet,
+            animated=animated,
+            look=Look(look, strength, spread, light) if look else None,
+            progress=bar,
+            **given,
+        )
+    _print_problems(exported.diagnostics)
+    made = {
+        "emissive map": sum(1 for image in exported.images if image.emissive),
+        "animation": len(exported.animations),
+        "contact sheet": len(exported.sheets),
+    }
+    parts = [count(len(exported.images), "image"), *(count(n, noun) for noun, n in made.items() if n)]
+    say(f"Exported {', '.join(parts)}", bold=True)
+    say(f"Wrote {os.path.join(out, FILE_NAME)}: {tally(exported.diagnostics)}.")
+    finish(exported.diagnostics)
+
+
+def _print_problems(diagnostics: list[Diagnostic]) -> None:
+    """Repeats are left to the manifest, since `check` knows nothing of an export."""
+    seen: Counter[str] = Counter()
+    for found in diagnostics:
+        seen[found.rule] += 1
+        if seen[found.rule] <= _REPEATS:
+            print_diagnostics([found])
+    for rule, times in seen.items():
+        if times > _REPEATS:
+            say(f"... and {times - _REPEATS:,} more of [{rule}]; {FILE_NAME} lists them all.")
