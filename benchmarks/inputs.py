@@ -35,7 +35,7 @@ def palette_art(size: int, seed: int) -> Picture:
 
 
 def mapped_mod(game_folder: Path, textures: int, size: int = 64, levels: int = 0) -> Path:
-    """`mods/m` with a line and an indexed PNG for each texture, and `palette.lmp`. Levels override 20 each."""
+    """`mods/m` with `palette.lmp`, and a line and an indexed PNG a texture. Levels override 20 each."""
     mod = game_folder / "mods" / "m"
     (mod / "textures").mkdir(parents=True)
     (mod / "palette.lmp").write_bytes(PALETTE)

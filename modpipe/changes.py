@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from modpipe.manifest import Entry, Frame, Manifest, Scope
+from modpipe.manifest import Entry, Manifest, Scope
 from modpipe.mappings import MISSION
+from modpipe.names import is_built_map
 
-Appearance = Callable[[Manifest, Frame], Hashable]
 _NO_SCOPE = Scope({})
 
 
@@ -22,20 +22,10 @@ class Change(Struct, frozen=True):
     new: Entry | None
 
 
-def file_content(manifest: Manifest, frame: Frame) -> Hashable:
-    """A frame by its bytes and its map's, so that a file that only moved is no change."""
-    glow = frame.emissive and frame.emissive.file.rpartition("-")[2]
-    return manifest.files[frame.file].sha256, frame.rect, glow
-
-
-def compare(old: Manifest, new: Manifest, appearance: Appearance = file_content) -> list[Change]:
-    def look(manifest: Manifest, entry: Entry | None) -> Hashable:
-        return entry and (
-            entry.status,
-            entry.source,
-            *(appearance(manifest, frame) for frame in entry.frames),
-        )
-
+def compare(
+    old: Manifest, new: Manifest, look_alike: Callable[[Entry, Entry], bool] | None = None
+) -> list[Change]:
+    """Goes by content, so a file that only moved is no change. `look_alike` may excuse other bytes too."""
     altered = {file for file, facts in new.files.items() if old.files.get(file) != facts}
     changes = []
     mission_wide: dict[str, tuple[Hashable, Hashable]] = {}
@@ -44,23 +34,43 @@ def compare(old: Manifest, new: Manifest, appearance: Appearance = file_content)
         for key in sorted(was.textures.keys() | now.textures.keys()):
             before = was.textures.get(key) or old.mission.textures.get(key)
             after = now.textures.get(key) or new.mission.textures.get(key)
-            if after and before == after and altered.isdisjoint([frame.file for frame in after.frames]):
+            if (
+                not look_alike
+                and after
+                and before == after
+                and altered.isdisjoint(f.file for f in after.frames)
+            ):
                 continue
-            looks = look(old, before), look(new, after)
-            if looks[0] != looks[1] and looks != mission_wide.get(key):
-                changes.append(
-                    Change(
-                        level,
-                        key,
-                        "changed" if before and after else "added" if after else "removed",
-                        before,
-                        after,
-                    )
-                )
-                if level == MISSION:
-                    mission_wide[key] = looks
+            contents = _content(old, before), _content(new, after)
+            if contents[0] == contents[1] or contents == mission_wide.get(key):
+                continue
+            if level == MISSION:
+                mission_wide[key] = contents
+            if not before or not after:
+                changes.append(Change(level, key, "added" if after else "removed", before, after))
+            elif not (look_alike and look_alike(before, after)):
+                changes.append(Change(level, key, "changed", before, after))
     return changes
 
 
 def _scope(manifest: Manifest, level: str) -> Scope:
     return manifest.mission if level == MISSION else manifest.levels.get(level, _NO_SCOPE)
+
+
+def _content(manifest: Manifest, entry: Entry | None) -> Hashable:
+    if entry is None:
+        return None
+    frames = tuple(
+        (
+            manifest.files[frame.file].sha256,
+            frame.rect,
+            frame.emissive and _map_content(manifest, frame.emissive.file),
+        )
+        for frame in entry.frames
+    )
+    return entry.status, entry.source, frames
+
+
+def _map_content(manifest: Manifest, file: str) -> Hashable:
+    """A build's map has its hash in its name. A pack's has not, so it must be looked at to be equal."""
+    return file.rpartition("-")[2] if is_built_map(file.rpartition("/")[2]) else (id(manifest), file)

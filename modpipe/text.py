@@ -1,5 +1,6 @@
 """Text as people save it, and the wording helpers that messages share."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection
@@ -7,13 +8,16 @@ from collections.abc import Collection
 from modpipe.errors import BadData
 
 MAX_SUGGESTIONS = 200  # each one scans every name, and nobody reads more
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_lines(data: bytes) -> list[str]:
     """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # Of those that fit, the first: judging by how wordlike the text looks misreads UTF-8 file names.
+    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     text = str(best)
     if best is None or "\0" in text:
         raise BadData("it is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252")

@@ -22,7 +22,7 @@ def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
 def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
     mod, levels = resolution.mod, resolution.mod.game.levels
     hint = f"The levels are {listed(levels, 12)}."
-    for level in resolution.levels if levels else ():
+    for level in resolution.levels if mod.game.knows_all_levels else ():
         if level not in levels:
             message = f"The mission has no {level}, so nothing that is meant for it shows."
             if line := mod.mappings.headings.get(level):
@@ -37,7 +37,7 @@ def idle_lines(resolution: Resolution) -> Iterator[Diagnostic]:
     shown = {
         level: usage.shown | usage.extras for level in mod.game.levels if (usage := resolution.usage(level))
     }
-    if shown and len(shown) == len(mod.game.levels):
+    if mod.game.knows_all_levels and len(shown) == len(mod.game.levels):
         shown[MISSION] = frozenset().union(*shown.values())
     for level, keys in shown.items():
         for key, line in resolution.sources.lines.get(level, {}).items():

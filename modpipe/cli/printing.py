@@ -13,6 +13,8 @@ from modpipe.errors import ModpipeError
 from modpipe.manifest import Entry, to_json
 from modpipe.text import count
 
+CHANGE_COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
+
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 _REPEATS = 10
@@ -36,7 +38,9 @@ def print_error(error: ModpipeError) -> None:
         say(f"  {error.hint}", err=True)
 
 
-def print_diagnostics(diagnostics: Iterable[Diagnostic], *, everything: bool = False) -> None:
+def print_diagnostics(
+    diagnostics: Iterable[Diagnostic], *, everything: bool = False, err: bool = False
+) -> None:
     """Unless asked for everything, leaves out notes and endless repeats of one rule."""
     seen: Counter[str] = Counter()
     lines = []
@@ -52,7 +56,7 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic], *, everything: bool = F
         if times > _REPEATS and not everything:
             lines.append(f"... and {times - _REPEATS:,} more of [{rule}]; `modpipe check` lists them all.")
     if lines:
-        click.echo("\n".join(lines))
+        click.echo("\n".join(lines), err=err)
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:

@@ -8,7 +8,7 @@ from modpipe.cli.printing import finish, print_diagnostics, print_json, say
 from modpipe.manifest import Entry
 from modpipe.resolver.report import Resolved
 from modpipe.settings import Options
-from modpipe.text import count
+from modpipe.text import count, listed
 
 _SOURCES = {
     "pog": "the level's POG",
@@ -48,6 +48,8 @@ def _print(resolved: Resolved) -> None:
         print_table(("Texture", "File", "Frames", "Chosen by", "Overrides"), rows, colours)
         say()
     print_diagnostics(resolved.diagnostics)
+    if resolved.not_shown:
+        say(f"Replaced, but not shown in this level: {listed(resolved.not_shown, 12)}")
     if coverage := resolved.coverage:
         say(f"{resolved.level}: {coverage.replaced} of {coverage.used} replaced", bold=True)
     else:

@@ -8,13 +8,12 @@ import modpipe
 from modpipe.changes import Change
 from modpipe.cli import options
 from modpipe.cli.build import print_summary
-from modpipe.cli.printing import describe, print_diagnostics, print_error, say, tally
+from modpipe.cli.printing import CHANGE_COLOURS, describe, print_diagnostics, print_error, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.diagnostics import Diagnostic
 from modpipe.settings import Options
 from modpipe.text import count
 
-_COLOURS = {"added": "green", "removed": "red", "changed": "yellow"}
 _MAX_LINES = 20
 
 
@@ -57,6 +56,6 @@ def command(mod: str, out: str, poll: bool, **given: Unpack[Options]) -> None:
 def _print_changes(changes: list[Change]) -> None:
     for change in changes[:_MAX_LINES]:
         now = f": {describe(change.new)}" if change.new else ""
-        say(f"  {change.level}: {change.texture} {change.change}{now}", _COLOURS[change.change])
+        say(f"  {change.level}: {change.texture} {change.change}{now}", CHANGE_COLOURS[change.change])
     if len(changes) > _MAX_LINES:
         say(f"  ... and {len(changes) - _MAX_LINES:,} more")

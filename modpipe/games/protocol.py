@@ -106,6 +106,11 @@ class Game:
         self.problems: list[Diagnostic] = []
         self._by_name: dict[str, list[Asset]] = {}
 
+    @property
+    def knows_all_levels(self) -> bool:
+        """A mission file lists all its levels. Where levels have names, a mod's own are only some."""
+        return bool(self.levels) and (self.complete or not self.dialect.named_levels)
+
     def add(self, asset: Asset) -> None:
         """The first asset of a name has that name as its key; later ones have `kind/name`."""
         name = fold(asset.name)

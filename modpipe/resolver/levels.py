@@ -21,7 +21,7 @@ def parse_level(typed: str | int, game: Game, known: Collection[str]) -> str:
     if short and not (short[1] and game.dialect.named_levels):
         name = f"{short[1]}level{int(short[2])}"
     level = game.level_id(name)
-    if level and (level in known or not game.levels):
+    if level and (level in known or not game.knows_all_levels):
         return level
     for candidate in game.levels.values():
         if name in (fold(candidate.title), fold(candidate.title).rpartition(".")[0]):

@@ -27,6 +27,7 @@ class Resolved(Struct, frozen=True, omit_defaults=True):
     overrides: dict[str, list[str]]
     diagnostics: list[Diagnostic]
     coverage: Coverage | None = None
+    not_shown: list[str] = []  # replaced, but not on any of the level's surfaces
 
 
 def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Resolved:
@@ -40,9 +41,13 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
         _, *losers = sources.ranked(key, level)
         if beaten := [_label(loser) for loser in losers if not loser.art]:
             overrides[key] = beaten
-    diagnostics = sources.mod.report(resolution.problems(resolution.replacements(level).values()))
+    replaced = resolution.replacements(level)
+    not_shown = [
+        key for key, texture in replaced.items() if key not in textures and texture.source.via != "game"
+    ]
+    diagnostics = sources.mod.report(resolution.problems(replaced.values()))
     entries = {key: texture.entry() for key, texture in textures.items()}
-    return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level))
+    return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level), not_shown)
 
 
 def coverage(resolution: Resolution, level: str) -> Coverage | None:

@@ -1,0 +1,38 @@
+"""`python -m benchmarks [NAME...]` times every feature, or those named, and prints Markdown tables."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.harness import Row, Timing
+
+NAMES = ("build", "watch", "export", "pack", "looks", "preview")
+
+
+def main() -> None:
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n## {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|")
+        with tempfile.TemporaryDirectory() as workdir:
+            os.environ["MODPIPE_CACHE"] = os.path.join(workdir, "cache")
+            for row in import_module(f"benchmarks.{name}").measure(Path(workdir)):
+                print(f"| {' | '.join(_cells(row))} |", flush=True)
+
+
+def _cells(row: Row) -> list[str]:
+    memory = f"{row.ours.megabytes:.0f} MB" if row.ours.megabytes else ""
+    peer = ratio = ""
+    if row.peer:
+        times = row.peer.seconds / row.ours.seconds
+        peer = f"{row.peer_name}: {_duration(row.peer)}"
+        ratio = f"{times:.1f}x as fast" if times >= 1 else f"{1 / times:.1f}x as long"
+    goal = row.target + {True: "", False: ": **missed**", None: ""}[row.met]
+    return [row.job, _duration(row.ours), memory, peer, "; ".join(filter(None, [ratio, row.remark])), goal]
+
+
+def _duration(timing: Timing) -> str:
+    return f"{timing.seconds * 1000:.0f} ms" if timing.seconds < 1 else f"{timing.seconds:.2f} s"
+
+
+main()
