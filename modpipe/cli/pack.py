@@ -1,0 +1,104 @@
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import modpipe
+from modpipe.cli import options
+from modpipe.cli.printing import finish, print_diagnostics, print_json, say, tally
+from modpipe.cli.progress import Bar
+from modpipe.diagnostics import has_errors
+from modpipe.packer.targets import TARGET_NAMES
+from modpipe.text import count, listed
+
+if TYPE_CHECKING:
+    from modpipe.packer.run import Packed
+
+_MAX_LEVELS = 12
+
+
+@click.command("pack")
+@options.mod
+@click.option(
+    "-o", "--out", required=True, type=options.PATH, metavar="FILE", help="A .zip or .pk3, or else a folder."
+)
+@click.option(
+    "--target",
+    type=click.Choice(TARGET_NAMES, case_sensitive=False),
+    help="The engine. [default: by the game]",
+)
+@click.option(
+    "--format", type=click.Choice(["png", "tga", "dds"], case_sensitive=False), help="Convert the textures."
+)
+@click.option("--bc7", is_flag=True, help="Write DDS as BC7, not as BC1 and BC3.")
+@click.option("--max-size", type=click.IntRange(min=1), metavar="PIXELS", help="Shrink larger textures.")
+@click.option("--look", type=click.Choice(["cartoon"], case_sensitive=False), help="Bake a look in.")
+@click.option("--emissive", is_flag=True, help="Add emissive maps although the engine reads none.")
+@options.level
+@click.option("--dry-run", is_flag=True, help="List what would go in and why; write nothing.")
+@options.as_json
+@options.game
+@options.maps
+def command(mod: str, out: str, as_json: bool, **given: Any) -> None:
+    """Make an archive that works in a clean game folder.
+
+    With --level, that level's textures are packed for the whole game.
+
+    \b
+    Examples:
+      modpipe pack mods/foundry -o foundry.zip
+      modpipe pack mods/foundry -o foundry-small.zip --format dds --max-size 256
+    """
+    with Bar() as bar:
+        packed = modpipe.pack(mod, out, progress=bar, **given)
+    if as_json:
+        print_json(packed)
+    else:
+        print_diagnostics(packed.diagnostics)
+        if has_errors(packed.diagnostics):
+            say(f"Nothing was packed: {tally(packed.diagnostics)}.", bold=True)
+        else:
+            _print_summary(packed, out)
+    finish(packed.diagnostics)
+
+
+def _print_summary(packed: Packed, out: str) -> None:
+    if not packed.written:
+        _print_listing(packed)
+    total = _size(sum(file.bytes for file in packed.files))
+    converted = f", {packed.converted:,} converted anew" if packed.converted and packed.written else ""
+    say(
+        f"{packed.mod} for {packed.target}: {count(len(packed.files), 'file')}, {total}{converted}", bold=True
+    )
+    names = defaultdict(list)
+    for left in packed.left_out:
+        names[left.why].append(left.file[left.file.rfind("/", 0, -1) + 1 :])
+    for why, files in names.items():
+        say(f"  Left out, {why}: {listed(files, 4)}")
+    memory = packed.video_memory
+    levels = sorted(memory, key=lambda level: -memory[level])[:_MAX_LEVELS]
+    say("  Estimated video memory" + (f", the largest {_MAX_LEVELS}:" if len(memory) > _MAX_LEVELS else ":"))
+    for level in (level for level in memory if level in levels):
+        say(f"    {level:{max(map(len, levels))}}  {_size(memory[level]):>9}")
+    size = "" if packed.archive_bytes is None else f" ({_size(packed.archive_bytes)})"
+    say(f"{'Wrote' if packed.written else 'Would write'} {out}{size}: {tally(packed.diagnostics)}.")
+
+
+def _print_listing(packed: Packed) -> None:
+    from modpipe.cli.tables import print_table
+
+    rows = [(file.file, _size(file.bytes), file.why, file.source or "") for file in packed.files]
+    print_table(("In the pack", "Size", "Why", "From"), rows)
+    if packed.left_out:
+        say()
+        print_table(("Left out", "Why"), [(left.file, left.why) for left in packed.left_out])
+    say()
+
+
+def _size(size: int) -> str:
+    for unit, bits in ("GB", 30), ("MB", 20), ("kB", 10):
+        if size >= 1000 << bits - 10:
+            return f"{size / (1 << bits):.1f} {unit}"
+    return f"{size} B"

@@ -1,0 +1,171 @@
+"""The files in a mod's folder that are not its textures: which come along, and why the rest stay out."""
+
+import fnmatch
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from modpipe.diagnostics import diagnose
+from modpipe.disk import is_inside
+from modpipe.images.read import EXTENSIONS
+from modpipe.packer.jobs import Job, Member
+from modpipe.packer.layout import Layout
+from modpipe.packer.strays import is_game_data, is_junk, is_output, output_files
+from modpipe.text import fold
+
+MAX_DEPTH = 64
+
+_EXCLUDED = "excluded in the settings"
+_OUTPUT = "modpipe's output"
+_GAMES = "the game's own"
+
+
+class LeftOut(Struct, frozen=True, gc=False):
+    """A file, or a folder with `/` at its end."""
+
+    file: str
+    why: str
+
+
+class _Globs:
+    """A glob with a slash is held against the path from the mod's folder, and any other against the name."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        self.idle = set(globs)
+        self._patterns = {}
+        for glob in globs:
+            plain = fold(glob).replace("\\", "/").removeprefix("./").rstrip("/")
+            pattern = re.compile(
+                fnmatch.translate(plain.lstrip("/").removeprefix("**/").replace("/**/", "/*"))
+            )
+            self._patterns[glob] = pattern, "/" in plain.removeprefix("**/")
+
+    def match(self, relative: str) -> bool:
+        """Whether one fits the path, or a folder that it lies in."""
+        if not self._patterns:
+            return False
+        parts = fold(relative).split("/")
+        paths = ["/".join(parts[: end + 1]) for end in range(len(parts))]
+        fitting = [
+            glob
+            for glob, (pattern, by_path) in self._patterns.items()
+            if any(map(pattern.match, paths if by_path else parts))
+        ]
+        self.idle.difference_update(fitting)
+        return bool(fitting)
+
+
+class Others:
+    """Adds the other files to a layout whose textures are placed. `out` is never packed into itself."""
+
+    def __init__(self, layout: Layout, out: str) -> None:
+        self._layout, self._mod = layout, layout.mod
+        self._out = os.path.realpath(out)
+        self._include = _Globs(self._mod.settings.pack.include)
+        self._exclude = _Globs(self._mod.settings.pack.exclude)
+        self._used = {path for job in layout.jobs for path in job.inputs}
+        self._textures = self._mod.disk.folder(self._mod.folder, "textures")
+        self._output = output_files(self._mod.folder)
+        self._followed: set[str] = set()
+        self.left_out: list[LeftOut] = []
+        self._walk(self._mod.folder, "", None)
+        for glob in sorted(self._include.idle):
+            message = f"The include pattern {glob} fits no file."
+            self._report("pack-note", self._mod.settings_path or "", message, "Start it at the mod's folder.")
+
+    def _walk(self, folder: str, prefix: str, inherited: str | None) -> None:
+        listing = self._mod.disk.listing(folder)
+        if listing.error and not inherited:
+            message = f"The folder cannot be read: {listing.error}."
+            self._report("cannot-pack", folder, message, "Check its permissions, or exclude it.")
+        for name in listing.files:
+            self._add_file(os.path.join(folder, name), prefix + name, inherited, name in listing.links)
+        for name in listing.folders:
+            self._add_folder(os.path.join(folder, name), prefix + name, inherited, name in listing.links)
+        for name in sorted(listing.links.difference(listing.files, listing.folders)):
+            self._leave(os.path.join(folder, name), "a link that leads nowhere")
+
+    def _add_folder(self, path: str, relative: str, inherited: str | None, is_link: bool) -> None:
+        real = os.path.realpath(path)
+        parent = os.path.realpath(os.path.dirname(path))
+        is_link = is_link or os.path.dirname(real) != parent  # a junction on Windows
+        why = inherited or is_junk(os.path.basename(path))
+        if path == self._mod.game.hires_folder or is_game_data(path):
+            why = why or _GAMES
+        if self._exclude.match(relative):
+            self._refuse_excluded(path)
+            self._leave(path, _EXCLUDED, "/")
+        elif why and not self._mod.settings.pack.include:
+            self._leave(path, why, "/")
+        elif is_link and (is_inside(parent, real) or real in self._followed):
+            self._leave(path, "a link to a folder that is already dealt with", "/")
+        elif is_link and not self._mod.trusts(path):
+            self._leave(path, why, "/") if why else self._refuse_foreign(path, real)
+        elif real == self._out or (path != self._textures and is_output(path)):
+            self._leave(path, _OUTPUT, "/")
+        elif relative.count("/") >= MAX_DEPTH:
+            message = f"The folder lies deeper than the limit of {MAX_DEPTH}."
+            self._report("cannot-pack", path, message, "Move or exclude it.")
+        else:
+            self._followed.update([real] if is_link else [])
+            before = len(self._layout.jobs), len(self.left_out)
+            self._walk(path, relative + "/", why)
+            if why and len(self._layout.jobs) == before[0]:  # nothing in it is included, so one line will do
+                del self.left_out[before[1] :]
+                self._leave(path, why, "/")
+
+    def _add_file(self, path: str, relative: str, inherited: str | None, is_link: bool) -> None:
+        excluded, included = self._exclude.match(relative), self._include.match(relative)
+        if path in self._used:
+            if excluded:
+                self._refuse_excluded(path)
+        elif path == self._mod.mappings_path:
+            if not any(job.members[0].source == self._mod.mappings_file for job in self._layout.jobs):
+                self._leave(path, "baked into the layout")
+        elif excluded:
+            self._leave(path, _EXCLUDED)
+        elif path in self._output or is_output(path):
+            self._leave(path, _OUTPUT)
+        elif not included and (why := inherited or self._reason(path)):
+            self._leave(path, why)
+        elif is_link and not self._mod.trusts(path):
+            self._refuse_foreign(path, os.path.dirname(os.path.realpath(path)))
+        else:
+            name = self._layout.root + unicodedata.normalize("NFC", relative)
+            member = Member(
+                name, self._mod.shown(path), "included in the settings" if included else "comes along"
+            )
+            stamp = self._mod.disk.stamp(path)
+            self._layout.jobs.append(Job((member,), {path: None}, stamp[0] if stamp else 0))
+
+    def _reason(self, path: str) -> str | None:
+        if path == self._mod.settings_path:
+            return "modpipe's settings"
+        if junk := is_junk(os.path.basename(path)):
+            return junk
+        if is_game_data(path):
+            return _GAMES
+        if path in self._layout.resolution.files and self._layout.edition.level:
+            return f"not used in {self._layout.edition.level}"
+        if path.lower().endswith(EXTENSIONS) and self._textures and is_inside(path, self._textures):
+            return "shadowed or unused"
+        return None
+
+    def _leave(self, path: str, why: str, end: str = "") -> None:
+        self.left_out.append(LeftOut(self._mod.shown(path) + end, why))
+
+    def _refuse_excluded(self, path: str) -> None:
+        for used in [path] if path in self._used else [one for one in self._used if is_inside(one, path)]:
+            message = f"{os.path.basename(used)} is excluded in the settings, but a texture needs it."
+            self._report("cannot-pack", used, message, "Narrow the exclude pattern, or move the file away.")
+
+    def _refuse_foreign(self, path: str, folder: str) -> None:
+        message = f"{os.path.basename(path)} is a link to a place outside the trusted folders."
+        hint = f'If you trust it, add --allow "{folder}". Otherwise remove or exclude it.'
+        self._report("cannot-pack", path, message, hint)
+
+    def _report(self, rule: str, path: str, message: str, hint: str) -> None:
+        self._layout.problems.append(diagnose(rule, self._mod.shown(path), message, hint))

@@ -1,0 +1,104 @@
+"""Telling files that do not belong in a release: leftovers, the game's own data, and modpipe's output."""
+
+import os
+import re
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from modpipe import manifest
+from modpipe.blob import Blob
+from modpipe.disk import Disk, list_folder, read_file
+from modpipe.errors import BadData
+from modpipe.names import is_built_map
+from modpipe.packer.names import RECORD
+
+ARCHIVES = (".zip", ".pk3", ".gobx")
+
+_JUNK = {
+    "hidden or system file": re.compile(
+        r"\..*|thumbs\.db|ehthumbs\.db|desktop\.ini|__macosx|__pycache__", re.S
+    ),
+    "paint program's working file": re.compile(
+        r".*\.(psd|psb|xcf|xcf\.(gz|bz2|xz)|kra|ora|pdn|ase|aseprite|afphoto|afdesign|clip|sai2?|pspimage|cpt"
+        r"|procreate|pxm|pxd|spp|sbs|blend)",
+        re.S,
+    ),
+    "backup": re.compile(
+        r".*(~|\.(bak|backup|old|orig|tmp|swp|autosave|blend[0-9]+|backup[0-9]+|dbs))|~\$.*", re.S
+    ),
+}
+_GAME_DATA = re.compile(
+    r"""(descent2?|d2demo)\.(hog|pig|ham|s11|s22) | (groupa|water|fire|ice|alien[12])\.pig | d2x(-xl)?\.hog
+      | (intro|other|robots|d2x)-[hl]\.mvl | (dark|sounds|textures|sprites|enhanced)\.gob | id1""",
+    re.VERBOSE,
+)
+
+
+class _Written(Struct):
+    file: str
+    emissive: "_Written | None" = None
+
+
+class _Export(Struct):
+    images: list[_Written]
+
+
+def is_junk(name: str) -> str | None:
+    """What kind of leftover a file or folder of this name is."""
+    return next((kind for kind, pattern in _JUNK.items() if pattern.fullmatch(name.lower())), None)
+
+
+def is_game_data(path: str) -> bool:
+    folder, name = os.path.split(path.lower())
+    if name.endswith((".wad", ".iwad")) and os.path.isfile(path):
+        return _start(path).startswith(b"IWAD")
+    return bool(_GAME_DATA.fullmatch(name)) or (os.path.basename(folder) == "id1" and name.endswith(".pak"))
+
+
+def is_output(path: str) -> bool:
+    """Whether it is an earlier pack, or a folder that another command wrote."""
+    if os.path.isdir(path):
+        return os.path.isfile(os.path.join(path, RECORD)) or _has_manifest(path)
+    if not path.lower().endswith(ARCHIVES):
+        return False
+    # The record is the last member, so its name ends the directory of members.
+    with suppress(BadData):
+        return (
+            re.search(rb"(?s)%s.{0,32}PK[\x05\x06]\x06" % re.escape(RECORD.encode()), _blob(path)[-200:])
+            is not None
+        )
+    return False
+
+
+def output_files(folder: str) -> set[str]:
+    """What `build` or `export` wrote straight into a mod's folder."""
+    names = [
+        f"emissive/{name}"
+        for name in list_folder(os.path.join(folder, "emissive")).files
+        if is_built_map(name)
+    ]
+    if _has_manifest(folder):
+        names.append(manifest.FILE_NAME)
+        with suppress(BadData, msgspec.DecodeError):
+            data = read_file(os.path.join(folder, manifest.FILE_NAME), manifest.MAX_BYTES)
+            for image in msgspec.json.decode(data, type=_Export).images:
+                names += [image.file, *([image.emissive.file] if image.emissive else [])]
+    return {os.path.join(folder, *name.split("/")) for name in [*names, RECORD]}
+
+
+def _has_manifest(folder: str) -> bool:
+    path = os.path.join(folder, manifest.FILE_NAME)
+    return os.path.isfile(path) and bool(re.match(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"', _start(path)))
+
+
+def _start(path: str) -> bytes:
+    try:
+        return _blob(path)[:64]
+    except BadData:  # told when it is packed
+        return b""
+
+
+def _blob(path: str) -> Blob:
+    return Blob.of_file(Disk(), path)
