@@ -16,6 +16,7 @@ from modpipe.images import png
 from modpipe.images.read import MAX_FILE
 from modpipe.output import make_subfolder, remove_temporary, write_file
 
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
 
 
@@ -43,20 +44,17 @@ class Folder:
     def write(self, file: str, data: bytes) -> list[Diagnostic]:
         """Writes the file, or says why not."""
         path = f"{self._path}/{file}"
-        if os.path.lexists(path):
-            try:
-                present = read_file(path, MAX_FILE)
-            except BadData as error:
-                return [_cannot_write(file, f"something else has its name, and {error}")]
-            if present == data:
+        try:
+            if _create(path, data) or (present := read_file(path, MAX_FILE)) == data:
                 return []
             if not self._is_untouched(file, present):
                 message = f"{file} is not as export wrote it, so it is kept."
                 return [
                     diagnose("kept-edit", file, message, "For a fresh copy, move it away and export again.")
                 ]
-        try:
             write_file(path, data)
+        except BadData as error:
+            return [_cannot_write(file, f"something else has its name, and {error}")]
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise
@@ -64,9 +62,29 @@ class Folder:
         return []
 
     def _is_untouched(self, file: str, present: bytes) -> bool:
+        if not present:  # an export was killed before it could fill the file
+            return True
         if file in self._hashes:
             return hashlib.sha256(present).hexdigest() == self._hashes[file]
-        return not present or _seal(present[:-_SEAL_SIZE]) == present  # a power cut can leave a file empty
+        return _seal(present[:-_SEAL_SIZE]) == present
+
+
+def _create(path: str, data: bytes) -> bool:
+    """False if the name is taken. Unlike a rename, this cannot replace a file that is saved just now."""
+    try:
+        handle = os.open(path, _CREATE, 0o666)
+    except FileExistsError:
+        return False
+    try:
+        try:
+            while data:
+                data = data[os.write(handle, data) :]
+        finally:
+            os.close(handle)
+    except BaseException:
+        os.remove(path)
+        raise
+    return True
 
 
 def _cannot_write(file: str, reason: str) -> Diagnostic:

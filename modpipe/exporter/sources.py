@@ -11,6 +11,7 @@ from modpipe.exporter.subject import Catalogue, Stock, keep_apart
 from modpipe.games import open_source
 from modpipe.games.protocol import Asset, Game
 from modpipe.images.palette import Palette
+from modpipe.images.picture import Picture
 from modpipe.images.read import EXTENSIONS
 from modpipe.mappings import FILE_NAME, MISSION
 from modpipe.mod import _validate, existing_folder
@@ -59,11 +60,22 @@ def _check_readable(disk: Disk, path: str, typed: str) -> None:
 class _ChosenPalettes(Palettes):
     """`--palette` beats the game's choice, but for an image such as WAIT.BM that has a palette to itself."""
 
+    def __init__(self, game: Game, disk: Disk, options: Options) -> None:
+        super().__init__(game, disk, options.get("palette"), options.get("fullbright"))
+        self._chosen: dict[tuple[Asset, str | None], Palette | None] = {}
+
     def of(self, asset: Asset, level: str | None) -> Palette | None:
-        own = super().of(asset, level)
-        if own and self.given and fold(own.name.rpartition(".")[0]) != fold(asset.name):
-            return replace(self.given, shades=self.given.shades or own.shades)
-        return own
+        if (asset, level) not in self._chosen:  # the choice may take a look at every level
+            own = super().of(asset, level)
+            if own and self.given and fold(own.name.rpartition(".")[0]) != fold(asset.name):
+                own = replace(self.given, shades=self.given.shades or own.shades)
+            self._chosen[asset, level] = own
+        return self._chosen[asset, level]
+
+    def pictures(self, asset: Asset, level: str | None) -> list[Picture]:
+        """With a palette at hand, the asset need not be opened to learn whether it needs one."""
+        palette = self.of(asset, level)
+        return asset.pictures(palette.colours) if palette else super().pictures(asset, level)
 
 
 def _level_id(typed: str | int | None, game: Game) -> str | None:
@@ -80,7 +92,7 @@ def _level_id(typed: str | int | None, game: Game) -> str | None:
 def _of_game(
     game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, options: Options
 ) -> Catalogue:
-    palettes = _ChosenPalettes(game, disk, options.get("palette"), options.get("fullbright"))
+    palettes = _ChosenPalettes(game, disk, options)
     variants = [
         Stock(key, asset, palettes, one, one)
         for one in game.levels

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 
 from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
@@ -115,12 +116,16 @@ def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
     if picture.offset:
         parts.append(chunk(b"grAb", struct.pack(">ii", *picture.offset)))
     if picture.mode == "P":
-        parts.append(chunk(b"PLTE", rgb_palette(picture.palette)))
-        if alphas := picture.palette[3::4].rstrip(b"\xff"):
-            parts.append(chunk(b"tRNS", alphas))
+        parts.append(_palette_chunks(picture.palette))
     if tag:
         parts.append(chunk(b"tEXt", b"modpipe\0" + tag))
     return b"".join((*parts, chunk(b"IDAT", deflate.zlib_compress(rows, level)), END))
+
+
+@lru_cache(maxsize=64)
+def _palette_chunks(entries: bytes) -> bytes:
+    alphas = entries[3::4].rstrip(b"\xff")
+    return chunk(b"PLTE", rgb_palette(entries)) + (chunk(b"tRNS", alphas) if alphas else b"")
 
 
 def read_tag(data: bytes) -> bytes:

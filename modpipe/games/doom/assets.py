@@ -80,7 +80,8 @@ class LumpImage(Asset):
 
     def layer(self, colours: bytes) -> Patch | Picture:
         data = self.lump.read()
-        if self._is_file(data):
+        self.needs_palette = not self._is_file(data)  # saves opening the archive once more
+        if not self.needs_palette:
             from modpipe.images import read
 
             return read.decode(data, self.lump.name)

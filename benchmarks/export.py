@@ -1,0 +1,81 @@
+"""Exporting whole games, beside deutex and beside a plain Pillow script.
+
+The script is handed every frame and emissive map already decoded, in one file, and only saves them.
+Doom needs Freedoom and deutex; the other games need the real files under MODPIPE_CORPUS.
+"""
+
+import os
+import pickle
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import Row, faster, modpipe, timed
+from modpipe import export
+from modpipe.images import png
+
+FREEDOOM = Path("/usr/share/games/doom/freedoom2.wad")
+GAMES = {
+    "Descent 1 shareware": "descent/d1-shareware",
+    "Descent 2 demo": "descent/d2-demo",
+    "a Dark Forces mod": "dark-forces/mods/library_modern.zip",
+    "LibreQuake's maps and WADs": "quake",
+}
+PILLOW = """
+import os, pickle, sys
+from PIL import Image
+
+with open(sys.argv[1], "rb") as file:
+    pictures = pickle.load(file)
+for name, mode, size, pixels, palette in pictures:
+    image = Image.frombytes(mode, size, pixels)
+    if palette:
+        image.putpalette(palette, "RGBA")
+    path = os.path.join(sys.argv[2], name)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    image.save(path)
+"""
+
+
+def measure(workdir: Path) -> Iterator[Row]:
+    out = workdir / "exported"
+
+    def empty_out() -> None:
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+
+    deutex = shutil.which("deutex") or shutil.which("deutex", path="/usr/games")
+    if deutex and FREEDOOM.exists():
+        shutil.copyfile(FREEDOOM, workdir / "doom2.wad")  # deutex knows a game by this name
+        kinds = "sprites", "patches", "flats", "graphics"
+        ours = modpipe("export", "doom2.wad", "-o", out, *(f"--kind={kind}" for kind in kinds))
+        theirs = [deutex, "-doom2", ".", "-dir", out.name, "-png", *(f"-{kind}" for kind in kinds)]
+        yield faster(
+            "export Freedoom 2's sprites, patches, flats and graphics",
+            timed(ours, before=empty_out, cwd=workdir),
+            "deutex",
+            timed([*theirs, "-xtract", "doom2.wad"], before=empty_out, cwd=workdir),
+            2.5,
+        )
+
+    corpus = os.environ.get("MODPIPE_CORPUS")
+    for title, source in GAMES.items() if corpus else ():
+        path = Path(corpus or "", source)
+        empty_out()
+        files = _decode(path, out, workdir / "pixels.pickle")
+        yield faster(
+            f"export {title} ({files:,} files)",
+            timed(modpipe("export", path, "-o", out), before=empty_out),
+            "Pillow script, given the pixels",
+            timed([sys.executable, "-c", PILLOW, workdir / "pixels.pickle", out], before=empty_out),
+            2,
+        )
+
+
+def _decode(source: Path, out: Path, store: Path) -> int:
+    images = export(source, out).images
+    files = [image.file for image in images] + [image.emissive.file for image in images if image.emissive]
+    pictures = ((file, png.decode((out / file).read_bytes())) for file in files)
+    store.write_bytes(pickle.dumps([(file, p.mode, p.size, p.pixels, p.palette) for file, p in pictures]))
+    return len(files)
