@@ -36,6 +36,24 @@ for name, mode, size, pixels, palette in pictures:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     image.save(path)
 """
+# The same job for modpipe's writer alone: no game is read and no map worked out.
+WRITER = """
+import os, pickle, sys
+from modpipe.exporter.folder import Folder
+from modpipe.images import png
+from modpipe.images.picture import Picture
+from modpipe.parallel import each
+
+def save(entry):
+    name, mode, size, pixels, palette = entry
+    return folder.write_png(name, png.encode(Picture(mode, *size, pixels, palette)))
+
+with open(sys.argv[1], "rb") as file:
+    pictures = pickle.load(file)
+folder = Folder(sys.argv[2], {})
+folder.prepare(os.path.dirname(entry[0]) for entry in pictures)
+each(save, pictures)
+"""
 
 
 def measure(workdir: Path) -> Iterator[Row]:
@@ -49,11 +67,11 @@ def measure(workdir: Path) -> Iterator[Row]:
     if deutex and FREEDOOM.exists():
         shutil.copyfile(FREEDOOM, workdir / "doom2.wad")  # deutex knows a game by this name
         kinds = "sprites", "patches", "flats", "graphics"
-        ours = modpipe("export", "doom2.wad", "-o", out, *(f"--kind={kind}" for kind in kinds))
+        whole = modpipe("export", "doom2.wad", "-o", out, *(f"--kind={kind}" for kind in kinds))
         theirs = [deutex, "-doom2", ".", "-dir", out.name, "-png", *(f"-{kind}" for kind in kinds)]
         yield faster(
             "export Freedoom 2's sprites, patches, flats and graphics",
-            timed(ours, before=empty_out, cwd=workdir),
+            timed(whole, before=empty_out, cwd=workdir),
             "deutex",
             timed([*theirs, "-xtract", "doom2.wad"], before=empty_out, cwd=workdir),
             2.5,
@@ -63,14 +81,13 @@ def measure(workdir: Path) -> Iterator[Row]:
     for title, source in GAMES.items() if corpus else ():
         path = Path(corpus or "", source)
         empty_out()
-        files = _decode(path, out, workdir / "pixels.pickle")
-        yield faster(
-            f"export {title} ({files:,} files)",
-            timed(modpipe("export", path, "-o", out), before=empty_out),
-            "Pillow script, given the pixels",
-            timed([sys.executable, "-c", PILLOW, workdir / "pixels.pickle", out], before=empty_out),
-            2,
+        files = _decode(path, out, store := workdir / "pixels.pickle")
+        ours = timed(modpipe("export", path, "-o", out), before=empty_out)
+        pillow, writer = (
+            timed([sys.executable, "-c", script, store, out], before=empty_out) for script in (PILLOW, WRITER)
         )
+        remark = f"given the pixels too, modpipe's writer is {pillow.seconds / writer.seconds:.1f}x as fast"
+        yield faster(f"export {title} ({files:,} files)", ours, "Pillow, given the pixels", pillow, 2, remark)
 
 
 def _decode(source: Path, out: Path, store: Path) -> int:

@@ -54,8 +54,13 @@ def test_the_command_writes_images_maps_and_a_manifest(iwad, out):
     assert list(manifest.items())[:2] == [("format", 1), ("game", "doom")]
     images = {image["file"]: image for image in manifest["images"]}
     assert images["textures/LAMP.png"] == {
-        **{"name": "LAMP", "kind": "textures", "file": "textures/LAMP.png", "width": 4, "height": 4},
-        **{"source": "doom2.wad", "palette": "playpal"},
+        "name": "LAMP",
+        "kind": "textures",
+        "file": "textures/LAMP.png",
+        "width": 4,
+        "height": 4,
+        "source": "doom2.wad",
+        "palette": "playpal",
         "emissive": {"file": "textures/LAMP_mtl.png", "method": "index", "pixels": 4},
         "details": {"patches": [{"name": "PLAIN", "x": 0, "y": 0}, {"name": "BULB", "x": 1, "y": 1}]},
     }
@@ -75,7 +80,7 @@ def test_sprites_keep_their_holes_and_offsets(iwad, out, rgba, mode):
 
 @pytest.mark.parametrize("rgba", [False, True])
 def test_descents_key_colour_survives(tmp_path, out, rgba):
-    exported = export(descent.write(tmp_path / "d1", descent.d1_files()), out, ["door01"], rgba=rgba)
+    exported = export(descent.write(tmp_path / "d1", descent.d1_files()), out, ["door01#1"], rgba=rgba)
     assert [(one.name, one.frame, one.frames) for one in exported.images] == [
         ("door01#0", 0, 2),
         ("door01#1", 1, 2),

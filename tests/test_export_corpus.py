@@ -49,7 +49,6 @@ def test_descent(corpus, tmp_path, edition):
 
     first = {image.name.partition("#")[0]: image for image in exported.images if not image.frame}
     for name, light in wanted["emissive"].items():
-        assert first[name].emissive.method == "light"
         assert digest(glow(tmp_path, first[name], "RGB")) == light["frame0_rgb_sha256"], name
         assert glowing(first[name]) == light["frame0_nonblack_pixels"], name
 

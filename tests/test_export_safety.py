@@ -103,9 +103,10 @@ def test_a_killed_export_is_mended_by_the_next(large, out, tmp_path):
         with subprocess.Popen(command("export", large, "-o", out), stdout=subprocess.DEVNULL) as process:
             eventually(lambda written=written: len(list(out.glob("flats/*"))) >= written)
             process.kill()
-    write(out, {"flats/F1499.png": b""})  # killed between making a file and filling it
-    assert not export(large, out, rgba=True).diagnostics
-    export(large, tmp_path / "clean", rgba=True)
+    export(large, tmp_path / "clean")
+    half = (tmp_path / "clean/flats/F1498.png").read_bytes()[:4096]
+    write(out, {"flats/F1498.png": half, "flats/F1499.png": b""})  # killed while it filled a file
+    assert not export(large, out).diagnostics
     assert snapshot(out) == snapshot(tmp_path / "clean")
 
 

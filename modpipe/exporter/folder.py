@@ -47,7 +47,8 @@ class Folder:
         try:
             if _create(path, data) or (present := read_file(path, MAX_FILE)) == data:
                 return []
-            if not self._is_untouched(file, present):
+            cut_short = data.startswith(present)  # an export was killed while it filled the file
+            if not (cut_short or self._is_untouched(file, present)):
                 message = f"{file} is not as export wrote it, so it is kept."
                 return [
                     diagnose("kept-edit", file, message, "For a fresh copy, move it away and export again.")
@@ -62,8 +63,6 @@ class Folder:
         return []
 
     def _is_untouched(self, file: str, present: bytes) -> bool:
-        if not present:  # an export was killed before it could fill the file
-            return True
         if file in self._hashes:
             return hashlib.sha256(present).hexdigest() == self._hashes[file]
         return _seal(present[:-_SEAL_SIZE]) == present

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from modpipe.diagnostics import Diagnostic, diagnose, has_errors
 from modpipe.exporter.subject import Catalogue, Subject
+from modpipe.names import split_frame
 from modpipe.text import MAX_SUGGESTIONS, closest, fold, listed
 
 
@@ -27,7 +28,9 @@ def select(
     chosen: set[Subject] = set()
     problems: list[Diagnostic] = []
     for name in names:
-        found = by_name.get(fold(name)) or _matching(fold(name), pool)
+        found = (
+            by_name.get(fold(name)) or by_name.get(split_frame(fold(name))[0]) or _matching(fold(name), pool)
+        )
         chosen.update(found)
         if not found:
             meant = closest(fold(name), by_name) if len(problems) < MAX_SUGGESTIONS else None
@@ -47,4 +50,4 @@ def _instead(catalogue: Catalogue) -> str:
         return f"There are {listed(kinds)}."
     if catalogue.subjects:
         return "The source brings no art of its own. For the game's, add --level or a name."
-    return "If the art belongs to a game that lies elsewhere, give its folder with --game-dir, and a --level."
+    return "If the art belongs to a game that lies elsewhere, give its folder with --game-dir."
