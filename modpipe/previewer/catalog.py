@@ -38,7 +38,6 @@ class Catalog:
         self.overview = Overview(
             mod=self._manifest.mod,
             game=self.game.title,
-            has_game_data=bool(self.game.assets),
             mappings_file=self.resolution.mod.mappings_file,
             encoding=self._manifest.encoding,
             mission=list(self._mission.values()),

@@ -42,7 +42,6 @@ class Overview(Struct, frozen=True):
 
     mod: str
     game: str = ""
-    has_game_data: bool = False
     mappings_file: str = ""
     encoding: str = "mask"
     mission: list[Card] = []

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from modpipe.builder.run import Builder
 from modpipe.diagnostics import Diagnostic, diagnose, tidy
-from modpipe.disk import list_folder, read_file
+from modpipe.disk import is_inside, list_folder, read_file
 from modpipe.errors import BadData, ModpipeError
 from modpipe.mappings import MISSION
 from modpipe.mod import existing_folder
@@ -53,6 +53,9 @@ def save_preview(
     folder, out = existing_folder(mod, "mod folder"), os.path.abspath(out)
     index, cache = os.path.join(out, INDEX), user_cache("preview", folder)
     _check_is_ours(index)
+    if is_inside(os.path.realpath(out).lower(), os.path.join(os.path.realpath(folder), "textures").lower()):
+        message = f"In {out} the page's pictures would be taken for textures."
+        raise ModpipeError(message, "Choose another folder with --out.")
     studio = Studio(cache)
     catalog = Catalog(Builder(folder, cache, options).run(progress), studio, game_art=game_art)
     levels = {level: catalog.level(level) for level in catalog.resolution.levels}
