@@ -19,16 +19,25 @@ from tests.support import command, eventually, make_mod, manifest_in, rules, run
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 EXTRAS = {"raw": True, "sheet": True, "animated": True}
+SOURCES = {
+    "descent": lambda folder: descent.write(folder, descent.d2_files()),
+    "dark-forces": df.write_game,
+    "doom": lambda folder: write(folder, {"doom2.wad": doom.iwad()}),
+    "quake": lambda folder: write(
+        folder,
+        {**quake.GFX, "gfx/a.lmp": quake.picture(1, 1, b"\1"), "maps/a.bsp": quake.bsp(["+0a", "+1a"])},
+    ),
+}
+
+
+@pytest.fixture
+def iwad(tmp_path):
+    return SOURCES["doom"](tmp_path / "doom") / "doom2.wad"
 
 
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
-
-
-@pytest.fixture
-def iwad(tmp_path):
-    return write(tmp_path / "doom", {"doom2.wad": doom.iwad()}) / "doom2.wad"
 
 
 @pytest.fixture
@@ -163,17 +172,6 @@ def test_export_never_writes_among_its_sources(tmp_path):
         with pytest.raises(ModpipeError, match="among the source"):
             export(source, out)
     assert snapshot(mod) == before
-
-
-SOURCES = {
-    "descent": lambda folder: descent.write(folder, descent.d2_files()),
-    "dark-forces": df.write_game,
-    "doom": lambda folder: write(folder, {"doom2.wad": doom.iwad()}),
-    "quake": lambda folder: write(
-        folder,
-        {**quake.GFX, "gfx/a.lmp": quake.picture(1, 1, b"\1"), "maps/a.bsp": quake.bsp(["+0a", "+1a"])},
-    ),
-}
 
 
 @pytest.mark.parametrize("game", SOURCES)
