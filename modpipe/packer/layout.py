@@ -14,6 +14,7 @@ from modpipe.mappings import MISSION
 from modpipe.packer.conversions import Frames, MapFile, ToImage, ToMaps, plan_paths
 from modpipe.packer.jobs import Conversion, Job, Member, Size
 from modpipe.packer.names import is_portable
+from modpipe.packer.stock import stock_copies, texture_files
 from modpipe.packer.targets import Target
 from modpipe.resolver.choice import Pick
 from modpipe.resolver.resolution import Resolution
@@ -55,6 +56,7 @@ class Layout:
         self.scopes = (
             {MISSION: resolution.replacements(edition.level)} if edition.level else resolution.scopes
         )
+        self.stock = stock_copies(self.mod, self.scopes, edition.level)
         self.jobs: list[Job] = []
         self.spots: dict[tuple[str, str], Sequence[Spot]] = {}
         self.problems: list[Diagnostic] = []
@@ -66,7 +68,7 @@ class Layout:
         """The mod's own replacements that can be packed: the mission's, then what differs in each level."""
         for level, scope in self.scopes.items():
             for texture in scope.values():
-                if texture.source.via in ("game", "pog"):
+                if texture.source.via in ("game", "pog") or (level, texture.key) in self.stock:
                     continue
                 everywhere = self.spots.get((MISSION, texture.key))
                 if everywhere and _paths(self.scopes[MISSION][texture.key]) == _paths(texture):
@@ -106,7 +108,7 @@ class Layout:
         """Whether the texture is still to be added under this name. It may be there already, or refused."""
         other_level, other = self._owners.setdefault(fold(stem), (level, texture))
         if not is_portable(f"{stem}.x") or "/" in self.name(texture):
-            self.refuse(texture, "its name cannot be a file's name on Windows", "Check the name.")
+            self.refuse(texture, f"{stem} is not a legal path on Windows", "Check the name.")
         elif other is texture:
             return True
         elif _paths(other) != _paths(texture):
@@ -164,8 +166,7 @@ class Layout:
         self.problems.append(diagnose(rule, file, message, hint, line.number if line else None, texture.key))
 
     def _is_packable(self, texture: Texture, level: str) -> bool:
-        files = [file for pick in texture.picks for file in (pick.file, *pick.authored_maps)]
-        if foreign := next((file for file in files if not file.trusted), None):
+        if foreign := next((file for file in texture_files(texture) if not file.trusted), None):
             folder = os.path.dirname(os.path.realpath(foreign.path))
             reason = f"{foreign.shown} lies outside the trusted folders"
             self.refuse(texture, reason, f'If you trust it, add --allow "{folder}".')

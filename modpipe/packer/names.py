@@ -2,10 +2,15 @@
 
 import re
 
+from modpipe.mappings import MISSION
 from modpipe.names import file_stem
 
 RECORD = ".modpipe-pack.json"
 MAX_NAME = 255
+
+
+def texture_folder(level: str) -> str:
+    return "textures" if level == MISSION else f"textures/{level}"
 
 
 def is_portable(path: str) -> bool:

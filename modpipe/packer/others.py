@@ -1,20 +1,18 @@
 """The files in a mod's folder that are not its textures: which come along, and why the rest stay out."""
 
-import fnmatch
 import os
-import re
 import unicodedata
-from collections.abc import Sequence
 
 from msgspec import Struct
 
 from modpipe.diagnostics import diagnose
 from modpipe.disk import is_inside
 from modpipe.images.read import EXTENSIONS
+from modpipe.packer.globs import Globs
 from modpipe.packer.jobs import Job, Member
 from modpipe.packer.layout import Layout
+from modpipe.packer.stock import texture_files
 from modpipe.packer.strays import is_game_data, is_junk, is_output, output_files
-from modpipe.text import fold
 
 MAX_DEPTH = 64
 
@@ -30,45 +28,18 @@ class LeftOut(Struct, frozen=True, gc=False):
     why: str
 
 
-class _Globs:
-    """A glob with a slash is held against the path from the mod's folder, and any other against the name."""
-
-    def __init__(self, globs: Sequence[str]) -> None:
-        self.idle = set(globs)
-        self._patterns = {}
-        for glob in globs:
-            plain = fold(glob).replace("\\", "/").removeprefix("./").rstrip("/")
-            pattern = re.compile(
-                fnmatch.translate(plain.lstrip("/").removeprefix("**/").replace("/**/", "/*"))
-            )
-            self._patterns[glob] = pattern, "/" in plain.removeprefix("**/")
-
-    def match(self, relative: str) -> bool:
-        """Whether one fits the path, or a folder that it lies in."""
-        if not self._patterns:
-            return False
-        parts = fold(relative).split("/")
-        paths = ["/".join(parts[: end + 1]) for end in range(len(parts))]
-        fitting = [
-            glob
-            for glob, (pattern, by_path) in self._patterns.items()
-            if any(map(pattern.match, paths if by_path else parts))
-        ]
-        self.idle.difference_update(fitting)
-        return bool(fitting)
-
-
 class Others:
     """Adds the other files to a layout whose textures are placed. `out` is never packed into itself."""
 
     def __init__(self, layout: Layout, out: str) -> None:
         self._layout, self._mod = layout, layout.mod
         self._out = os.path.realpath(out)
-        self._include = _Globs(self._mod.settings.pack.include)
-        self._exclude = _Globs(self._mod.settings.pack.exclude)
+        self._include = Globs(self._mod.settings.pack.include)
+        self._exclude = Globs(self._mod.settings.pack.exclude)
         self._used = {path for job in layout.jobs for path in job.inputs}
         self._textures = self._mod.disk.folder(self._mod.folder, "textures")
         self._output = output_files(self._mod.folder)
+        self._stock = {file.path for texture in layout.stock.values() for file in texture_files(texture)}
         self._followed: set[str] = set()
         self.left_out: list[LeftOut] = []
         self._walk(self._mod.folder, "", None)
@@ -104,7 +75,7 @@ class Others:
             self._leave(path, "a link to a folder that is already dealt with", "/")
         elif is_link and not self._mod.trusts(path):
             self._leave(path, why, "/") if why else self._refuse_foreign(path, real)
-        elif real == self._out or (path != self._textures and is_output(path)):
+        elif real == self._out or path in self._output or (path != self._textures and is_output(path)):
             self._leave(path, _OUTPUT, "/")
         elif relative.count("/") >= MAX_DEPTH:
             message = f"The folder lies deeper than the limit of {MAX_DEPTH}."
@@ -127,7 +98,7 @@ class Others:
                 self._leave(path, "baked into the layout")
         elif excluded:
             self._leave(path, _EXCLUDED)
-        elif path in self._output or is_output(path):
+        elif (path in self._output and path not in self._stock) or is_output(path):
             self._leave(path, _OUTPUT)
         elif not included and (why := inherited or self._reason(path)):
             self._leave(path, why)
@@ -146,7 +117,7 @@ class Others:
             return "modpipe's settings"
         if junk := is_junk(os.path.basename(path)):
             return junk
-        if is_game_data(path):
+        if is_game_data(path) or path in self._stock:
             return _GAMES
         if path in self._layout.resolution.files and self._layout.edition.level:
             return f"not used in {self._layout.edition.level}"

@@ -4,18 +4,16 @@ import os
 import re
 from contextlib import suppress
 
-import msgspec
-from msgspec import Struct
-
 from modpipe import manifest
 from modpipe.blob import Blob
-from modpipe.disk import Disk, list_folder, read_file
-from modpipe.errors import BadData
+from modpipe.disk import Disk, list_folder
+from modpipe.errors import BadData, ModpipeError
 from modpipe.names import is_built_map
 from modpipe.packer.names import RECORD
 
 ARCHIVES = (".zip", ".pk3", ".gobx")
 
+_PREVIEW = "modpipe-preview"  # beside the index.html of a saved preview
 _JUNK = {
     "hidden or system file": re.compile(
         r"\..*|thumbs\.db|ehthumbs\.db|desktop\.ini|__macosx|__pycache__", re.S
@@ -36,15 +34,6 @@ _GAME_DATA = re.compile(
 )
 
 
-class _Written(Struct):
-    file: str
-    emissive: "_Written | None" = None
-
-
-class _Export(Struct):
-    images: list[_Written]
-
-
 def is_junk(name: str) -> str | None:
     """What kind of leftover a file or folder of this name is."""
     return next((kind for kind, pattern in _JUNK.items() if pattern.fullmatch(name.lower())), None)
@@ -60,7 +49,9 @@ def is_game_data(path: str) -> bool:
 def is_output(path: str) -> bool:
     """Whether it is an earlier pack, or a folder that another command wrote."""
     if os.path.isdir(path):
-        return os.path.isfile(os.path.join(path, RECORD)) or _has_manifest(path)
+        return _has_manifest(path) or any(
+            os.path.exists(os.path.join(path, sign)) for sign in (RECORD, _PREVIEW)
+        )
     if not path.lower().endswith(ARCHIVES):
         return False
     # The record is the last member, so its name ends the directory of members.
@@ -73,18 +64,24 @@ def is_output(path: str) -> bool:
 
 
 def output_files(folder: str) -> set[str]:
-    """What `build` or `export` wrote straight into a mod's folder."""
+    """What other commands wrote straight into a mod's folder."""
     names = [
         f"emissive/{name}"
         for name in list_folder(os.path.join(folder, "emissive")).files
         if is_built_map(name)
     ]
+    if os.path.isdir(os.path.join(folder, _PREVIEW)):
+        names += [_PREVIEW, "index.html"]
     if _has_manifest(folder):
+        from modpipe.exporter.listing import read_earlier
+
         names.append(manifest.FILE_NAME)
-        with suppress(BadData, msgspec.DecodeError):
-            data = read_file(os.path.join(folder, manifest.FILE_NAME), manifest.MAX_BYTES)
-            for image in msgspec.json.decode(data, type=_Export).images:
-                names += [image.file, *([image.emissive.file] if image.emissive else [])]
+        with suppress(ModpipeError):  # it is a build's
+            if export := read_earlier(folder):
+                parts = [
+                    part for image in export.images for part in (image, image.emissive, image.raw) if part
+                ]
+                names += [part.file for part in (*parts, *export.animations)] + export.sheets
     return {os.path.join(folder, *name.split("/")) for name in [*names, RECORD]}
 
 

@@ -11,7 +11,7 @@ from modpipe import mappings
 from modpipe.mappings import MISSION
 from modpipe.names import MAP_SUFFIXES
 from modpipe.packer.layout import Layout
-from modpipe.packer.names import is_portable
+from modpipe.packer.names import is_portable, texture_folder
 from modpipe.packer.targets import Target
 from modpipe.resolver.texture import Texture
 from modpipe.text import fold
@@ -28,7 +28,7 @@ def lay_out(layout: Layout) -> None:
     for level, texture in sorted(layout.textures(), key=lambda found: not _is_at_home(layout, found[1])):
         name, likeness = fold(layout.name(texture)), layout.likeness(texture, level)
         if not _FITS_A_LINE.fullmatch(name):
-            layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
+            _place_without_line(layout, texture, level)
             continue
         if likeness not in stems:
             stems[likeness] = _free_stem(layout, texture, level, taken)
@@ -45,6 +45,13 @@ def lay_out(layout: Layout) -> None:
     layout.add_text(
         mappings.FILE_NAME, "\r\n".join(lines), layout.mod.mappings_file, "rewritten for the pack"
     )
+
+
+def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
+    if texture.source.line:
+        layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
+    else:
+        layout.place(texture, level, f"{texture_folder(level)}/{texture.source.stem}")
 
 
 def _is_at_home(layout: Layout, texture: Texture) -> bool:

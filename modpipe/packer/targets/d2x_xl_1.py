@@ -1,7 +1,7 @@
 """D2X-XL 1.18: TGA files under the game's names, each animation as one film strip."""
 
-from modpipe.mappings import MISSION
 from modpipe.packer.layout import Layout
+from modpipe.packer.names import texture_folder
 from modpipe.packer.targets import Target
 from modpipe.text import fold
 
@@ -25,7 +25,7 @@ def lay_out(layout: Layout) -> None:
                     f"The engine heeds transparency in only {MAX_SEE_THROUGH_FRAMES} frames of {texture.key}."
                 )
                 layout.note(texture, message, "Use fewer frames if it has see-through parts.")
-            folder = "textures" if level == MISSION else f"textures/{level}"
+            folder = texture_folder(level)
             layout.place(texture, level, f"{folder}/{fold(layout.name(texture))}", strip=True)
 
 

@@ -1,8 +1,8 @@
 """Quake engines: `textures/` and `textures/<map>/`, with each glow image beside its texture."""
 
 from modpipe.diagnostics import diagnose
-from modpipe.mappings import MISSION
 from modpipe.packer.layout import Layout
+from modpipe.packer.names import texture_folder
 from modpipe.packer.targets import Target
 from modpipe.text import fold
 
@@ -24,7 +24,7 @@ def lay_out(layout: Layout) -> None:
         if fold(name).startswith("sky"):
             message = f"QuakeSpasm and Ironwail load no replacement for the sky {texture.key}."
             layout.note(texture, message, "For them, ship a skybox in gfx/env/.")
-        folder = "textures" if level == MISSION else f"textures/{level}"
+        folder = texture_folder(level)
         layout.place(texture, level, f"{folder}/{name.replace('*', '#')}")
 
 

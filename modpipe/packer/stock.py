@@ -1,0 +1,75 @@
+"""Exported images that nobody has painted on. They are still the game's art, and would change nothing."""
+
+import os
+from collections.abc import Mapping
+
+from modpipe.blob import Blob
+from modpipe.disk import read_file
+from modpipe.errors import BadData
+from modpipe.facts import load_picture
+from modpipe.glow.methods import is_untouched_export
+from modpipe.glow.plans import Rules
+from modpipe.images import read
+from modpipe.images.picture import Picture
+from modpipe.looks.emissive import lit_colours
+from modpipe.mappings import MISSION
+from modpipe.mod import Mod
+from modpipe.packer.globs import Globs
+from modpipe.parallel import each
+from modpipe.resolver.shelves import ImageFile
+from modpipe.resolver.texture import Texture
+
+_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
+
+
+def stock_copies(
+    mod: Mod, scopes: Mapping[str, Mapping[str, Texture]], only_level: str | None
+) -> dict[tuple[str, str], Texture]:
+    """By level and key. One that undoes the mission's replacement in its level does change something."""
+    rules, include = Rules(mod.settings.emissive), Globs(mod.settings.pack.include)
+    candidates = [
+        (level, texture)
+        for level, scope in scopes.items()
+        for key, texture in scope.items()
+        if texture.asset and texture.source.via in ("file", "level-file") and not rules.get(key)
+        if not any(
+            include.match(os.path.relpath(p.file.path, mod.folder).replace(os.sep, "/"))
+            for p in texture.picks
+        )
+    ]
+    verdicts = each(lambda found: _is_copy(mod, found[1], only_level or found[0]), candidates)
+    copies = {(level, t.key): t for (level, t), is_copy in zip(candidates, verdicts, strict=True) if is_copy}
+    return {
+        (level, key): texture
+        for (level, key), texture in copies.items()
+        if key not in scopes[MISSION] or (MISSION, key) in copies
+    }
+
+
+def texture_files(texture: Texture) -> list[ImageFile]:
+    return [file for pick in texture.picks for file in (pick.file, *pick.authored_maps)]
+
+
+def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
+    known = level if level in mod.game.levels else None
+    asset = (mod.game.own_art(known).get(texture.key) if known else None) or texture.asset
+    try:
+        if not asset or not all(
+            file.trusted and _SEAL in Blob.of_file(mod.disk, file.path)[-100:]
+            for file in texture_files(texture)
+        ):
+            return False
+        for authored in (file for pick in texture.picks for file in pick.authored_maps):
+            data = read_file(authored.path, read.MAX_FILE)
+            if not is_untouched_export(data, read.decode(data, authored.path)):
+                return False
+        ours = [_visible(load_picture(pick.file.path)) for pick in texture.picks]
+        return ours == [_visible(picture) for picture in mod.palettes.pictures(asset, known)]
+    except BadData:  # told when it is packed
+        return False
+
+
+def _visible(picture: Picture) -> object:
+    alpha = picture.alpha()
+    shown = lit_colours(picture, Picture("L", *picture.size, alpha)) if alpha else picture
+    return picture.size, alpha, shown.image("RGB").tobytes()
