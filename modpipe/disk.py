@@ -13,6 +13,9 @@ from modpipe.text import fold
 
 Stamp = tuple[int, int, int, int]  # size, modification time, change time, inode
 
+# Without O_NONBLOCK a named pipe would hang us.
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
 
 class Listing(Struct, frozen=True):
     """A folder's entries, sorted. Empty if it is absent; `error` says why if it could not be read."""
@@ -61,9 +64,13 @@ def take_stamp(path: str) -> Stamp | None:
 
 def read_file(path: str, limit: int) -> bytes:
     """A whole regular file. Raises `BadData` if it cannot be read or holds more than `limit` bytes."""
+    return read_stamped(path, limit)[0]
+
+
+def read_stamped(path: str, limit: int) -> tuple[bytes, Stamp]:
+    """The stamp is taken first, so that an edit during the reading outdates it."""
     try:
-        # Without O_NONBLOCK a named pipe would hang us.
-        handle = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0))
+        handle = os.open(path, _READ)
         try:
             status = os.fstat(handle)
             if not stat.S_ISREG(status.st_mode):
@@ -73,7 +80,7 @@ def read_file(path: str, limit: int) -> bytes:
             data = os.read(handle, status.st_size)
             while len(data) < status.st_size and (more := os.read(handle, status.st_size - len(data))):
                 data += more
-            return data
+            return data, stamp_of(status)
         finally:
             os.close(handle)
     except OSError as error:

@@ -5,7 +5,7 @@ import hashlib
 from msgspec import Struct
 
 from modpipe.blob import Blob
-from modpipe.disk import Disk, Stamp, read_file, take_stamp
+from modpipe.disk import Disk, Stamp, read_file, read_stamped, take_stamp
 from modpipe.errors import BadData
 from modpipe.images import read
 from modpipe.images.picture import Header, Picture
@@ -32,14 +32,14 @@ def glance(path: str) -> Facts:
 
 
 def study(path: str) -> Facts:
-    """Also hashes the file. The stamp is taken first, so that an edit meanwhile outdates it."""
-    stamp, sha256 = take_stamp(path), ""
+    """Also hashes the file."""
+    stamp, sha256 = None, ""
     try:
-        data = read_file(path, read.MAX_FILE)
+        data, stamp = read_stamped(path, read.MAX_FILE)
         sha256 = hashlib.sha256(data).hexdigest()
         return Facts(read.probe(data, path), "", sha256, stamp)
     except BadData as error:
-        return Facts(None, str(error), sha256, stamp)
+        return Facts(None, str(error), sha256, stamp or take_stamp(path))
 
 
 def load_picture(path: str) -> Picture:

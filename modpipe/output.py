@@ -35,18 +35,30 @@ def write_file(path: str, data: bytes) -> None:
     """Make or replace a file in one step. A link at `path` is replaced, not followed."""
     temporary = temporary_name(os.path.dirname(path))
     try:
-        handle = os.open(temporary, _CREATE, 0o666)
-        try:
-            left = memoryview(data)
-            while left:
-                left = left[os.write(handle, left) :]
-        finally:
-            os.close(handle)
+        _create(temporary, data)
         replace(temporary, path)
     except BaseException:
         with suppress(OSError):
             os.remove(temporary)
         raise
+
+
+def write_new(path: str, data: bytes) -> None:
+    """Half the cost of `write_file`. For a file that nothing names yet, whose name tells if it is whole."""
+    try:
+        _create(path, data)
+    except FileExistsError:
+        write_file(path, data)
+
+
+def _create(path: str, data: bytes) -> None:
+    handle = os.open(path, _CREATE, 0o666)
+    try:
+        left = memoryview(data)
+        while left:
+            left = left[os.write(handle, left) :]
+    finally:
+        os.close(handle)
 
 
 def replace(source: str, target: str) -> None:

@@ -71,6 +71,17 @@ def test_a_second_build_writes_and_decodes_nothing(tmp_path, monkeypatch):
     assert {name: (out / name).stat().st_mtime_ns for name in snapshot(out)} == times
 
 
+def test_a_build_stops_early_only_if_nothing_differs(tmp_path, monkeypatch):
+    mod, out = lamps(tmp_path), tmp_path / "out"
+    for _ in range(2):
+        settle()
+        first = modpipe.build(mod, out)
+    with monkeypatch.context() as patch:
+        patch.delattr("modpipe.builder.run.Mod")
+        assert modpipe.build(mod, out) == first
+    assert modpipe.build(mod, out, fullbright="10") != first
+
+
 def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
     mod, out = make_mod(tmp_path, "[mission]\na: my lamp", {"my lamp.png": LAMP}, SETTINGS), tmp_path / "out"
     modpipe.build(mod, out)
@@ -87,7 +98,7 @@ def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
 def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, platform):
     mod, out = make_mod(tmp_path, "", {"a.tga": indexed([240, 10], kind="tga")}, SETTINGS), tmp_path / "out"
     if platform == "win32":  # where the third time in a stamp is that of the file's creation
-        monkeypatch.setattr("modpipe.builder.cache.sys", type("sys", (), {"platform": platform}))
+        monkeypatch.setattr("modpipe.builder.store.sys", type("sys", (), {"platform": platform}))
         monkeypatch.setattr("modpipe.disk.stamp_of", lambda s: (s.st_size, s.st_mtime_ns, 1, s.st_ino))
     settle()
     before, status = modpipe.build(mod, out), (mod / "textures/a.tga").stat()
@@ -119,20 +130,21 @@ EDITS = st.one_of(
 @given(st.lists(EDITS, min_size=1, max_size=8))
 def test_incremental_equals_clean(edits):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("modpipe.builder.cache._CLOCK_TICK", 5_000_000)
+        patch.setattr("modpipe.builder.store._CLOCK_TICK", 5_000_000)
         mod, out = (
             make_mod(folder, "[mission]\nb: x y", {"a.png": LAMP, "x y.png": LAMP}, SETTINGS),
             Path(folder, "out"),
         )
         for name, content in edits:
-            time.sleep(0.006)
-            modpipe.build(mod, out)
+            for _ in range(2):  # the second leaves a receipt
+                time.sleep(0.006)
+                modpipe.build(mod, out)
             write(mod, {name: content}) if content else (mod / name).unlink(missing_ok=True)
         modpipe.build(mod, out)
         assert snapshot(out) == clean_build(mod)
 
 
-@pytest.mark.parametrize("victim", [".modpipe/cache", "manifest.json", "emissive/*"])
+@pytest.mark.parametrize("victim", [".modpipe/cache", ".modpipe/receipt", "manifest.json", "emissive/*"])
 @pytest.mark.parametrize(
     "damage", [lambda data: data[:60], lambda data: data[:-9] + b"\1" + data[-8:], lambda data: b""]
 )

@@ -130,3 +130,9 @@ def test_the_example_mod_resolves_over_the_shareware(corpus, tmp_path):
     assert rules(resolved.diagnostics, "error") == []
     assert 0 < resolved.coverage.replaced < resolved.coverage.used
     assert "metl002" in resolved.not_shown
+
+
+@pytest.mark.parametrize("name", ["palette.lmp", "colours.pal", "release.zip", "../../palette.lmp"])
+def test_a_stray_file_does_not_make_a_mod_another_games(tmp_path, name):
+    manifest = modpipe.build(make_mod(tmp_path, "[level3]", files={name: b"\x80" * 768}), tmp_path / "out")
+    assert (manifest.game, list(manifest.levels), manifest.diagnostics) == ("descent", ["level03"], [])

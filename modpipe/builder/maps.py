@@ -17,7 +17,7 @@ from modpipe.images import png, read
 from modpipe.manifest import Emissive
 from modpipe.mappings import MISSION
 from modpipe.names import built_map_name, is_built_map
-from modpipe.output import is_temporary, make_subfolder, write_file
+from modpipe.output import is_temporary, make_subfolder, write_new
 from modpipe.parallel import Progress, each
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.texture import Texture
@@ -51,11 +51,14 @@ class Maps:
         self._settings = _digest((palettes, sorted(self._planner.plain.fullbright), self._encoding))
         self.by_level: dict[str, dict[str, list[Emissive | None]]] = {}
         self.notes: list[Diagnostic] = []
+        self.disk = Disk()  # the maps as they were found
         self._names: set[str] = set()
         self._intact: set[str] = set()
 
     def make(self) -> dict[str, str]:
         """Writes the maps that are not there yet. Returns the files that could not be decoded, and why."""
+        self.by_level = {level: {} for level in self._resolution.scopes}
+        self.notes, self._names = [], set()
         wanted = [(level, texture, self._job(texture, level)) for level, texture in self._textures()]
         made = self._cached([job for _, _, job in wanted if job])
         todo = {(job.key, *job.stems()): job for _, _, job in wanted if job and not self._is_done(job, made)}
@@ -70,10 +73,7 @@ class Maps:
                 errors[outcome.path] = outcome.reason
             else:
                 made[job.key] = outcome
-        for key, frames in made.items():
-            self._cache.remember(key, frames)
-        self.by_level = {level: {} for level in self._resolution.scopes}
-        self.notes, self._names = [], set()
+        self._cache.remember(made)
         for level, texture, its_job in wanted:
             self._record(level, texture, its_job, made.get(its_job.key) if its_job else None)
         return errors
@@ -93,7 +93,8 @@ class Maps:
         """Each replacement, and in a level those of the mission that the game lights differently there."""
         mission, recipe = self._resolution.scopes[MISSION], self._planner.recipe
         for level, scope in self._resolution.scopes.items():
-            yield from ((level, texture) for texture in scope.values())
+            if level != MISSION or self._planner.may_glow:
+                yield from ((level, texture) for texture in scope.values())
             usage = self._resolution.usage(level)
             for key in sorted(mission.keys() & (usage.shown | usage.extras)) if usage else ():
                 if key not in scope and recipe(mission[key], level) != recipe(mission[key], MISSION):
@@ -112,8 +113,9 @@ class Maps:
 
     def _cached(self, jobs: list[_Job]) -> dict[bytes, tuple[Made, ...]]:
         """Earlier outcomes. Also notes which maps are on disk with the content that their names promise."""
-        names = [name for name in list_folder(self._folder).files if is_built_map(name)] if jobs else []
-        facts = self._cache.facts([os.path.join(self._folder, name) for name in names], Disk())
+        names = [name for name in self.disk.listing(self._folder).files if is_built_map(name)]
+        prefix = os.path.join(self._folder, "")
+        facts = self._cache.facts([prefix + name for name in names], self.disk)
         self._intact = {
             name for name, fact in zip(names, facts, strict=True) if f"-{fact.sha256[:16]}_" in name
         }
@@ -137,7 +139,7 @@ class Maps:
                 data = png.encode(glow.map(picture, self._encoding))
                 made = Made(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
                 if (name := self._name(stem, made)) not in self._intact:
-                    write_file(os.path.join(self._folder, name), data)
+                    write_new(os.path.join(self._folder, name), data)
             else:
                 made = Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
             outcomes.append(made)

@@ -1,15 +1,19 @@
 """`build`: the main job."""
 
 import os
+import time
 from collections.abc import Sequence
 from typing import Unpack
 
 from msgspec import Struct
 
 from modpipe import manifest
+from modpipe.builder import store
 from modpipe.builder.cache import Cache
 from modpipe.builder.maps import CHANGING, Maps
+from modpipe.builder.receipt import Receipt
 from modpipe.checks.run import problems_of
+from modpipe.diagnostics import has_errors
 from modpipe.disk import Disk
 from modpipe.facts import Facts
 from modpipe.manifest import FileEntry, Manifest, Scope
@@ -35,7 +39,8 @@ def build(
     mod: StrPath, out: StrPath, *, progress: Progress | None = None, **options: Unpack[Options]
 ) -> Manifest:
     """Resolves every level, and writes emissive maps and `manifest.json` into `out`."""
-    return Builder(mod, out, options).run(progress).manifest
+    builder = Builder(mod, out, options)
+    return builder.receipt.unchanged_manifest() or builder.run(progress, with_receipt=True).manifest
 
 
 class Builder:
@@ -45,6 +50,7 @@ class Builder:
         self.mod_folder = mod
         self.out = os.path.abspath(out)
         self.disks: list[Disk] = []
+        self.receipt = Receipt(mod, self.out, options)
         self._options = options
         self._mod: Mod | None = None
         self._cache: Cache | None = None
@@ -54,13 +60,15 @@ class Builder:
         if self._cache:
             self._cache.forget(paths)
 
-    def run(self, progress: Progress | None = None) -> Built:
+    def run(self, progress: Progress | None = None, *, with_receipt: bool = False) -> Built:
+        started = time.time_ns()
         mod = self._open()
         with writing_to(self.out):
             manifest.read_own(self.out, "build")
             os.makedirs(self.out, exist_ok=True)
-            state = make_subfolder(self.out, ".modpipe")
+            state = make_subfolder(self.out, store.FOLDER)
             with locked(state):
+                self.receipt.withdraw()
                 cache = self._cache = self._cache or Cache(state)
                 resolution, maps = self._resolve(mod, cache, progress)
                 result = _manifest(resolution, maps)
@@ -71,6 +79,8 @@ class Builder:
                 maps.remove_stale()
                 cache.save()
                 remove_temporary(self.out, state)
+                if with_receipt and not has_errors(result.diagnostics):  # a failure to read may pass
+                    self.receipt.issue(data, [*self.disks, maps.disk], started)
         return Built(result, resolution, written)
 
     def _open(self) -> Mod:

@@ -70,4 +70,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # On Windows click would expand `[level3].png` and `door*` as if they were patterns for files.
-    modpipe.main(prog_name="modpipe", windows_expand_args=False)
+    try:
+        modpipe.main(prog_name="modpipe", windows_expand_args=False)
+    finally:
+        gc.freeze()  # or Python would search all objects for cycles once more on its way out

@@ -13,7 +13,7 @@ from modpipe.errors import BadData
 from modpipe.images import read
 from modpipe.images.picture import Picture
 from modpipe.looks.emissive import brightest_channel, lit_colours
-from modpipe.manifest import Entry, Frame
+from modpipe.manifest import Emissive, Entry, Frame
 from modpipe.parallel import Progress
 from modpipe.settings import Options, StrPath
 
@@ -31,16 +31,20 @@ def diff(
     """Compares two mods, manifests or packs. The same pixels in another place or format are no change."""
     sides = [_Side(open_edition(os.fspath(path), options, progress)) for path in (old, new)]
     before, after = sides
-    # Most targets leave emissive maps out, which is not the mod losing them.
-    with_maps = all(side.has_maps or not side.edition.is_pack for side in sides) or all(
-        side.edition.is_pack for side in sides
+    # Most packs hold only the maps that somebody painted, which is not the mod losing the others.
+    only_painted = before.edition.is_pack != after.edition.is_pack and any(
+        side.edition.is_pack and not side.has_made_maps for side in sides
     )
 
+    def same_frame(was: Frame, now: Frame) -> bool:
+        maps = [frame.emissive for frame in (was, now)]
+        if only_painted:
+            maps = [glow if glow and glow.method == "authored" else None for glow in maps]
+        return _same_image(before, was, after, now) and _same_map(before, maps[0], after, maps[1])
+
     def look_alike(was: Entry, now: Entry) -> bool:
-        return (was.status, was.source, len(was.frames)) == (now.status, now.source, len(now.frames)) and all(
-            _same_image(before, a, after, b) and (not with_maps or _same_map(before, a, after, b))
-            for a, b in zip(was.frames, now.frames, strict=True)
-        )
+        outlines = [(entry.status, entry.source, len(entry.frames)) for entry in (was, now)]
+        return outlines[0] == outlines[1] and all(map(same_frame, was.frames, now.frames))
 
     changes = compare(before.edition.manifest, after.edition.manifest, look_alike)
     errors = [
@@ -53,7 +57,8 @@ class _Side:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         scopes = edition.manifest.mission, *edition.manifest.levels.values()
-        self.has_maps = any(f.emissive for scope in scopes for e in scope.textures.values() for f in e.frames)
+        frames = (frame for scope in scopes for entry in scope.textures.values() for frame in entry.frames)
+        self.has_made_maps = any(frame.emissive and frame.emissive.method != "authored" for frame in frames)
         self._decoded = lru_cache(maxsize=1)(self._decode)  # a film strip is asked for once a frame
 
     def hash(self, frame: Frame) -> object:
@@ -83,14 +88,11 @@ def _same_image(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
         return False
 
 
-def _same_map(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
-    if not was.emissive or not now.emissive:
-        return was.emissive == now.emissive
+def _same_map(before: _Side, was: Emissive | None, after: _Side, now: Emissive | None) -> bool:
+    if not was or not now:
+        return was == now
     try:
-        files = [
-            (side.edition.load_map(e.file), e.file)
-            for side, e in ((before, was.emissive), (after, now.emissive))
-        ]
+        files = (before.edition.load_map(was.file), was.file), (after.edition.load_map(now.file), now.file)
         if files[0][0] == files[1][0]:
             return True
         maps = [read.decode(*file).image("RGB") for file in files]

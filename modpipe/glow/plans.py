@@ -96,6 +96,12 @@ class Planner:
         self._rules = Rules(resolution.mod.settings.emissive)
         self.plain = Recipe(tuple(self._palettes.declared), self._palettes.fullbright)
         self.has_fullbright = bool(self.plain.fullbright or any(p.fullbright for p in self.plain.palettes))
+        self.may_glow = bool(
+            self.has_fullbright
+            or self._game.assets
+            or resolution.mod.settings.emissive
+            or any(shelf.maps for shelf in resolution.sources.shelves.by_folder.values())
+        )
         self._stock: dict[object, tuple[Picture, ...]] = {}
 
     def plan(self, texture: Texture, level: str) -> Plan | None:

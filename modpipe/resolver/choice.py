@@ -14,11 +14,12 @@ class Pick(Struct, frozen=True, gc=False):
     number: int | None
     file: ImageFile
     shelf: Shelf
+    fitting: list[ImageFile]
 
     @property
     def namesakes(self) -> list[ImageFile]:
         """The files that fit equally well in the same folder, and lost."""
-        return [file for file in self.shelf.images[fold(self.file.stem)] if file is not self.file]
+        return [file for file in self.fitting if file is not self.file] if len(self.fitting) > 1 else []
 
     @property
     def authored_maps(self) -> list[ImageFile]:
@@ -30,11 +31,11 @@ def choose(source: Source, asset: Asset | None) -> tuple[Pick, ...]:
     if not (bool(asset.frames) if asset else _looks_animated(stem, source.shelves)):
         for shelf in source.shelves:
             if files := shelf.images.get(stem):
-                return (Pick(None, files[0] if len(files) == 1 else _best(files, source.stem), shelf),)
+                return (_pick(None, files, shelf, source.stem),)
         return ()
     holders = {number: shelf for shelf in reversed(source.shelves) for number in shelf.frames.get(stem, ())}
     return tuple(
-        Pick(number, _best(shelf.images[f"{stem}#{number}"], f"{source.stem}#{number}"), shelf)
+        _pick(number, shelf.images[f"{stem}#{number}"], shelf, f"{source.stem}#{number}")
         for number, shelf in sorted(holders.items())
     )
 
@@ -51,7 +52,8 @@ def _looks_animated(stem: str, shelves: tuple[Shelf, ...]) -> bool:
     return has_frames
 
 
-def _best(files: list[ImageFile], typed: str) -> ImageFile:
-    return min(
-        files, key=lambda file: (file.rank, not same_spelling(typed, file.stem), not file.path[-3:].islower())
-    )
+def _pick(number: int | None, files: list[ImageFile], shelf: Shelf, typed: str) -> Pick:
+    if len(files) == 1:
+        return Pick(number, files[0], shelf, files)
+    best = min(files, key=lambda f: (f.rank, not same_spelling(typed, f.stem), not f.path[-3:].islower()))
+    return Pick(number, best, shelf, files)

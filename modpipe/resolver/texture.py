@@ -1,5 +1,7 @@
 """The answer for one texture in one level."""
 
+from itertools import repeat
+
 from msgspec import Struct
 
 from modpipe.diagnostics import Diagnostic
@@ -8,6 +10,8 @@ from modpipe.images.picture import Rect
 from modpipe.manifest import Emissive, Entry, Frame, Status
 from modpipe.resolver.choice import Pick
 from modpipe.resolver.sources import Source
+
+_NOTHING = repeat(None)
 
 
 class Texture(Struct, frozen=True, gc=False):
@@ -33,10 +37,8 @@ class Texture(Struct, frozen=True, gc=False):
     def entry(self, maps: list[Emissive | None] | None = None) -> Entry:
         """As it stands in JSON, with each frame's emissive map."""
         source = self.source
-        frames = [
-            Frame(pick.file.shown, rect, maps[index] if maps else None)
-            for index, (pick, rect) in enumerate(self.frames())
-        ]
+        files = [pick.file.shown for pick in self.picks] * (len(self.rects) or 1)
+        frames = map(Frame, files, self.rects or _NOTHING, maps or _NOTHING)
         return Entry(
             status=self.status,
             via=source.via,

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -18,7 +19,11 @@ from modpipe.output import is_temporary
 _QUIET_SECONDS = 0.012  # one save fires several events
 _PATIENCE_SECONDS = 0.5  # but a long copy must not hold up the build for ever
 _TICK_SECONDS = 0.25
-_MAX_WATCHES = 60  # on Linux each takes one of a user's 128 inotify instances
+_MAX_WATCHES = 100  # each has a thread of its own
+
+# The pause between looks at everything: at least so many seconds, and so many times what a look takes.
+_POLLING = 0.2, 4
+_SAFETY_NET = 5.0, 1000  # a system that runs out of watches may not say so
 
 # Not opening or closing, or a build would set off the next by reading.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -40,6 +45,9 @@ class Sentry(events.FileSystemEventHandler):
         self._disks: Sequence[Disk] = ()
         self._root_identity = _identity(root)
         self._read: set[str] = set()  # the folders inside the mod that the last build read
+        self._next_look = 0.0
+        # On Linux, watchdog warns when a folder is made again while it adds a watch for it. No event is lost.
+        warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning)
         self._unguarded = False  # whether a folder was read before it was watched
 
     def close(self) -> None:
@@ -82,20 +90,20 @@ class Sentry(events.FileSystemEventHandler):
     def wait(self, stop: threading.Event, timeout: float | None = None) -> set[str]:
         """Returns once something changed, with the files known to have."""
         deadline = None if timeout is None else time.monotonic() + timeout
-        suspicious, self._unguarded, pause = self._unguarded, False, _TICK_SECONDS
+        suspicious, self._unguarded = self._unguarded, False
         while not stop.is_set() and (deadline is None or time.monotonic() < deadline):
-            if suspicious:
+            if suspicious or time.monotonic() > self._next_look:
                 started = time.monotonic()
                 if any(disk.changed() for disk in self._disks):
                     break
-                if self._poll:  # spend at most a fifth of the time on looking
-                    pause = max(_TICK_SECONDS, 4 * (time.monotonic() - started))
-            paths = self._gather(pause)
+                least, factor = _POLLING if self._poll else _SAFETY_NET
+                self._next_look = time.monotonic() + max(least, factor * (time.monotonic() - started))
+            paths = self._gather(_TICK_SECONDS)
             if known := {path for path in paths for disk in self._disks if path in disk.stamps}:
                 return known
             if self._was_replaced():
                 break
-            suspicious = self._poll or any(map(self._may_matter, paths))
+            suspicious = any(map(self._may_matter, paths))
         return set()
 
     def _gather(self, timeout: float) -> set[str]:

@@ -19,7 +19,8 @@ def find_data(disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
     if not base and (game_folder == mod_folder or holds_data(disk, game_folder)):
         base = disk.folder(game_folder, "..", BASE)
     folders = [one for one in (mod_folder, game_folder, base) if one and holds_data(disk, one)]
-    if not folders:
+    # A mod for any game may keep a palette.lmp beside its mapping file.
+    if not any(_holds_more_than_lumps(disk, folder) for folder in folders):
         return None
     from modpipe.games.quake.sources import open_mod
 
@@ -45,3 +46,8 @@ def loose_files(disk: Disk, folder: str) -> dict[str, list[str]]:
 
 def holds_data(disk: Disk, folder: str) -> bool:
     return any(loose_files(disk, folder).values())
+
+
+def _holds_more_than_lumps(disk: Disk, folder: str) -> bool:
+    files = loose_files(disk, folder)
+    return any(place or not path.lower().endswith(".lmp") for place in files for path in files[place])

@@ -1,0 +1,49 @@
+"""The files in `OUT/.modpipe`. One that is damaged, or that another installation wrote, counts as absent."""
+
+import sys
+import zlib
+from typing import TypeVar
+
+import msgspec
+
+from modpipe import __version__
+from modpipe.disk import Stamp, read_file, take_stamp
+from modpipe.errors import BadData
+from modpipe.output import write_file
+
+FOLDER = ".modpipe"
+
+_MAX_BYTES = 1 << 30
+_CLOCK_TICK = 20_000_000  # nanoseconds within which two writes may get the same time
+_COARSE_CLOCK_TICK = 2_000_000_000  # the same, on FAT and some network drives
+
+Value = TypeVar("Value")
+
+
+def save(path: str, value: object) -> None:
+    data = msgspec.msgpack.encode(value)
+    write_file(path, _checksum(data) + data)
+
+
+def load(path: str, kind: type[Value]) -> Value | None:
+    try:
+        data = memoryview(read_file(path, _MAX_BYTES))
+        return msgspec.msgpack.decode(data[4:], type=kind) if _checksum(data[4:]) == data[:4] else None
+    except (BadData, msgspec.DecodeError):
+        return None
+
+
+def stamps_show_edits() -> bool:
+    """On Windows no time in a stamp shows an edit that keeps a file's size and date."""
+    return sys.platform != "win32"
+
+
+def is_settled(stamp: Stamp, read_at: int) -> bool:
+    """Whether any edit after the file was read must give it another stamp."""
+    changed = stamp[2] if stamps_show_edits() else stamp[1]
+    return read_at - changed > (_CLOCK_TICK if changed % 10_000_000 else _COARSE_CLOCK_TICK)
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    # This file's stamp tells installations from git apart, which may share a version number.
+    return zlib.crc32(data, zlib.crc32(f"{__version__} {take_stamp(__file__)}".encode())).to_bytes(4)
