@@ -86,6 +86,13 @@ def test_tfe_refuses_another_number_of_frames(dark_forces):
     assert error.texture == "fan" and "exactly 2" in error.message
 
 
+def test_an_earlier_pack_in_the_mods_folder_does_not_stand_in_for_its_gob(dark_forces):
+    mod = make_mod(dark_forces, textures=["sign.png"])
+    modpipe.pack(mod, mod / "v1.zip")
+    write(mod, {"mine.gob": dark.gob({"SIGN.BM": dark.bm([[1]])})})
+    assert len(packed(mod, root="")["SIGN.raw"]) == 16
+
+
 def test_tfe_needs_the_original(tmp_path):
     assert "--game-dir" in refusal(make_mod(tmp_path, textures=["wall.png"]), target="tfe").hint
 
@@ -177,6 +184,11 @@ def test_exported_textures_that_nobody_painted_on_stay_out(quake_game):
     assert sorted(packed(mod, root="")) == ["textures/Wall.tga"]
     write(mod, {"modpipe.toml": "pack.include = ['*lava*']\nemissive.sky1 = 'all'"})
     assert sorted(name[9:-4] for name in packed(mod, root="")) == ["#lava1", "Wall", "sky1", "sky1_glow"]
+
+
+def test_an_exported_wall_does_not_ship_as_the_flat_of_its_name(doom_game):
+    modpipe.export(doom_game / "doom2.wad", make_mod(doom_game))
+    assert packed(doom_game / "mods/m", root="") == {}
 
 
 def test_librequake_goes_from_export_through_an_edit_to_a_pack(tmp_path, corpus):

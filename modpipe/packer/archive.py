@@ -12,6 +12,7 @@ from modpipe.output import replace
 from modpipe.packer.sink import Sink, remove_staged, staging_path
 
 _LEVEL = 1
+_BUFFER = 1 << 20
 _COMPRESSED = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ogg", ".opus", ".mp3", ".flac", ".mp4", ".webm"),
     *(".zip", ".pk3", ".gobx", ".7z", ".pk7", ".rar", ".gz", ".xz"),
@@ -24,7 +25,7 @@ class Archive(Sink):
         self._out = out
         os.makedirs(os.path.dirname(out), exist_ok=True)
         self._staged = staging_path(out, os.path.dirname(out))
-        self._file = open(self._staged, "xb")  # noqa: SIM115 - it lives until `close`
+        self._file = open(self._staged, "xb", _BUFFER)  # noqa: SIM115 - it lives until `close`
         self._zip = zipfile.ZipFile(self._file, "w")
 
     def prepare(self, name: str, data: bytes) -> Callable[[], object]:

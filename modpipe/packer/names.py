@@ -1,12 +1,15 @@
 """Names inside a pack."""
 
 import re
+from functools import lru_cache
 
 from modpipe.mappings import MISSION
 from modpipe.names import file_stem
 
 RECORD = ".modpipe-pack.json"
 MAX_NAME = 255
+
+_MERELY_MEANINGFUL = re.compile(r"[#%~^_]|^[. ](?=.)")  # legal, although `file_stem` escapes them
 
 
 def texture_folder(level: str) -> str:
@@ -15,6 +18,10 @@ def texture_folder(level: str) -> str:
 
 def is_portable(path: str) -> bool:
     """Whether a path with `/` stays below the place where it is unpacked, and is legal on Windows."""
-    # `file_stem` also escapes what is legal but means something in a texture's name.
-    parts = [re.sub(r"[#%~^_]|^[. ](?=.)", "x", part) for part in path.split("/")]
-    return all(file_stem(part) == part and len(part.encode()) <= MAX_NAME for part in parts)
+    return all(map(_is_legal, path.split("/")))
+
+
+@lru_cache(maxsize=256)
+def _is_legal(name: str) -> bool:
+    plain = _MERELY_MEANINGFUL.sub("x", name)
+    return file_stem(plain) == plain and len(name.encode()) <= MAX_NAME

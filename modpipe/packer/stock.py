@@ -14,10 +14,12 @@ from modpipe.images.picture import Picture
 from modpipe.looks.emissive import lit_colours
 from modpipe.mappings import MISSION
 from modpipe.mod import Mod
+from modpipe.names import texture_name
 from modpipe.packer.globs import Globs
 from modpipe.parallel import each
 from modpipe.resolver.shelves import ImageFile
 from modpipe.resolver.texture import Texture
+from modpipe.text import fold
 
 _SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
 
@@ -52,9 +54,11 @@ def texture_files(texture: Texture) -> list[ImageFile]:
 
 def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
     known = level if level in mod.game.levels else None
-    asset = (mod.game.own_art(known).get(texture.key) if known else None) or texture.asset
+    variant = mod.game.own_art(known).get(texture.key) if known else None
+    # A wall's file also replaces the flat of that name, and is no more the mod's for it.
+    originals = [variant] if variant else mod.game.find(fold(texture_name(texture.source.stem)))
     try:
-        if not asset or not all(
+        if not all(
             file.trusted and _SEAL in Blob.of_file(mod.disk, file.path)[-100:]
             for file in texture_files(texture)
         ):
@@ -64,7 +68,7 @@ def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
             if not is_untouched_export(data, read.decode(data, authored.path)):
                 return False
         ours = [_visible(load_picture(pick.file.path)) for pick in texture.picks]
-        return ours == [_visible(picture) for picture in mod.palettes.pictures(asset, known)]
+        return any(ours == list(map(_visible, mod.palettes.pictures(asset, known))) for asset in originals)
     except BadData:  # told when it is packed
         return False
 
