@@ -3,7 +3,6 @@
 import os
 from functools import cached_property
 from itertools import chain
-from typing import get_args
 
 from msgspec.structs import replace
 
@@ -11,11 +10,11 @@ from modpipe import mappings, settings
 from modpipe.diagnostics import Diagnostic, diagnose, tidy
 from modpipe.disk import Disk, is_inside
 from modpipe.errors import BadData, ModpipeError
-from modpipe.games import GAME_IDS, find_game
+from modpipe.games import find_game
 from modpipe.games.protocol import Game
 from modpipe.mappings import Mappings
 from modpipe.palettes import Palettes
-from modpipe.settings import Encoding, Options, Settings, StrPath
+from modpipe.settings import Encoding, Options, Settings, StrPath, check_options
 from modpipe.text import read_lines
 
 
@@ -39,7 +38,7 @@ class Mod:
     def __init__(
         self, folder: StrPath, options: Options, disk: Disk | None = None, previous: "Mod | None" = None
     ) -> None:
-        _validate(options)
+        check_options(options)
         self.disk = disk or Disk()
         self.options = options
         self.folder = existing_folder(folder, "mod folder")
@@ -178,11 +177,3 @@ class Mod:
                 return diagnose("misnamed-mappings", file, message, f"Rename it to {mappings.FILE_NAME}.")
         message = "There is no mapping file, so only files named like a game texture apply."
         return diagnose("no-mappings", self.mappings_file, message, "`modpipe init` writes one.")
-
-
-def _validate(options: Options) -> None:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    for key, choices in ("game", GAME_IDS), ("encoding", get_args(Encoding)):
-        if options.get(key) not in (None, *choices):
-            raise ModpipeError(f"{options.get(key)} is no {key}.", f"Choose from {', '.join(choices)}.")

@@ -35,7 +35,7 @@ def write_file(path: str, data: bytes) -> None:
     """Make or replace a file in one step. A link at `path` is replaced, not followed."""
     temporary = temporary_name(os.path.dirname(path))
     try:
-        _create(temporary, data)
+        create_file(temporary, data)
         replace(temporary, path)
     except BaseException:
         with suppress(OSError):
@@ -43,22 +43,23 @@ def write_file(path: str, data: bytes) -> None:
         raise
 
 
-def write_new(path: str, data: bytes) -> None:
-    """Half the cost of `write_file`. For a file that nothing names yet, whose name tells if it is whole."""
+def create_file(path: str, data: bytes) -> bool:
+    """False if the name is taken. Half the cost of `write_file`, but a kill may leave the file cut short."""
     try:
-        _create(path, data)
+        handle = os.open(path, _CREATE, 0o666)
     except FileExistsError:
-        write_file(path, data)
-
-
-def _create(path: str, data: bytes) -> None:
-    handle = os.open(path, _CREATE, 0o666)
+        return False
     try:
-        left = memoryview(data)
-        while left:
-            left = left[os.write(handle, left) :]
-    finally:
-        os.close(handle)
+        try:
+            left = memoryview(data)
+            while left:
+                left = left[os.write(handle, left) :]
+        finally:
+            os.close(handle)
+    except BaseException:
+        os.remove(path)
+        raise
+    return True
 
 
 def replace(source: str, target: str) -> None:

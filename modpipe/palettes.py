@@ -42,7 +42,7 @@ class Palettes:
     def pictures(self, asset: Asset, level: str | None) -> list[Picture]:
         """The game's image. Raises `BadData` if it is damaged or has no palette."""
         palette = self.of(asset, level)
-        if asset.needs_palette and not palette:
+        if not palette and asset.needs_palette:
             raise BadData("it has no palette")
         return asset.pictures(palette.colours if palette else b"")
 

@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from modpipe.diagnostics import RULES
 from modpipe.errors import BadData, ModpipeError
-from modpipe.games import GameId
+from modpipe.games import GAME_IDS, GameId
 from modpipe.images.palette import parse_entries
 from modpipe.text import closest, read_lines
 
@@ -106,3 +106,11 @@ def _require_known(name: str, known: Collection[str], what: str, file: str) -> N
         meant = closest(name.lower(), known)
         hint = f"Did you mean {meant}?" if meant else f"Choose from {', '.join(known)}."
         raise ModpipeError(f"{file}: {name} is no {what}.", hint)
+
+
+def check_options(options: Options) -> None:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    for key, choices in ("game", GAME_IDS), ("encoding", get_args(Encoding)):
+        if options.get(key) not in (None, *choices):
+            raise ModpipeError(f"{options.get(key)} is no {key}.", f"Choose from {', '.join(choices)}.")

@@ -23,6 +23,10 @@ def corpus():
     return Path(os.environ["MODPIPE_CORPUS"]).resolve()
 
 
+# So that commands run this checkout from any folder, whatever version is installed.
+os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     os.environ["MODPIPE_CACHE"] = str(tmp_path_factory.mktemp("cache"))

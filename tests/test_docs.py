@@ -27,7 +27,7 @@ def checkout(tmp_path):
 
 def shell(script, folder):
     python = shlex.quote(sys.executable)
-    prelude = f'export PYTHONPATH={shlex.quote(str(ROOT))}; python() {{ {python} "$@"; }}; modpipe() {{ python -m modpipe "$@"; }}'
+    prelude = f'python() {{ {python} "$@"; }}; modpipe() {{ python -m modpipe "$@"; }}'
     done = subprocess.run(
         ["bash", "-ec", f"{prelude}\n{script}"], cwd=folder, capture_output=True, encoding="utf-8"
     )

@@ -17,7 +17,7 @@ from modpipe.images import png, read
 from modpipe.manifest import Emissive
 from modpipe.mappings import MISSION
 from modpipe.names import built_map_name, is_built_map
-from modpipe.output import is_temporary, make_subfolder, write_new
+from modpipe.output import create_file, is_temporary, make_subfolder, write_file
 from modpipe.parallel import Progress, each
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.texture import Texture
@@ -139,7 +139,9 @@ class Maps:
                 data = png.encode(glow.map(picture, self._encoding))
                 made = Made(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
                 if (name := self._name(stem, made)) not in self._intact:
-                    write_new(os.path.join(self._folder, name), data)
+                    path = os.path.join(self._folder, name)
+                    if not create_file(path, data):  # one that is cut short will not match its name
+                        write_file(path, data)
             else:
                 made = Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
             outcomes.append(made)

@@ -1,5 +1,4 @@
 import os
-from collections import Counter
 from typing import Unpack, get_args
 
 import click
@@ -8,14 +7,12 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.diagnostics import Diagnostic
 from modpipe.games.protocol import Kind
 from modpipe.looks.look import Look, LookName
 from modpipe.manifest import FILE_NAME
 from modpipe.settings import Options
 from modpipe.text import count
 
-_REPEATS = 10
 _FRACTION = click.FloatRange(0, 1)
 
 
@@ -92,7 +89,7 @@ def command(
             progress=bar,
             **given,
         )
-    _print_problems(exported.diagnostics)
+    print_diagnostics(exported.diagnostics, rest_in=FILE_NAME)
     made = {
         "emissive map": sum(1 for image in exported.images if image.emissive),
         "animation": len(exported.animations),
@@ -102,15 +99,3 @@ def command(
     say(f"Exported {', '.join(parts)}", bold=True)
     say(f"Wrote {os.path.join(out, FILE_NAME)}: {tally(exported.diagnostics)}.")
     finish(exported.diagnostics)
-
-
-def _print_problems(diagnostics: list[Diagnostic]) -> None:
-    """Repeats are left to the manifest, since `check` knows nothing of an export."""
-    seen: Counter[str] = Counter()
-    for found in diagnostics:
-        seen[found.rule] += 1
-        if seen[found.rule] <= _REPEATS:
-            print_diagnostics([found])
-    for rule, times in seen.items():
-        if times > _REPEATS:
-            say(f"... and {times - _REPEATS:,} more of [{rule}]; {FILE_NAME} lists them all.")

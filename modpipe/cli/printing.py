@@ -39,7 +39,11 @@ def print_error(error: ModpipeError) -> None:
 
 
 def print_diagnostics(
-    diagnostics: Iterable[Diagnostic], *, everything: bool = False, err: bool = False
+    diagnostics: Iterable[Diagnostic],
+    *,
+    everything: bool = False,
+    err: bool = False,
+    rest_in: str = "`modpipe check`",
 ) -> None:
     """Unless asked for everything, leaves out notes and endless repeats of one rule."""
     seen: Counter[str] = Counter()
@@ -54,7 +58,7 @@ def print_diagnostics(
                 lines.append(click.style(f"    {plain(found.hint)}", dim=True))
     for rule, times in seen.items():
         if times > _REPEATS and not everything:
-            lines.append(f"... and {times - _REPEATS:,} more of [{rule}]; `modpipe check` lists them all.")
+            lines.append(f"... and {times - _REPEATS:,} more of [{rule}]; {rest_in} lists them all.")
     if lines:
         click.echo("\n".join(lines), err=err)
 

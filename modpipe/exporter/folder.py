@@ -6,7 +6,6 @@ told by the file alone, whatever became of the manifest or of the export that wr
 
 import errno
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 
 from modpipe.diagnostics import Diagnostic, diagnose
@@ -14,9 +13,8 @@ from modpipe.disk import read_file
 from modpipe.errors import BadData, cause
 from modpipe.images import png
 from modpipe.images.read import MAX_FILE
-from modpipe.output import make_subfolder, remove_temporary, write_file
+from modpipe.output import create_file, make_subfolder, remove_temporary, write_file
 
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
 
 
@@ -45,7 +43,7 @@ class Folder:
         """Writes the file, or says why not."""
         path = f"{self._path}/{file}"
         try:
-            if _create(path, data) or (present := read_file(path, MAX_FILE)) == data:
+            if create_file(path, data) or (present := read_file(path, MAX_FILE)) == data:
                 return []
             cut_short = data.startswith(present)  # an export was killed while it filled the file
             if not (cut_short or self._is_untouched(file, present)):
@@ -66,24 +64,6 @@ class Folder:
         if file in self._hashes:
             return hashlib.sha256(present).hexdigest() == self._hashes[file]
         return _seal(present[:-_SEAL_SIZE]) == present
-
-
-def _create(path: str, data: bytes) -> bool:
-    """False if the name is taken. Unlike a rename, this cannot replace a file that is saved just now."""
-    try:
-        handle = os.open(path, _CREATE, 0o666)
-    except FileExistsError:
-        return False
-    try:
-        try:
-            while data:
-                data = data[os.write(handle, data) :]
-        finally:
-            os.close(handle)
-    except BaseException:
-        os.remove(path)
-        raise
-    return True
 
 
 def _cannot_write(file: str, reason: str) -> Diagnostic:

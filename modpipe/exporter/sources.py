@@ -11,12 +11,11 @@ from modpipe.exporter.subject import Catalogue, Stock, keep_apart
 from modpipe.games import open_source
 from modpipe.games.protocol import Asset, Game
 from modpipe.images.palette import Palette
-from modpipe.images.picture import Picture
 from modpipe.images.read import EXTENSIONS
 from modpipe.mappings import FILE_NAME, MISSION
-from modpipe.mod import _validate, existing_folder
+from modpipe.mod import existing_folder
 from modpipe.palettes import Palettes
-from modpipe.settings import Options, StrPath
+from modpipe.settings import Options, StrPath, check_options
 from modpipe.text import fold
 
 _SOURCES = (
@@ -26,7 +25,7 @@ _SOURCES = (
 
 
 def open_catalogue(source: StrPath, out: str, level: str | int | None, options: Options) -> Catalogue:
-    _validate(options)
+    check_options(options)
     disk, path = Disk(), os.path.abspath(source)
     _check_readable(disk, path, os.fspath(source))
     given = options.get("game_dir")
@@ -71,11 +70,6 @@ class _ChosenPalettes(Palettes):
                 own = replace(self.given, shades=self.given.shades or own.shades)
             self._chosen[asset, level] = own
         return self._chosen[asset, level]
-
-    def pictures(self, asset: Asset, level: str | None) -> list[Picture]:
-        """With a palette at hand, the asset need not be opened to learn whether it needs one."""
-        palette = self.of(asset, level)
-        return asset.pictures(palette.colours) if palette else super().pictures(asset, level)
 
 
 def _level_id(typed: str | int | None, game: Game) -> str | None:
