@@ -188,6 +188,17 @@ def test_a_problem_leads_to_its_texture_even_in_a_narrow_window(page):
         assert page.evaluate("document.documentElement.scrollWidth") == 400
 
 
+def test_a_level_s_problem_marks_and_opens_that_level_only(page, tmp_path):
+    mod = make_mod(tmp_path, "[mission]\nwall: good\n[level2]\nwall: absent", ["good.png"])
+    with serving(mod) as site:
+        page.goto(site.url)
+        expect(card(page, "wall")).to_be_visible()
+        assert page.locator(".card .badge").count() == 0
+        page.keyboard.press("3")
+        page.get_by_role("link", name="wall").click()
+        expect(page.locator("#verdict")).to_have_text("missingin Level 2")
+
+
 @pytest.fixture(params=["live", "static"])
 def odd_mod(request, tmp_path):
     lines = f"[mission]\ndoor: gate\nrust: 100% rust & dust\n<b>&amp;: {HOSTILE}\n__proto__: lamp\n"

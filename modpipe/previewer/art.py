@@ -56,7 +56,10 @@ class FileArt(Art):
         self.sprite = bool(texture.asset and texture.asset.kind == "sprites")
         # A map's name holds a hash of its content.
         contents = [(frame.sha256, frame.rect, frame.emissive and frame.emissive.file) for frame in frames]
-        self.id = content_id(contents, self.sprite, resolution.mod.game.dialect.id)
+        painted = [
+            resolution.facts[file.path].sha256 for pick in texture.picks for file in pick.authored_maps
+        ]
+        self.id = content_id(contents, painted, self.sprite, resolution.mod.game.dialect.id)
 
     def picture(self, frame: int, memory: Memory) -> Picture:
         wanted = self.frames[frame]

@@ -164,6 +164,7 @@ class Catalog:
             except BadData as error:
                 shots.append([])
                 note = f"The game's image cannot be shown: {error}."
+                note += "" if self._palettes.declared else " Give --game-dir or --palette."
         return shots[0], shots[1], note
 
     def _shots_of(self, art: FileArt | GameArt) -> list[Shot]:

@@ -14,6 +14,7 @@ export const SOURCES = {
 export const SEVERITIES = ["error", "warning", "info"];
 
 const byKey = (cards) => new Map(cards.map((card) => [card.key, card]));
+const names = (problem, card) => (problem.line ? problem.line === card.line : problem.file === card.origin);
 
 export const isFaulty = (card) => card.status !== "replaced" && card.status !== "stock";
 
@@ -59,19 +60,36 @@ export class Build {
     return level === MISSION ? this.overridden.has(key) : this.levels.get(level).own.has(key);
   }
 
-  /** The worst that is said about a texture, leaving out mere notes. */
-  severity(card) {
-    if (isFaulty(card)) return "error";
-    return this.problems.get(card.key)?.some((problem) => problem.severity !== "info") ? "warning" : "";
+  /** The texture's card in the mission and in each level that has its own, by scope. */
+  versions(key) {
+    const scopes = this.overridden.has(key) ? this.scopes : [MISSION];
+    const cards = scopes.map((scope) => [scope, (this.levels.get(scope)?.own ?? this.mission).get(key)]);
+    return new Map(cards.filter(([, card]) => card));
   }
 
-  /** The level in which a problem's texture has the line or file that the problem names. */
+  /** What is said about a texture, except about a line or file that only other levels get. */
+  problemsOf(card) {
+    const isAnothers = (problem) =>
+      [...this.versions(card.key).values()].some((other) => names(problem, other));
+    return (
+      this.problems.get(card.key)?.filter((problem) => names(problem, card) || !isAnothers(problem)) ?? []
+    );
+  }
+
+  /** The worst of that, leaving out mere notes. */
+  severity(card) {
+    if (isFaulty(card)) return "error";
+    return this.problemsOf(card).some((problem) => problem.severity !== "info") ? "warning" : "";
+  }
+
+  /** The level in which to look at a problem's texture. */
   levelOf(problem) {
-    const cardIn = (scope) => (this.levels.get(scope)?.own ?? this.mission).get(problem.texture);
-    const folder = (path) => path.slice(0, path.lastIndexOf("/"));
-    const fits = (card) => (problem.line ? card.line === problem.line : folder(card.origin) === folder(problem.file));
-    const holders = this.scopes.filter(cardIn);
-    return holders.find((scope) => fits(cardIn(scope))) ?? holders[0] ?? MISSION;
+    const versions = [...this.versions(problem.texture)];
+    const [scope] = versions.find(([, card]) => names(problem, card) && isFaulty(card)) ??
+      versions.find(([, card]) => names(problem, card)) ??
+      versions.find(([level]) => problem.file.toLowerCase().includes(`/${level}/`)) ??
+      versions[0] ?? [MISSION];
+    return scope;
   }
 
   /** A test for cards, from the filters in the address. */

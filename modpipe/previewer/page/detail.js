@@ -22,9 +22,13 @@ export function showDetail(build, level, texture, detail) {
   showEasel(detail, level, build.overview.encoding);
   if (!texture) return;
   $("name").textContent = texture;
-  const status = detail && make(`span.badge.${isFaulty(detail.card) ? "error" : detail.card.status}`, {}, detail.card.status);
+  const status =
+    detail &&
+    make(`span.badge.${isFaulty(detail.card) ? "error" : detail.card.status}`, {}, detail.card.status);
   fill($("verdict"), status, `in ${level === MISSION ? "the mission" : levelName(level)}`);
-  const problems = [...(build.problems.get(texture) ?? []), ...(detail?.explanation.diagnostics ?? [])];
+  const problems = detail
+    ? [...build.problemsOf(detail.card), ...detail.explanation.diagnostics]
+    : (build.problems.get(texture) ?? []);
   const distinct = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
   const list = (notes) => {
     const items = distinct.filter((problem) => (problem.severity === "info") === notes);
@@ -60,11 +64,15 @@ function facts({ card, after, before, start, frame_seconds: seconds }) {
 }
 
 function otherLevels(build, level, texture) {
-  const holders = build.scopes.filter((scope) => (build.levels.get(scope)?.own ?? build.mission).has(texture));
   if (!build.overridden.has(texture)) return null;
+  const holders = [...build.versions(texture).keys()];
   const here = holders.includes(level) ? level : MISSION;
   const chip = (scope) =>
-    make("a", { href: link({ level: scope }), "aria-current": scope === here ? "true" : null }, levelName(scope));
+    make(
+      "a",
+      { href: link({ level: scope }), "aria-current": scope === here ? "true" : null },
+      levelName(scope),
+    );
   return make("section", {}, make("h3", {}, "Versions"), make("p.chips", {}, ...holders.map(chip)));
 }
 
@@ -77,7 +85,9 @@ function stepItem({ line, text, outcome, reason, candidates }) {
     make(
       "div",
       {},
-      line ? make("code", {}, make("i", { title: "Line of the mapping file" }, String(line)), text) : make("p", {}, text),
+      line
+        ? make("code", {}, make("i", { title: "Line of the mapping file" }, String(line)), text)
+        : make("p", {}, text),
       make("p.hint", {}, `because ${reason}`),
       make("ul.files", {}, ...candidates.map(candidate)),
     ),

@@ -50,12 +50,13 @@ async function paint() {
     return setScene({ tiles: 1 });
   }
   const { shots, before, card, note } = shown;
-  const stock = comparing && shown.after.length > 0 && before[Math.floor((frame * before.length) / shots.length)];
+  const stock =
+    comparing && shown.after.length > 0 && before[Math.floor((frame * before.length) / shots.length)];
   const isStandIn = !shown.after.length && card.status !== "stock";
   const [after, old] = await Promise.all([side(shots[frame]), stock && side(stock)]);
   setScene({ after, before: old, tiles: current().tile ? 3 : 1 });
   $("stage-note").textContent = after.failed
-    ? "This picture cannot be decoded. Save it again from your paint program."
+    ? "This picture cannot be read: it is still being saved, or it is damaged."
     : note || (isStandIn ? "The replacement cannot be shown. This is the stock texture." : "");
 }
 
@@ -78,9 +79,14 @@ async function side(shot) {
   const looks = [
     view === "cartoon" && { name: view },
     row !== null && { name: $("shading").value, light: row },
-    view === "bloom" && { name: view, strength: $("strength").valueAsNumber, spread: $("spread").valueAsNumber },
+    view === "bloom" && {
+      name: view,
+      strength: $("strength").valueAsNumber,
+      spread: $("spread").valueAsNumber,
+    },
   ].filter(Boolean);
-  const query = isLive && looks.length && { looks: JSON.stringify(looks), level: shown.level, texture: shown.card.key };
+  const query = isLive &&
+    looks.length && { looks: JSON.stringify(looks), level: shown.level, texture: shown.card.key };
   const [image, glow] = await Promise.all([
     !emissive && load(pictureUrl(shot.art, shot.frame, view, query)),
     shot.lit && (emissive || light < 1) && load(pictureUrl(shot.art, shot.frame, "glow")),
@@ -119,6 +125,7 @@ function showControls() {
   $("play").textContent = playing ? "Pause" : "Play";
   Object.assign($("frame"), { max: shots.length - 1, value: frame });
   $("frame-value").textContent = `#${frame} of ${shots.length}`;
+  $("frames").title = shots[frame]?.name ?? "";
   $("lighting").hidden = look === "emissive";
   $("shading").hidden = !hasColormap();
   const [row, light] = [shadeRow(), $("light").valueAsNumber];
@@ -162,7 +169,16 @@ export const EASEL_KEYS = {
   0: fit,
 };
 
-const BUTTONS = { compare: "c", tile: "t", play: "p", previous: ",", next: ".", "zoom-in": "+", "zoom-out": "-", zoom: "0" };
+const BUTTONS = {
+  compare: "c",
+  tile: "t",
+  play: "p",
+  previous: ",",
+  next: ".",
+  "zoom-in": "+",
+  "zoom-out": "-",
+  zoom: "0",
+};
 for (const [id, key] of Object.entries(BUTTONS)) $(id).onclick = EASEL_KEYS[key];
 for (const id of ["light", "shading", "strength", "spread"]) $(id).oninput = refresh;
 for (const button of $("looks").children) button.onclick = () => go({ look: button.value }, true);

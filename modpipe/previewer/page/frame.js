@@ -12,7 +12,9 @@ const CHIPS = ["animated", "glowing", "differs"];
 export function showContact(answers) {
   $("pulse").className = answers ? "live" : "lost";
   $("pulse").textContent = answers ? "Live" : "Stopped";
-  $("pulse").title = answers ? "Every save shows up here" : "Run modpipe preview again, and this page carries on";
+  $("pulse").title = answers
+    ? "Every save shows up here"
+    : "Run modpipe preview again, and this page carries on";
 }
 
 export function showFrame(build, at) {
@@ -22,6 +24,7 @@ export function showFrame(build, at) {
   $("game").textContent = game;
   document.body.dataset.view = at.view;
   document.body.classList.toggle("levelless", !build.levels.size);
+  document.body.classList.toggle("bare", !build.levels.size && !build.mission.size);
   $("failure").hidden = !failure;
   if (failure) {
     const meanwhile = game ? "Below is the last good build." : "";
@@ -49,8 +52,16 @@ function levelLink(build, scope, isCurrent) {
   const level = build.levels.get(scope);
   const { replaced, used } = level?.coverage ?? {};
   const own = level?.own.size;
-  const figure = level ? (used ? `${replaced}/${used}` : own ? `+${number(own)}` : "") : number(build.mission.size);
-  const title = [used && `${replaced} of ${used} replaced`, own && `${own} unlike the mission`].filter(Boolean);
+  const figure = level
+    ? used
+      ? `${replaced}/${used}`
+      : own
+        ? `+${number(own)}`
+        : ""
+    : number(build.mission.size);
+  const title = [used && `${replaced} of ${used} replaced`, own && `${own} unlike the mission`].filter(
+    Boolean,
+  );
   return make(
     "a",
     { href: link({ level: scope }), "aria-current": isCurrent ? "true" : null, title: title.join(", ") },
@@ -77,17 +88,29 @@ export function advice(build, at) {
   const page = (heading, ...rest) => [make("h2", {}, heading), ...rest];
   const text = (...parts) => make("p", {}, ...parts);
   const code = (words) => make("code", {}, words);
-  if (failure && !game) return page("The mod cannot be read yet", text("Fix what is said above and save. This page follows."));
-  if (at.view === "problems" && !diagnostics.length) return page("No problems", text("Every line and file is in order."));
-  if (at.view === "problems" || Object.keys(NO_FILTERS).some((key) => at[key])) {
-    return page("Nothing matches", text(make("a", { href: link(NO_FILTERS) }, "Clear the search and the filters")));
+  if (failure && !game)
+    return page("The mod cannot be read yet", text("Fix what is said above and save. This page follows."));
+  if (at.view === "problems" && !diagnostics.length)
+    return page("No problems", text("Every line and file is in order."));
+  if (Object.keys(NO_FILTERS).some((key) => at[key])) {
+    return page(
+      "Nothing matches",
+      text(make("a", { href: link(NO_FILTERS) }, "Clear the search and the filters")),
+    );
   }
   const problems = diagnostics.some((problem) => problem.severity !== "info");
   return page(
-    at.level === MISSION && build.overridden.size ? "Nothing is replaced in every level" : "Nothing is replaced yet",
+    at.level === MISSION && build.overridden.size
+      ? "Nothing is replaced in every level"
+      : "Nothing is replaced yet",
     problems && text(make("a", { href: link({ view: "problems" }) }, "The problems"), " may say why."),
     build.levels.size > 0 && text("Pick a level to see its textures."),
-    isLive && text("Save a png, tga or dds in the mod’s ", code("textures"), " folder, named like the texture that it replaces."),
+    isLive &&
+      text(
+        "Save a png, tga or dds in the mod’s ",
+        code("textures"),
+        " folder, named like the texture that it replaces.",
+      ),
     isLive && text("Or give it any name, and map a texture to it in ", code(file), ":"),
     isLive && make("pre", {}, "[mission]\nmetl002: dented hull plate"),
     isLive && text(code("modpipe init"), " writes that file for you. This page follows as you save."),

@@ -33,7 +33,8 @@ const rowTop = (index) => Math.floor(index / layout.columns) * (layout.height + 
 function arrange() {
   if (grid.hidden || !grid.clientWidth) return;
   const room = grid.clientWidth - 2 * MARGIN + GAP;
-  const columns = Math.max(1, Math.floor(room / (MIN_WIDTH[shown.paired ? "pair" : "single"] + GAP)));
+  const fitting = Math.floor(room / (MIN_WIDTH[shown.paired ? "pair" : "single"] + GAP));
+  const columns = Math.max(fitting, room > 2 * (MIN_WIDTH.single + GAP) ? 2 : 1);
   const width = Math.floor(room / columns) - GAP;
   const height = Math.round(shown.paired ? width / 2 : width) + CAPTION;
   const rowsAbove = grid.scrollTop / (layout.height + GAP);
@@ -47,7 +48,8 @@ function arrange() {
 
 function reveal() {
   const index = cursorIndex();
-  if (index >= 0) grid.scrollTop = revealing(grid.scrollTop, grid.clientHeight, rowTop(index), layout.height + GAP);
+  if (index >= 0)
+    grid.scrollTop = revealing(grid.scrollTop, grid.clientHeight, rowTop(index), layout.height + GAP);
 }
 
 function draw() {
@@ -58,7 +60,12 @@ function draw() {
   const visible = cards.slice(first, first + rows.length * columns);
   const elements = keep(
     visible.map((card) => {
-      const facts = [card, paired, build.severity(card), build.levels.has(level) && build.differs(card.key, level)];
+      const facts = [
+        card,
+        paired,
+        build.severity(card),
+        build.levels.has(level) && build.differs(card.key, level),
+      ];
       return [JSON.stringify(facts), () => tile(...facts)];
     }),
   );
@@ -78,9 +85,10 @@ function draw() {
 }
 
 function tile(card, paired, severity, differs) {
-  const slot = (art, kind, absence) => make(`div.slot.${kind}`, {}, art ? thumbnail(art) : make("span", {}, absence));
+  const slot = (art, kind, absence) =>
+    make(`div.slot.${kind}`, {}, art ? thumbnail(art) : make("span", {}, absence));
   const absence = { stock: "not replaced", replaced: "not shown" }[card.status] ?? card.status;
-  const source = card.line ? `line ${card.line}` : SOURCES[card.via].toLowerCase();
+  const source = card.line ? `line ${card.line}` : ({ pog: "POG", game: "hi-res" }[card.via] ?? "by name");
   const element = make(
     `div.card.${card.status}`,
     { role: "option", "data-key": card.key, title: `${card.key}\n${card.origin}\n${SOURCES[card.via]}` },
@@ -89,7 +97,8 @@ function tile(card, paired, severity, differs) {
       "div.caption",
       {},
       make("b", {}, card.key),
-      card.frames > 0 && make("span.mark.frames", { title: count(card.frames, "frame") }, String(card.frames)),
+      card.frames > 0 &&
+        make("span.mark.frames", { title: count(card.frames, "frame") }, String(card.frames)),
       card.glowing && make("span.mark.glow", { title: "Glows" }),
       differs && make("span.badge.own", { title: "Differs from the mission" }, "level"),
       severity && make(`span.badge.${severity}`, {}, isFaulty(card) ? card.status : "warning"),

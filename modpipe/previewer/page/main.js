@@ -32,7 +32,10 @@ async function render() {
   const [turn, at] = [++renders, place()];
   let cards, detail;
   try {
-    [cards, detail] = await Promise.all([build.cards(at.level), at.texture && loadDetail(at.level, at.texture)]);
+    [cards, detail] = await Promise.all([
+      build.cards(at.level),
+      at.texture && loadDetail(at.level, at.texture),
+    ]);
   } catch {
     return showContact(false);
   }
@@ -42,7 +45,11 @@ async function render() {
   showDetail(build, at.level, at.texture, detail || null);
   showView(at, cards);
   if (hadFocus && !at.texture) PANES[at.view].focus();
-  if (at.texture && !document.querySelector("main").checkVisibility({ visibilityProperty: true }) && !hadFocus) {
+  if (
+    at.texture &&
+    !document.querySelector("main").checkVisibility({ visibilityProperty: true }) &&
+    !hadFocus
+  ) {
     $("detail").focus(); // in a narrow window it covers the list
   }
 }
@@ -60,12 +67,26 @@ function showView(at, cards) {
   };
   if (at.view === "textures") {
     const passing = cards.filter(build.filter(at, at.level));
-    reveal(passing, make("b", {}, levelName(at.level)), ...levelSummary(build, at.level, passing.length, cards.length));
-    showGrid(build, at.level, passing, cards.some((card) => card.stock), at.texture);
+    reveal(
+      passing,
+      make("b", {}, levelName(at.level)),
+      ...levelSummary(build, at.level, passing.length, cards.length),
+    );
+    showGrid(
+      build,
+      at.level,
+      passing,
+      cards.some((card) => card.stock),
+      at.texture,
+    );
   } else if (at.view === "matrix") {
     const keys = matrixKeys(build, build.filter(at, MISSION));
     const legend = (kind, words) => make(`span.legend.${kind}`, {}, words);
-    const legends = [legend("own", "a level’s own"), legend("same", "as in the mission"), legend("none", "not replaced")];
+    const legends = [
+      legend("own", "a level’s own"),
+      legend("same", "as in the mission"),
+      legend("none", "not replaced"),
+    ];
     const blank = build.overview.levels.some((level) => level.used) && "blank: not on the level’s surfaces";
     reveal(keys, make("b", {}, count(keys.length, "texture")), ...legends, blank);
     showMatrix(build, keys, at.level, at.texture);

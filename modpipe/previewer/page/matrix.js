@@ -12,7 +12,9 @@ const ROW_HEIGHT = 56;
 const HEAD_HEIGHT = 36;
 
 const matrix = $("matrix");
-const head = matrix.appendChild(make("div.head", { role: "row" }, make("b.name", { role: "columnheader" }, "Texture")));
+const head = matrix.appendChild(
+  make("div.head", { role: "row" }, make("b.name", { role: "columnheader" }, "Texture")),
+);
 const sheet = matrix.appendChild(make("div.sheet", { role: "rowgroup" }));
 const keepHeads = recycler(head);
 const keepRows = recycler(sheet);
@@ -44,8 +46,18 @@ const cursorPlace = () => [shown.keys.indexOf(cursor.key), shown.scopes.indexOf(
 function reveal() {
   const [row, column] = cursorPlace();
   if (row < 0) return;
-  matrix.scrollTop = revealing(matrix.scrollTop, matrix.clientHeight - HEAD_HEIGHT, row * ROW_HEIGHT, ROW_HEIGHT);
-  matrix.scrollLeft = revealing(matrix.scrollLeft, matrix.clientWidth - NAME_WIDTH, column * CELL_WIDTH, CELL_WIDTH);
+  matrix.scrollTop = revealing(
+    matrix.scrollTop,
+    matrix.clientHeight - HEAD_HEIGHT,
+    row * ROW_HEIGHT,
+    ROW_HEIGHT,
+  );
+  matrix.scrollLeft = revealing(
+    matrix.scrollLeft,
+    matrix.clientWidth - NAME_WIDTH,
+    column * CELL_WIDTH,
+    CELL_WIDTH,
+  );
 }
 
 function draw() {
@@ -58,7 +70,8 @@ function draw() {
   };
   const across = columns.map((column) => scopes[column]);
   const heading = (scope) => make("span.cell", { role: "columnheader", title: scope }, levelName(scope));
-  const row = (key) => make("div.line", { role: "row" }, make("b.name", { role: "rowheader", title: key }, key));
+  const row = (key) =>
+    make("div.line", { role: "row" }, make("b.name", { role: "rowheader", title: key }, key));
   keepHeads(across.map((scope) => [scope, () => heading(scope)])).forEach(place);
   matrix.removeAttribute("aria-activedescendant");
   keepRows(rows.map((index) => [keys[index], () => row(keys[index])])).forEach((line, offset) => {
@@ -70,14 +83,16 @@ function draw() {
       const facts = [key, scope, ...standing(build, key, scope)];
       return [JSON.stringify(facts), () => cell(...facts)];
     });
-    keepCells.get(line)(wanted).forEach((element, at) => {
-      place(element, at);
-      element.id = `cell-${rows[offset]}-${columns[at]}`;
-      element.ariaSelected = key === texture && across[at] === level;
-      if (element.classList.toggle("cursor", key === cursor.key && across[at] === cursor.scope)) {
-        matrix.setAttribute("aria-activedescendant", element.id);
-      }
-    });
+    keepCells
+      .get(line)(wanted)
+      .forEach((element, at) => {
+        place(element, at);
+        element.id = `cell-${rows[offset]}-${columns[at]}`;
+        element.ariaSelected = key === texture && across[at] === level;
+        if (element.classList.toggle("cursor", key === cursor.key && across[at] === cursor.scope)) {
+          matrix.setAttribute("aria-activedescendant", element.id);
+        }
+      });
   });
 }
 
@@ -97,7 +112,8 @@ function cell(key, scope, kind, card) {
   const element = make(
     `div.cell.${kind}.${card && isFaulty(card) ? "error" : ""}`,
     { role: "gridcell", title, "aria-label": title },
-    card && make("div.slot", {}, card.art ? thumbnail(card.art) : make("span", {}, isFaulty(card) ? "!" : "…")),
+    card &&
+      make("div.slot", {}, card.art ? thumbnail(card.art) : make("span", {}, isFaulty(card) ? "!" : "…")),
   );
   element.onclick = () => go({ level: scope, texture: key });
   return element;
@@ -105,7 +121,13 @@ function cell(key, scope, kind, card) {
 
 matrix.addEventListener("keydown", (event) => {
   const page = Math.floor(matrix.clientHeight / ROW_HEIGHT);
-  const arrows = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0], Enter: [0, 0] };
+  const arrows = {
+    ArrowLeft: [0, -1],
+    ArrowRight: [0, 1],
+    ArrowUp: [-1, 0],
+    ArrowDown: [1, 0],
+    Enter: [0, 0],
+  };
   const jumps = { PageUp: [-page, 0], PageDown: [page, 0], Home: [-Infinity, 0], End: [Infinity, 0] };
   const step = { ...arrows, ...jumps }[event.key];
   if (!step || event.altKey || event.ctrlKey || event.metaKey) return;

@@ -17,7 +17,8 @@ export function tally(problems) {
 
 export function matchingProblems(build, search) {
   const words = search.toLowerCase().split(/\s+/);
-  const text = (problem) => [problem.texture, problem.file, problem.message, problem.rule].join(" ").toLowerCase();
+  const text = (problem) =>
+    [problem.texture, problem.file, problem.message, problem.rule].join(" ").toLowerCase();
   return build.overview.diagnostics
     .filter((problem) => words.every((word) => text(problem).includes(word)))
     .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
@@ -40,7 +41,8 @@ export function problemItem(problem, target) {
 }
 
 export function showProblems(build, problems) {
-  const target = (problem) => problem.texture && link({ texture: problem.texture, level: build.levelOf(problem) });
+  const target = (problem) =>
+    problem.texture && link({ texture: problem.texture, level: build.levelOf(problem) });
   const left = problems.length - limit;
   fill(
     $("problems"),

@@ -52,7 +52,9 @@ function draw() {
   $("grip").ariaValueNow = Math.round(split * 100);
   $("zoom").textContent = after ? `${Math.round(scale() * 100)}%` : "Fit";
   if (!after) return;
-  const [width, height] = [after.shot.width, after.shot.height].map((side) => Math.max(1, Math.round(side * scale())));
+  const [width, height] = [after.shot.width, after.shot.height].map((side) =>
+    Math.max(1, Math.round(side * scale())),
+  );
   const slack = (side, length) => Math.max(0, (side * tiles - length) / 2 + PADDING);
   const [dx, dy] = [slack(width, canvas.width), slack(height, canvas.height)];
   pan = { x: clamp(pan.x, -dx, dx), y: clamp(pan.y, -dy, dy) };
@@ -70,7 +72,13 @@ function paint({ image, glow, light, emissive }, [left, top, width, height], fro
     context.imageSmoothingEnabled = width < picture.naturalWidth;
     context.imageSmoothingQuality = "high";
     for (let n = 0; n < tiles * tiles; n++) {
-      context.drawImage(picture, left + (n % tiles) * width, top + Math.floor(n / tiles) * height, width, height);
+      context.drawImage(
+        picture,
+        left + (n % tiles) * width,
+        top + Math.floor(n / tiles) * height,
+        width,
+        height,
+      );
     }
   };
   const cover = (colour, operation) => {
