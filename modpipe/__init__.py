@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from modpipe.packer.run import Packed as Packed
     from modpipe.packer.run import pack as pack
     from modpipe.previewer.run import preview as preview
+    from modpipe.previewer.static import SavedPreview as SavedPreview
     from modpipe.previewer.static import save_preview as save_preview
     from modpipe.resolver.explanation import Explanation as Explanation
     from modpipe.resolver.explanation import explain as explain
@@ -45,7 +46,7 @@ else:
         "looks.look": ["Look"],
         "packer.run": ["Packed", "pack"],
         "previewer.run": ["preview"],
-        "previewer.static": ["save_preview"],
+        "previewer.static": ["SavedPreview", "save_preview"],
         "manifest": ["Manifest", "to_json"],
         "resolver.explanation": ["Explanation", "explain"],
         "resolver.report": ["Resolved", "resolve"],

@@ -76,7 +76,7 @@ def explain(
 def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     sources, mod = resolution.sources, resolution.mod
     texture = resolution.texture(key, level)
-    lines = [line for line in mod.mappings.lines if key in sources.keys_of(line.name)]
+    lines = sources.lines_for(key)
     steps = list(_steps(sources, texture, lines, level)) if texture else []
     for line in lines:
         if line.section not in (level, MISSION):

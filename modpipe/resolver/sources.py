@@ -106,6 +106,18 @@ class Sources:
         place = self.shelves.place(value[:cut])
         return Source(via, value[cut:], (place.shelf,) if place.shelf else (), line, place)
 
+    def lines_for(self, key: str) -> list[Line]:
+        """Every line about a texture, in any section and whether or not it is overruled."""
+        return self._lines_by_key.get(key, [])
+
+    @cached_property
+    def _lines_by_key(self) -> dict[str, list[Line]]:
+        lines: dict[str, list[Line]] = {}
+        for line in self.mod.mappings.lines:
+            for key in self.keys_of(line.name):
+                lines.setdefault(key, []).append(line)
+        return lines
+
     @cached_property
     def _keys_by_value(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}

@@ -130,8 +130,9 @@ class Sentry(events.FileSystemEventHandler):
         """The mod, and each folder outside it that was looked in or that a link leads to."""
         folders = {self._root}
         for disk in self._disks:
-            folders.update(disk.listings, {path.rpartition(os.sep)[0] or os.sep for path in disk.stamps})
-            for folder, listing in disk.listings.items():
+            listings, files = dict(disk.listings), list(disk.stamps)  # the preview's threads may add to them
+            folders.update(listings, {path[: path.rindex(os.sep) + 1] for path in files})
+            for folder, listing in listings.items():
                 links = (os.path.join(folder, name) for name in listing.links)
                 folders.update(
                     os.path.dirname(os.path.realpath(link)) for link in links if link in disk.stamps
