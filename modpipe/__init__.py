@@ -6,7 +6,7 @@ Each name is imported when first used, so that a command pays only for what it n
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from modpipe.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from modpipe.builder.run import build as build

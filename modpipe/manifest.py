@@ -1,7 +1,6 @@
 """The JSON that other programs read. `manifest.schema.json` is generated from these types."""
 
 import os
-import re
 from typing import Literal
 
 import msgspec
@@ -12,6 +11,7 @@ from modpipe.disk import read_file
 from modpipe.errors import BadData, ModpipeError
 from modpipe.images.picture import Format, Rect
 from modpipe.settings import Encoding
+from modpipe.signs import manifest_writer
 
 FILE_NAME = "manifest.json"
 MAX_BYTES = 1 << 30
@@ -91,9 +91,7 @@ def read_own(out: str, command: Literal["build", "export"]) -> bytes:
         data = read_file(path, MAX_BYTES)
     except BadData as error:
         raise ModpipeError(f"{path} is in the way: {error}.", "Choose another folder with -o.") from None
-    # Told by its first keys, so that one of ours is recognised, and mended, even when it is cut short.
-    start = re.match(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"', data)
-    writer = {b"mod": "build", b"game": "export"}[start[1]] if start else None
+    writer = manifest_writer(data)
     if writer != command and data.strip(b"\0"):  # a power cut can leave a file empty
         whose = f"was written by `modpipe {writer}`" if writer else "was not written by modpipe"
         raise ModpipeError(f"{path} {whose}, so it is left alone.", "Choose another folder with -o.")

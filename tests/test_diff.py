@@ -70,7 +70,15 @@ def test_a_change_of_glow_alone_is_a_change(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"format": "tga"}, {"emissive": True}, {"target": "d2x-xl-1"}], ids=str
+    "options",
+    [
+        {},
+        {"format": "tga"},
+        {"emissive": True},
+        {"target": "d2x-xl-1"},
+        {"target": "d2x-xl-1", "emissive": True},
+    ],
+    ids=str,
 )
 def test_a_pack_does_not_differ_from_its_mod(tmp_path, options):
     modpipe.pack(SAMPLES / "mods/reactor", tmp_path / "reactor.zip", **options)

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import modpipe
+from tests.games import dark_forces_files, doom_files
 from tests.support import SAMPLES, encoded, make_mod, picture, rules, run, write
 
 HOLES = picture((0, 0, 0, 0))
@@ -136,3 +137,19 @@ def test_the_example_mod_resolves_over_the_shareware(corpus, tmp_path):
 def test_a_stray_file_does_not_make_a_mod_another_games(tmp_path, name):
     manifest = modpipe.build(make_mod(tmp_path, "[level3]", files={name: b"\x80" * 768}), tmp_path / "out")
     assert (manifest.game, list(manifest.levels), manifest.diagnostics) == ("descent", ["level03"], [])
+
+
+@pytest.mark.parametrize("game_id", ["doom", "dark-forces"])
+def test_a_pack_inside_the_mod_is_not_read_back_as_game_data(tmp_path, game_id):
+    if game_id == "doom":
+        write(tmp_path, {"doom2.wad": doom_files.iwad()})
+        name, archive, out = "maps.wad", doom_files.wad(doom_files.binary_map("MAP09")), "m.pk3"
+    else:
+        dark_forces_files.write_game(tmp_path)
+        name, archive, out = "m.gob", dark_forces_files.gob({"EXTRA.BM": dark_forces_files.bm()}), "m.zip"
+    mod = make_mod(tmp_path, "[mission]\nextra: x" if game_id != "doom" else "", ["x.png"], {name: archive})
+    assert modpipe.pack(mod, mod / out).written
+    (mod / name).unlink()
+    with_pack = modpipe.build(mod, tmp_path / "out")
+    (mod / out).unlink()
+    assert modpipe.build(mod, tmp_path / "out") == with_pack

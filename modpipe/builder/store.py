@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import msgspec
 
-from modpipe import __version__
 from modpipe.disk import Stamp, read_file, take_stamp
 from modpipe.errors import BadData
 from modpipe.output import write_file
+from modpipe.version import __version__
 
 FOLDER = ".modpipe"
 

@@ -34,15 +34,20 @@ def check(
     if os.path.isfile(mod):
         return _check_file(os.path.abspath(mod), options)
     resolution = Resolution(Sources(Mod(mod, options)))
-    resolution.mod.palettes  # noqa: B018 - a bad palette in the settings must fail here as it would in `build`
     if deep:
         paths = [
             path for path, file in resolution.files.items() if file.trusted and resolution.facts[path].header
         ]
         errors = each(_decoding_error, paths, progress, "Decoding")
         resolution.mark_broken({path: error for path, error in zip(paths, errors, strict=True) if error})
-    findings = [resolution.mod.relative(found) for found in resolution.mod.game.findings()]
-    return resolution.mod.report(problems_of(resolution), findings)
+    return full_report(resolution)
+
+
+def full_report(resolution: Resolution) -> list[Diagnostic]:
+    """Adds what a build has no time for on every save: the checks of the mod's own levels."""
+    mod = resolution.mod
+    mod.palettes  # noqa: B018 - a bad palette in the settings must fail here as it would in `build`
+    return mod.report(problems_of(resolution), [mod.relative(found) for found in mod.game.findings()])
 
 
 def problems_of(resolution: Resolution) -> list[Diagnostic]:

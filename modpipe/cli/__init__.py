@@ -8,8 +8,8 @@ from importlib import import_module
 
 import click
 
-from modpipe import __version__
 from modpipe.errors import ModpipeError
+from modpipe.version import __version__
 
 COMMANDS = (
     "build",

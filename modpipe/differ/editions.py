@@ -16,9 +16,8 @@ from modpipe.manifest import Manifest
 from modpipe.output import user_cache
 from modpipe.parallel import Progress
 from modpipe.settings import Options
+from modpipe.signs import PACK_RECORD
 from modpipe.zips import zip_members
-
-PACK_RECORD = ".modpipe-pack.json"
 
 Load = Callable[[str], bytes]  # by the name in the manifest; raises BadData
 

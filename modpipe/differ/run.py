@@ -11,9 +11,9 @@ from modpipe.diagnostics import Diagnostic
 from modpipe.differ.editions import Edition, open_edition
 from modpipe.errors import BadData
 from modpipe.images import read
-from modpipe.images.picture import Picture
-from modpipe.looks.emissive import brightest_channel, lit_colours
-from modpipe.manifest import Emissive, Entry, Frame
+from modpipe.images.picture import Picture, Rect, check_size
+from modpipe.looks.emissive import brightest_channel, scaled
+from modpipe.manifest import Entry, Frame
 from modpipe.parallel import Progress
 from modpipe.settings import Options, StrPath
 
@@ -37,10 +37,10 @@ def diff(
     )
 
     def same_frame(was: Frame, now: Frame) -> bool:
-        maps = [frame.emissive for frame in (was, now)]
-        if only_painted:
-            maps = [glow if glow and glow.method == "authored" else None for glow in maps]
-        return _same_image(before, was, after, now) and _same_map(before, maps[0], after, maps[1])
+        painted = any(frame.emissive and frame.emissive.method == "authored" for frame in (was, now))
+        return _same_image(before, was, after, now) and (
+            (only_painted and not painted) or _same_map(before, was, after, now)
+        )
 
     def look_alike(was: Entry, now: Entry) -> bool:
         outlines = [(entry.status, entry.source, len(entry.frames)) for entry in (was, now)]
@@ -64,15 +64,16 @@ class _Side:
     def hash(self, frame: Frame) -> object:
         return self.edition.manifest.files[frame.file].sha256, frame.rect
 
-    def pixels(self, frame: Frame) -> object:
-        """What shows of a frame: the colour under transparent pixels does not."""
-        picture = self._decoded(frame.file)
-        if frame.rect and not 0 <= frame.rect[1] < frame.rect[1] + frame.rect[3] <= picture.height:
-            raise BadData("its frame lies outside it")
-        picture = picture.frame(frame.rect)
-        alpha = picture.alpha()
-        shown = lit_colours(picture, Picture("L", *picture.size, alpha)) if alpha else picture
-        return picture.size, alpha, shown.image("RGB").tobytes()
+    def picture(self, frame: Frame) -> Picture:
+        return _cut(self._decoded(frame.file), frame.rect)
+
+    def map(self, frame: Frame, data: bytes, name: str) -> Picture:
+        """A pack has one map for a whole film strip, and keeps a painted one at its own size."""
+        picture, facts = read.decode(data, name), self.edition.manifest.files[frame.file]
+        if self.edition.is_pack and facts.width and facts.height:
+            check_size(facts.width, facts.height)
+            picture = _cut(Picture.of(scaled(picture.image("RGB"), (facts.width, facts.height))), frame.rect)
+        return picture
 
     def _decode(self, file: str) -> Picture:
         data, facts = self.edition.load_image(file), self.edition.manifest.files[file]
@@ -81,23 +82,34 @@ class _Side:
         return Picture("RGBA", facts.width, facts.height, data)  # The Force Engine's bare pixels
 
 
+def _cut(picture: Picture, rect: Rect | None) -> Picture:
+    if rect and not 0 <= rect[1] < rect[1] + rect[3] <= picture.height:
+        raise BadData("its frame lies outside it")
+    return picture.frame(rect)
+
+
 def _same_image(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
+    if before.hash(was) == after.hash(now):
+        return True
     try:
-        return before.hash(was) == after.hash(now) or before.pixels(was) == after.pixels(now)
+        return before.picture(was).appearance() == after.picture(now).appearance()
     except BadData:
         return False
 
 
-def _same_map(before: _Side, was: Emissive | None, after: _Side, now: Emissive | None) -> bool:
-    if not was or not now:
-        return was == now
+def _same_map(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
+    if not was.emissive or not now.emissive:
+        return was.emissive == now.emissive
     try:
-        files = (before.edition.load_map(was.file), was.file), (after.edition.load_map(now.file), now.file)
-        if files[0][0] == files[1][0]:
+        old, new = before.edition.load_map(was.emissive.file), after.edition.load_map(now.emissive.file)
+        if old == new and was.rect == now.rect:
             return True
-        maps = [read.decode(*file).image("RGB") for file in files]
+        maps = [
+            before.map(was, old, was.emissive.file).image("RGB"),
+            after.map(now, new, now.emissive.file).image("RGB"),
+        ]
     except BadData:
         return False
     if before.edition.manifest.encoding != after.edition.manifest.encoding:  # then only the shape compares
         maps = [brightest_channel(image).point([0] + [255] * 255) for image in maps]
-    return maps[0] == maps[1]
+    return (maps[0].size, maps[0].tobytes()) == (maps[1].size, maps[1].tobytes())

@@ -14,12 +14,13 @@ from modpipe.errors import BadData, cause
 from modpipe.images import png
 from modpipe.images.read import MAX_FILE
 from modpipe.output import create_file, make_subfolder, remove_temporary, write_file
+from modpipe.signs import EXPORT_SEAL
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
 
 
 def _seal(content: bytes) -> bytes:
-    note = b"modpipe export\0" + hashlib.sha256(content).hexdigest()[:32].encode()
+    note = EXPORT_SEAL + hashlib.sha256(content).hexdigest()[:32].encode()
     return content + png.chunk(b"tEXt", note) + png.END
 
 

@@ -118,12 +118,12 @@ def by_brightness(picture: Picture, threshold: int) -> Picture:
 
 def fit_mask(mask: Picture, picture: Picture) -> Picture:
     """A mask that somebody painted, or that belongs to another image, scaled to this picture."""
-    return _visible_part(_scaled(brightest_channel(_on_black(mask)), picture.size), picture)
+    return _visible_part(scaled(brightest_channel(_on_black(mask)), picture.size), picture)
 
 
 def fit_colours(glow: Picture, picture: Picture) -> tuple[Picture, Picture]:
     """The mask and the colours of a map that somebody painted in colour, scaled to this picture."""
-    colours = Picture.of(_scaled(_on_black(glow), picture.size))
+    colours = Picture.of(scaled(_on_black(glow), picture.size))
     mask = _visible_part(brightest_channel(colours.image()).point(_ANY), picture)
     return mask, lit_colours(colours, mask)
 
@@ -147,7 +147,7 @@ def _on_black(picture: Picture) -> Image:
     return (lit_colours(picture, Picture("L", *picture.size, alpha)) if alpha else picture).image("RGB")
 
 
-def _scaled(image: Image, size: tuple[int, int]) -> Image:
+def scaled(image: Image, size: tuple[int, int]) -> Image:
     from PIL.Image import Resampling
 
     return image.resize(size, Resampling.BOX)  # edges stay hard when scaling up

@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 import deflate
 import msgspec
 
-from modpipe import __version__
 from modpipe.disk import list_folder, read_file
 from modpipe.errors import BadData
 from modpipe.output import is_temporary, locked, user_cache, write_file
 from modpipe.packer.jobs import Conversion, Made
+from modpipe.version import __version__
 
 MAX_ENTRY = 1 << 30
 KEEP_SECONDS = 14 * 24 * 3600  # for the entries of other editions

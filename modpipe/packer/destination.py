@@ -5,9 +5,9 @@ import os
 from modpipe.disk import is_inside, list_folder
 from modpipe.errors import ModpipeError
 from modpipe.packer.layout import Layout
-from modpipe.packer.names import RECORD
 from modpipe.packer.sink import Sink
 from modpipe.packer.strays import ARCHIVES, is_output
+from modpipe.signs import PACK_RECORD
 
 _OTHER_ARCHIVES = (".7z", ".pk7", ".rar", ".tar", ".gz", ".tgz", ".xz", ".pak", ".wad", ".gob", ".hog")
 _ELSEWHERE = "Choose another place with -o."
@@ -44,7 +44,7 @@ def open_sink(out: str, layout: Layout) -> Sink:
         return Archive(out)
     from modpipe.packer.folder import Folder
 
-    return Folder(out, layout.root + RECORD, layout.mod.name)
+    return Folder(out, layout.root + PACK_RECORD, layout.mod.name)
 
 
 def _is_archive(out: str) -> bool:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from modpipe.mappings import MISSION
 from modpipe.names import file_stem
 
-RECORD = ".modpipe-pack.json"
 MAX_NAME = 255
 
 _MERELY_MEANINGFUL = re.compile(r"[#%~^_]|^[. ](?=.)")  # legal, although `file_stem` escapes them

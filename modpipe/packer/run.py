@@ -8,7 +8,7 @@ from typing import Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.checks.run import problems_of
+from modpipe.checks.run import full_report
 from modpipe.diagnostics import Diagnostic, diagnose, has_errors, tidy
 from modpipe.errors import ModpipeError
 from modpipe.images.picture import Format
@@ -19,7 +19,7 @@ from modpipe.output import writing_to
 from modpipe.packer.cache import Cache
 from modpipe.packer.destination import check_destination, open_sink
 from modpipe.packer.layout import Edition, Layout
-from modpipe.packer.names import RECORD, is_portable
+from modpipe.packer.names import is_portable
 from modpipe.packer.others import LeftOut, Others
 from modpipe.packer.record import pack_manifest, video_memory
 from modpipe.packer.sink import Sink
@@ -29,6 +29,7 @@ from modpipe.parallel import Progress
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.sources import Sources
 from modpipe.settings import Options, StrPath
+from modpipe.signs import PACK_RECORD
 from modpipe.text import fold
 
 
@@ -84,9 +85,7 @@ def pack(
     )
     _validate(edition)
     resolution = Resolution(sources)
-    opened.palettes  # noqa: B018 - a bad palette must fail here as it would in `check`
-    findings = [opened.relative(found) for found in opened.game.findings()]
-    diagnostics = opened.report(problems_of(resolution), findings)
+    diagnostics = full_report(resolution)
     if has_errors(diagnostics):
         return Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
 
@@ -145,7 +144,7 @@ def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
     members = [member for job in layout.jobs for member in job.members]
     paths = {name.rpartition("/")[0] for name in (fold(member.name) for member in members)}
     folders = {path[:end] for path in paths for end, sign in enumerate(path + "/") if sign == "/"}
-    taken = {fold(layout.root + RECORD): "the pack's record", **dict.fromkeys(folders, "a folder")}
+    taken = {fold(layout.root + PACK_RECORD): "the pack's record", **dict.fromkeys(folders, "a folder")}
     for member in members:
         if not is_portable(member.name):
             message = f"{member.name} is not a legal path on Windows."
@@ -163,13 +162,15 @@ def _write(layout: Layout, sink: Sink, cache: Cache, progress: Progress | None, 
         return replace(result, diagnostics=tidy([*result.diagnostics, *stream.problems]))
     manifest = pack_manifest(layout, stream.written)
     record = to_json(manifest)
-    sink.prepare(layout.root + RECORD, record)()
+    sink.prepare(layout.root + PACK_RECORD, record)()
     size = sink.commit(manifest.files)
     cache.drop_unused()
     files = [
         PackedFile(name, written.entry.bytes or 0, written.member.source, written.member.why)
         for name, written in sorted(stream.written.items())
     ]
-    files.append(PackedFile(layout.root + RECORD, len(record), None, "the pack's record, for `modpipe diff`"))
+    files.append(
+        PackedFile(layout.root + PACK_RECORD, len(record), None, "the pack's record, for `modpipe diff`")
+    )
     memory = video_memory(layout, manifest)
     return replace(result, archive_bytes=size, converted=stream.converted, files=files, video_memory=memory)

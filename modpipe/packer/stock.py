@@ -11,7 +11,6 @@ from modpipe.glow.methods import is_untouched_export
 from modpipe.glow.plans import Rules
 from modpipe.images import read
 from modpipe.images.picture import Picture
-from modpipe.looks.emissive import lit_colours
 from modpipe.mappings import MISSION
 from modpipe.mod import Mod
 from modpipe.names import texture_name
@@ -19,9 +18,8 @@ from modpipe.packer.globs import Globs
 from modpipe.parallel import each
 from modpipe.resolver.shelves import ImageFile
 from modpipe.resolver.texture import Texture
+from modpipe.signs import EXPORT_SEAL
 from modpipe.text import fold
-
-_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
 
 
 def stock_copies(
@@ -59,7 +57,7 @@ def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
     originals = [variant] if variant else mod.game.find(fold(texture_name(texture.source.stem)))
     try:
         if not all(
-            file.trusted and _SEAL in Blob.of_file(mod.disk, file.path)[-100:]
+            file.trusted and EXPORT_SEAL in Blob.of_file(mod.disk, file.path)[-100:]
             for file in texture_files(texture)
         ):
             return False
@@ -67,13 +65,9 @@ def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
             data = read_file(authored.path, read.MAX_FILE)
             if not is_untouched_export(data, read.decode(data, authored.path)):
                 return False
-        ours = [_visible(load_picture(pick.file.path)) for pick in texture.picks]
-        return any(ours == list(map(_visible, mod.palettes.pictures(asset, known))) for asset in originals)
+        ours = [load_picture(pick.file.path).appearance() for pick in texture.picks]
+        return any(
+            ours == list(map(Picture.appearance, mod.palettes.pictures(asset, known))) for asset in originals
+        )
     except BadData:  # told when it is packed
         return False
-
-
-def _visible(picture: Picture) -> object:
-    alpha = picture.alpha()
-    shown = lit_colours(picture, Picture("L", *picture.size, alpha)) if alpha else picture
-    return picture.size, alpha, shown.image("RGB").tobytes()

@@ -9,7 +9,7 @@ from modpipe.blob import Blob
 from modpipe.disk import Disk, list_folder
 from modpipe.errors import BadData, ModpipeError
 from modpipe.names import is_built_map
-from modpipe.packer.names import RECORD
+from modpipe.signs import PACK_RECORD, is_pack, manifest_writer
 
 ARCHIVES = (".zip", ".pk3", ".gobx")
 
@@ -50,17 +50,9 @@ def is_output(path: str) -> bool:
     """Whether it is an earlier pack, or a folder that another command wrote."""
     if os.path.isdir(path):
         return _has_manifest(path) or any(
-            os.path.exists(os.path.join(path, sign)) for sign in (RECORD, _PREVIEW)
+            os.path.exists(os.path.join(path, sign)) for sign in (PACK_RECORD, _PREVIEW)
         )
-    if not path.lower().endswith(ARCHIVES):
-        return False
-    # The record is the last member, so its name ends the directory of members.
-    with suppress(BadData):
-        return (
-            re.search(rb"(?s)%s.{0,32}PK[\x05\x06]\x06" % re.escape(RECORD.encode()), _blob(path)[-200:])
-            is not None
-        )
-    return False
+    return path.lower().endswith(ARCHIVES) and is_pack(Disk(), path)
 
 
 def output_files(folder: str) -> set[str]:
@@ -82,20 +74,16 @@ def output_files(folder: str) -> set[str]:
                     part for image in export.images for part in (image, image.emissive, image.raw) if part
                 ]
                 names += [part.file for part in (*parts, *export.animations)] + export.sheets
-    return {os.path.join(folder, *name.split("/")) for name in [*names, RECORD]}
+    return {os.path.join(folder, *name.split("/")) for name in [*names, PACK_RECORD]}
 
 
 def _has_manifest(folder: str) -> bool:
     path = os.path.join(folder, manifest.FILE_NAME)
-    return os.path.isfile(path) and bool(re.match(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"', _start(path)))
+    return os.path.isfile(path) and bool(manifest_writer(_start(path)))
 
 
 def _start(path: str) -> bytes:
     try:
-        return _blob(path)[:64]
+        return Blob.of_file(Disk(), path)[:64]
     except BadData:  # told when it is packed
         return b""
-
-
-def _blob(path: str) -> Blob:
-    return Blob.of_file(Disk(), path)

@@ -7,6 +7,7 @@ from modpipe.disk import Disk
 from modpipe.games.dark_forces import IMAGES, SIGNS, STOCK_GOBS, ZIPS, stock_gobs
 from modpipe.games.dark_forces.files import Files
 from modpipe.games.dark_forces.game import DarkForces
+from modpipe.signs import is_pack
 from modpipe.text import listed
 
 _CONTEXT = (".lvl", ".lev", ".o", ".pal", ".cmp")  # files that say how images look and where they are used
@@ -60,7 +61,9 @@ def _mount_mod(files: Files, folder: str) -> bool:
         archives = [path for path in archives if os.path.basename(path).lower() not in _NOT_MODS]
     for path in archives:
         files.mount_gob(path)
-    archives += [path for path in disk.files(folder, *ZIPS) if files.mount_zip(path)]
+    archives += [
+        path for path in disk.files(folder, *ZIPS) if not is_pack(disk, path) and files.mount_zip(path)
+    ]
     if len(archives) > 1:
         names = listed([os.path.basename(path) for path in archives])
         message = f"The game loads one archive of a mod, but there are several: {names}."

@@ -6,6 +6,7 @@ from modpipe.blob import Blob
 from modpipe.disk import Disk
 from modpipe.errors import BadData
 from modpipe.games.protocol import Dialect, Game
+from modpipe.signs import is_pack
 
 DIALECT = Dialect(
     id="doom",
@@ -43,7 +44,11 @@ def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
 
 
 def _archives(disk: Disk, folder: str) -> list[str]:
-    return [path for path in disk.files(folder, *_ARCHIVES) if _may_be_doom(disk, path)]
+    return [
+        path
+        for path in disk.files(folder, *_ARCHIVES)
+        if _may_be_doom(disk, path) and not is_pack(disk, path)
+    ]
 
 
 def _iwads(disk: Disk, folder: str) -> list[str]:

@@ -1,0 +1,26 @@
+"""How modpipe knows its own output, so that it is never read back as a source."""
+
+import re
+from typing import Literal
+
+from modpipe.blob import Blob
+from modpipe.disk import Disk
+from modpipe.errors import BadData
+
+PACK_RECORD = ".modpipe-pack.json"
+EXPORT_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
+
+
+def manifest_writer(start: bytes) -> Literal["build", "export"] | None:
+    """Told by the first keys, so that a manifest is recognised, and mended, even when it is cut short."""
+    keys = re.match(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"', start)
+    return None if not keys else "build" if keys[1] == b"mod" else "export"
+
+
+def is_pack(disk: Disk, path: str) -> bool:
+    """The record is a zip's last member, so its name ends the directory of members."""
+    try:
+        end = Blob.of_file(disk, path)[-200:]
+    except BadData:
+        return False
+    return bool(re.search(rb"(?s)%s.{0,32}PK[\x05\x06]\x06" % re.escape(PACK_RECORD.encode()), end))
