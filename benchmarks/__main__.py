@@ -32,7 +32,11 @@ def _cells(row: Row) -> list[str]:
 
 
 def _duration(timing: Timing) -> str:
-    return f"{timing.seconds * 1000:.0f} ms" if timing.seconds < 1 else f"{timing.seconds:.2f} s"
+    return (
+        f"{timing.seconds * 1000:.{int(timing.seconds < 0.01)}f} ms"
+        if timing.seconds < 1
+        else f"{timing.seconds:.2f} s"
+    )
 
 
 main()

@@ -65,11 +65,16 @@ def _small(game: Path) -> Iterator[Row]:
 
 
 def _maps(game: Path) -> Iterator[Row]:
-    mod = mapped_mod(game, 2000, levels=100)
-    script = [sys.executable, HERE / "pillow_maps.py", mod / "textures", game / "pillow"]
-    pillow = timed(script, before=partial(shutil.rmtree, game / "pillow", True))
-    yield faster("cold build, 2,000 maps, 100 levels", _cold(mod, *_glowing(mod)), "Pillow script", pillow, 2)
+    for size in 256, 64:
+        mod = mapped_mod(game / str(size), 2000, size)
+        script = [sys.executable, HERE / "pillow_maps.py", mod / "textures", game / "pillow"]
+        pillow = timed(script, before=partial(shutil.rmtree, game / "pillow", True))
+        yield faster(
+            f"cold build, 2,000 maps of {size}x{size}", _cold(mod, *_glowing(mod)), "Pillow script", pillow, 2
+        )
     yield Row("the same, nothing changed", _warm(mod, *_glowing(mod)))
+    mod = mapped_mod(game, 2000, levels=100)
+    yield Row("cold build, 2,000 maps, 100 levels", _cold(mod, *_glowing(mod)))
     yield Row("check, 2,000 textures, 100 levels", timed(modpipe("check", mod)))
     yield Row("explain, 2,000 textures", timed(modpipe("explain", mod, "t000021", "--level", 1)))
     yield Row(

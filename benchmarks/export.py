@@ -17,6 +17,7 @@ from modpipe.images import png
 
 FREEDOOM = Path("/usr/share/games/doom/freedoom2.wad")
 GAMES = {
+    "all of Freedoom 2": FREEDOOM,
     "Descent 1 shareware": "descent/d1-shareware",
     "Descent 2 demo": "descent/d2-demo",
     "a Dark Forces mod": "dark-forces/mods/library_modern.zip",
@@ -78,8 +79,9 @@ def measure(workdir: Path) -> Iterator[Row]:
         )
 
     corpus = os.environ.get("MODPIPE_CORPUS")
-    for title, source in GAMES.items() if corpus else ():
-        path = Path(corpus or "", source)
+    for title, source in GAMES.items():
+        if not (path := Path(corpus or "", source)).exists():
+            continue
         empty_out()
         files = _decode(path, out, store := workdir / "pixels.pickle")
         ours = timed(modpipe("export", path, "-o", out), before=empty_out)

@@ -1,20 +1,20 @@
 """Each look on a 1024x1024 texture, beside the nearest ImageMagick operation.
 
 Both sides are timed on pixels alone: ImageMagick's time to start, read and write the same files is taken off.
-Each time is the best of a few runs. `python -m benchmarks.looks` prints them.
+Each time is the best of a few runs.
 """
 
 import shutil
 import subprocess
-import tempfile
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.harness import Row, Timing, faster, under
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
 from modpipe.looks.bloom import bloom
@@ -27,8 +27,7 @@ RUNS = 3
 TEXTURES = Path(__file__).parent.parent / "sample_mods/mods/reactor/textures"
 
 
-def measure(workdir: Path) -> list[tuple[str, float, str, float]]:
-    """Job, our seconds, the peer's name and its seconds, which are NaN if ImageMagick is not installed."""
+def measure(workdir: Path) -> Iterator[Row]:
     wall, glow = (
         _enlarged("radar.png", workdir / "wall.ppm"),
         _enlarged("radar_mtl.png", workdir / "glow.pgm"),
@@ -70,10 +69,15 @@ def measure(workdir: Path) -> list[tuple[str, float, str, float]]:
             "-channel A -morphology dilate:4 square:1",
         ),
     ]
-    return [
-        (f"{job}, {SIDE}x{SIDE}", _best(ours), f"ImageMagick {peer}", _magick(workdir, files, operation))
-        for job, ours, peer, files, operation in jobs
-    ]
+    program = shutil.which("magick") or (shutil.which("mogrify") and shutil.which("convert"))
+    for job, look, peer, files, operation in jobs:
+        title, ours = f"API: {job}, {SIDE}x{SIDE}", Timing(_best(look))
+        if program:
+            yield faster(
+                title, ours, f"ImageMagick {peer}", Timing(_magick(program, workdir, files, operation)), 2
+            )
+        else:
+            yield under(title, ours, 0.15)
 
 
 def _enlarged(name: str, copy: Path) -> Picture:
@@ -87,18 +91,8 @@ def _best(job: Callable[[], object]) -> float:
     return min(timeit.repeat(job, number=1, repeat=RUNS))
 
 
-def _magick(workdir: Path, files: str, operation: str) -> float:
-    program = shutil.which("magick") or (shutil.which("mogrify") and shutil.which("convert"))
-    if not program:
-        return float("nan")
-
+def _magick(program: str, workdir: Path, files: str, operation: str) -> float:
     def seconds(arguments: str) -> float:
         return _best(partial(subprocess.run, [program, *arguments.split(), "null:"], cwd=workdir, check=True))
 
     return seconds(f"{files} {operation}") - seconds(files)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for job, ours, peer, theirs in measure(Path(folder)):
-            print(f"{job}: {ours * 1000:.0f} ms; {peer}: {theirs * 1000:.0f} ms ({theirs / ours:.1f}x)")

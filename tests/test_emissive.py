@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 
 import pytest
 from PIL import Image, PngImagePlugin
@@ -76,6 +77,16 @@ def test_a_colour_that_is_also_plain_does_not_glow_and_is_reported(glow):
 def test_other_art_gets_a_note_and_no_guess(glow, art):
     assert glow({"a.png": art}) is None
     assert rules(glow.manifest.diagnostics, "info") == ["no-emissive"]
+
+
+@pytest.mark.parametrize("painted_row", [None, 0, 299])
+def test_large_art_is_palette_art_only_if_all_of_it_is(glow, painted_row):
+    art = Image.frombytes("P", (300, 300), random.Random(1).randbytes(300 * 300))
+    art.putpalette(PALETTE)
+    mask, art = [255 * (index >= 224) for index in art.tobytes()], art.convert("RGB")
+    if painted_row is not None:
+        art.putpixel((7, painted_row), (1, 2, 3))
+    assert glow({"a.png": encoded(art)}) == (("colour", mask) if painted_row is None else None)
 
 
 def test_nothing_glows_or_is_noted_without_fullbright_entries(glow):

@@ -129,8 +129,15 @@ class Maps:
         )
 
     def _run(self, job: _Job) -> tuple[Made, ...] | BadImage:
+        loaded: dict[str, bytes] = {}
+
+        def load(path: str) -> bytes:
+            return loaded.get(path) or loaded.setdefault(path, self._load(path))
+
+        if job.plan.is_painted_art(load):
+            return (Made(),) * len(job.plan.files)
         try:
-            frames = job.plan.run(self._load)
+            frames = job.plan.run(load)
         except BadImage as error:
             return error
         outcomes = []

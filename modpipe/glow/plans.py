@@ -11,7 +11,7 @@ from modpipe.errors import BadData
 from modpipe.games.protocol import Asset
 from modpipe.glow.methods import Authored, Glow, Recipe, authored_glow, find_glows, is_untouched_export
 from modpipe.glow.stock import stock_glows
-from modpipe.images import read
+from modpipe.images import png, read
 from modpipe.images.picture import Picture, Rect
 from modpipe.mappings import MISSION
 from modpipe.resolver.resolution import Resolution
@@ -19,6 +19,8 @@ from modpipe.resolver.shelves import ImageFile
 from modpipe.resolver.texture import Texture
 from modpipe.settings import Encoding, GlowRule
 from modpipe.text import fold
+
+_WORTH_SAMPLING = 1 << 16  # bytes
 
 
 class BadImage(BadData):
@@ -59,6 +61,21 @@ class Plan(Struct, frozen=True):
     authored: tuple[ImageFile | None, ...]
     rects: tuple[Rect, ...]
     recipe: Recipe
+
+    def is_painted_art(self, load: Callable[[str], bytes]) -> bool:
+        """Whether the top of each large PNG shows that no method applies, which spares decoding it."""
+        if self.recipe.rule or self.recipe.light or self.rects or any(self.authored):
+            return False
+        try:
+            for file in self.files:
+                data = load(file.path)
+                if len(data) < _WORTH_SAMPLING or not data.startswith(png.MAGIC):
+                    return False
+                if any(find_glows([png.decode(data, top_rows=16)], self.recipe)):
+                    return False
+        except BadData:
+            return False  # `run` says what is wrong
+        return True
 
     def run(
         self, load: Callable[[str], bytes] = lambda path: read_file(path, read.MAX_FILE)

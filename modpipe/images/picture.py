@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
@@ -101,6 +102,7 @@ class Picture(Struct, frozen=True):
         return self.rows(rect[1], rect[3]) if rect else self
 
 
+@lru_cache(maxsize=64)
 def rgba_palette(colours: bytes, alphas: bytes = b"") -> bytes:
     """256 RGBA entries from RGB triples and the alphas of the first few. The rest are opaque black."""
     colours = colours[:768].ljust(768, b"\0")

@@ -1,12 +1,18 @@
 """PNG. Chunks are handled here, as Pillow's file layer costs more than a small texture's pixels do."""
 
+from __future__ import annotations
+
 import struct
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAGIC = b"\x89PNG\r\n\x1a\n"
 END = b"\0\0\0\0IEND\xaeB`\x82"
@@ -46,10 +52,13 @@ def probe(data: Bytes) -> Header:
     return Header("png", width, height, colour_type == 3, alpha)
 
 
-def decode(data: bytes) -> Picture:
+def decode(data: bytes, top_rows: int | None = None) -> Picture:
+    """With `top_rows`, it stops after those if the file allows."""
     from PIL import Image
 
     width, height, colour_type, depth, interlaced = _start(data)
+    if top_rows and not interlaced:
+        height = min(height, top_rows)
     stream, extras = [], {}
     view = memoryview(data)
     for kind, start, end in _chunks(data):
@@ -81,20 +90,24 @@ def decode(data: bytes) -> Picture:
     if image.mode == "I;16":
         pairs = image.tobytes("raw", "I;16B")
         exact = [Image.frombytes("L", image.size, pairs[byte::2]) for byte in (0, 1)]
-        image = exact[0]
     elif image.mode == "1":
-        exact = [image := image.convert("L")]
-    if len(key) == {0: 2, 2: 6}.get(colour_type):
-        from PIL import ImageChops
+        exact = [image.convert("L")]
+    if len(key) != {0: 2, 2: 6}.get(colour_type):
+        return Picture.of(exact[0], offset)
+    if (colour_type, depth) == (2, 16):
+        exact.append(unpacked("RGB", "RGB;16L"))  # read the other way round, it yields the low bytes
+    return Picture.of(_with_colour_key(exact, key, depth), offset)
 
-        if (colour_type, depth) == (2, 16):
-            exact.append(unpacked("RGB", "RGB;16L"))  # read the other way round, it yields the low bytes
-        wanted = key[::2] + key[1::2] if depth == 16 else [low * 255 // (2**depth - 1) for low in key[1::2]]
-        alpha = Image.new("L", image.size)
-        for band, value in zip((band for part in exact for band in part.split()), wanted, strict=True):
-            alpha = ImageChops.lighter(alpha, band.point([255 * (level != value) for level in range(256)]))
-        image = Image.merge("RGBA", (*image.convert("RGB").split(), alpha))
-    return Picture.of(image, offset)
+
+def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:
+    """`exact` is the image, then at 16 bits its low bytes."""
+    from PIL import Image, ImageChops
+
+    wanted = key[::2] + key[1::2] if depth == 16 else [low * 255 // (2**depth - 1) for low in key[1::2]]
+    alpha = Image.new("L", exact[0].size)
+    for band, value in zip((band for part in exact for band in part.split()), wanted, strict=True):
+        alpha = ImageChops.lighter(alpha, band.point([255 * (level != value) for level in range(256)]))
+    return Image.merge("RGBA", (*exact[0].convert("RGB").split(), alpha))
 
 
 def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:

@@ -83,6 +83,8 @@ class ToMaps(Struct, frozen=True):
         from modpipe.images.resize import resize
         from modpipe.images.write import encode
 
+        if self.plan.is_painted_art(files.__getitem__):
+            return [None] * len(self.maps)
         found = self.plan.run(files.__getitem__)
         made: list[Made | None] = []
         for file in self.maps:
