@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import Row, Timing, faster, modpipe, timed
-from benchmarks.inputs import painted
+from benchmarks.inputs import mapped_mod, painted
 from modpipe.images.picture import KEY_COLOUR
 
 RUNS = 3
@@ -18,7 +18,12 @@ RUNS = 3
 
 def measure(workdir: Path) -> Iterator[Row]:
     with mock.patch.dict(os.environ, MODPIPE_CACHE=str(workdir / "scratch" / "cache")):
-        for peer, rows in ("7z", mixed), ("mogrify", tga_to_png), ("nvcompress", png_to_dds):
+        for peer, rows in (
+            ("7z", mixed),
+            ("7z", many_small),
+            ("mogrify", tga_to_png),
+            ("nvcompress", png_to_dds),
+        ):
             if shutil.which(peer):
                 yield from rows(workdir)
 
@@ -33,6 +38,13 @@ def mixed(workdir: Path) -> Iterator[Row]:
     peer = _fresh(["7z", "a", "-tzip", "-mx1", out / "peer.zip", mod], out)
     job = f"Pack a mixed mod of 240 textures, {_size(mod) >> 20} MB"
     yield _with_size(faster(job, ours, "7z a -tzip -mx1", peer, 3), size / _size(out / "peer.zip"))
+
+
+def many_small(workdir: Path) -> Iterator[Row]:
+    mod, out = mapped_mod(workdir / "small", 20_000), workdir / "scratch"
+    ours = _fresh(modpipe("pack", mod, "-o", out / "ours.zip"), out)
+    peer = _fresh(["7z", "a", "-tzip", "-mx1", out / "peer.zip", mod], out)
+    yield Row("Pack 20,000 PNGs of 64x64", ours, "7z a -tzip -mx1", peer)
 
 
 def tga_to_png(workdir: Path) -> Iterator[Row]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from modpipe.errors import ModpipeError as ModpipeError
     from modpipe.exporter.run import Exported as Exported
     from modpipe.exporter.run import export as export
+    from modpipe.images.palette import Palette as Palette
+    from modpipe.images.picture import Picture as Picture
     from modpipe.looks.look import Look as Look
     from modpipe.manifest import Manifest as Manifest
     from modpipe.manifest import to_json as to_json
@@ -43,6 +45,8 @@ else:
         "differ.run": ["Difference", "diff"],
         "errors": ["ModpipeError"],
         "exporter.run": ["Exported", "export"],
+        "images.palette": ["Palette"],
+        "images.picture": ["Picture"],
         "looks.look": ["Look"],
         "packer.run": ["Packed", "pack"],
         "previewer.run": ["preview"],

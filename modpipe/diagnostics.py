@@ -11,6 +11,7 @@ RULES: dict[str, Severity] = {
     # The mapping file
     "unreadable-mappings": "error",
     "misnamed-mappings": "warning",
+    "not-a-mod": "warning",
     "no-mappings": "info",
     "ignored-line": "warning",
     "outside-section": "info",

@@ -15,7 +15,7 @@ from modpipe.games.protocol import Game
 from modpipe.mappings import Mappings
 from modpipe.palettes import Palettes
 from modpipe.settings import Encoding, Options, Settings, StrPath, check_options
-from modpipe.text import read_lines
+from modpipe.text import listed, read_lines
 
 
 def is_network_path(path: str) -> bool:
@@ -32,6 +32,15 @@ def existing_folder(path: StrPath, what: str) -> str:
     return folder
 
 
+def names_mappings(path: StrPath) -> bool:
+    return os.path.basename(path).lower() == mappings.FILE_NAME
+
+
+def mod_folder(path: StrPath) -> str:
+    """A mod may be given by its mapping file, as when that is dragged onto the terminal."""
+    return existing_folder(os.path.dirname(path) or "." if names_mappings(path) else path, "mod folder")
+
+
 class Mod:
     """One reading of a mod. `previous` is an earlier one, whose game is kept if its files are unchanged."""
 
@@ -41,7 +50,7 @@ class Mod:
         check_options(options)
         self.disk = disk or Disk()
         self.options = options
-        self.folder = existing_folder(folder, "mod folder")
+        self.folder = mod_folder(folder)
         self.name = os.path.basename(self.folder)
         parent = os.path.dirname(self.folder)
         self.mods_folder = parent if os.path.basename(parent).lower() == "mods" else None
@@ -175,5 +184,15 @@ class Mod:
                 message = f"{name} is not read, and there is no {mappings.FILE_NAME}."
                 file = self.shown(os.path.join(self.folder, name))
                 return diagnose("misnamed-mappings", file, message, f"Rename it to {mappings.FILE_NAME}.")
+        if not self.disk.folder(self.folder, "textures"):
+            mods = self.disk.folder(self.folder, "mods")
+            inside = [f"mods/{name}" for name in self.disk.listing(mods).folders] if mods else []
+            message = f"{self.name} is no mod: it has neither {mappings.FILE_NAME} nor a textures folder."
+            hint = (
+                f"Did you mean {listed(inside, 4)}?"
+                if inside
+                else "Give the mod's folder, or run `modpipe init`."
+            )
+            return diagnose("not-a-mod", self.mappings_file, message, hint)
         message = "There is no mapping file, so only files named like a game texture apply."
         return diagnose("no-mappings", self.mappings_file, message, "`modpipe init` writes one.")

@@ -56,7 +56,9 @@ def each(
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _in_threads(run: Callable[[int], Result], batches: int, workers: int) -> Iterator[tuple[int, Result]]:
@@ -71,6 +73,7 @@ def _in_threads(run: Callable[[int], Result], batches: int, workers: int) -> Ite
 
 def _in_forks(run: Callable[[int], Result], batches: int, workers: int) -> Iterator[tuple[int, Result]]:
     """Unlike a process pool's, these workers start in a millisecond and end when their parent is killed."""
+    assert sys.platform == "linux"
     import pickle
     import select
     import signal

@@ -90,6 +90,14 @@ def test_a_closed_pipe_is_no_crash(tmp_path, arguments):
         assert process.stderr.read() == b""
 
 
+def test_slips_on_the_command_line_are_met_with_help():
+    assert "build" in run("biuld", status=2).stderr.partition("Did you mean")[2]
+    assert "one texture" in run("explain", MISTAKES, status=2).stderr
+    assert "mods/minimal" in run("resolve", SAMPLES).stdout.partition("Did you mean")[2]
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]
+    assert modpipe.check(MISTAKES / "texture-mappings.txt") == modpipe.check(MISTAKES)
+
+
 def test_init_starts_a_mod_that_passes_its_check(tmp_path):
     run("init", tmp_path / "mods/new", "--game", "quake")
     assert (tmp_path / "mods/new/textures").is_dir()

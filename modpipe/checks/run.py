@@ -9,7 +9,7 @@ from modpipe.disk import Disk, read_file
 from modpipe.errors import BadData, ModpipeError
 from modpipe.games import open_source
 from modpipe.images import dds, read
-from modpipe.mod import Mod
+from modpipe.mod import Mod, names_mappings
 from modpipe.parallel import Progress, each
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.sources import Sources
@@ -31,7 +31,7 @@ def check(
     mod: StrPath = ".", *, deep: bool = False, progress: Progress | None = None, **options: Unpack[Options]
 ) -> list[Diagnostic]:
     """What is wrong with a mod, or with one game file such as a WAD. `deep` decodes every image."""
-    if os.path.isfile(mod):
+    if os.path.isfile(mod) and not names_mappings(mod):
         return _check_file(os.path.abspath(mod), options)
     resolution = Resolution(Sources(Mod(mod, options)))
     if deep:

@@ -9,7 +9,7 @@ from modpipe.cli import options
 from modpipe.cli.printing import plain, print_diagnostics, print_json, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.diagnostics import Diagnostic
-from modpipe.mod import Mod
+from modpipe.mod import Mod, names_mappings
 from modpipe.settings import Options
 
 
@@ -38,7 +38,7 @@ def command(mod: str, style: str, as_json: bool, strict: bool, deep: bool, **giv
     if as_json or style == "json":
         print_json({"diagnostics": diagnostics})
     elif style == "github":
-        game_folder = Mod(mod, given).game_folder if os.path.isdir(mod) else os.path.dirname(mod)
+        game_folder = Mod(mod, given).game_folder if os.path.isdir(mod) or names_mappings(mod) else "."
         for found in diagnostics:
             click.echo(_annotation(found, game_folder))
     else:

@@ -30,7 +30,7 @@ _NO_CHANGE = "Players will see no change."
 @options.game
 @options.maps
 def command(old: str, new: str, style: str, as_json: bool, **given: Unpack[Options]) -> None:
-    """Say what players will see added, removed or changed, level by level.
+    """Say what a release changes for players, level by level.
 
     OLD and NEW are each a mod's folder, a manifest or a pack.
 

@@ -1,3 +1,4 @@
+import os
 from typing import Unpack
 
 import click
@@ -5,6 +6,7 @@ import click
 import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import describe, finish, print_diagnostics, print_json, say
+from modpipe.mappings import FILE_NAME
 from modpipe.resolver.explanation import Explanation
 from modpipe.settings import Options
 
@@ -17,13 +19,15 @@ _COLOURS = {"won": "green", "lost": "yellow"}
 @options.as_json
 @options.game
 def command(arguments: tuple[str, ...], level: str | None, as_json: bool, **given: Unpack[Options]) -> None:
-    """Show every line and file considered for a texture, and why each won or lost.
+    """Show why a texture gets its file.
+
+    Lists every line and file that was considered, and why each won or lost.
 
     \b
     Example:
       modpipe explain mods/foundry metl002 --level 3
     """
-    if len(arguments) > 2:
+    if len(arguments) > 2 or (len(arguments) == 1 and os.path.isfile(os.path.join(arguments[0], FILE_NAME))):
         raise click.UsageError("Give one mod and one texture. Put a path with blanks in quotes.")
     mod, texture = (".", *arguments)[-2:]
     explanation = modpipe.explain(mod, texture, level, **given)

@@ -77,9 +77,10 @@ def _print_summary(packed: Packed, out: str) -> None:
         names[left.why].append(left.file[left.file.rfind("/", 0, -1) + 1 :])
     for why, files in names.items():
         say(f"  Left out, {why}: {listed(files, 4)}")
-    memory = packed.video_memory
+    memory = {level: size for level, size in packed.video_memory.items() if size}
     levels = sorted(memory, key=lambda level: -memory[level])[:_MAX_LEVELS]
-    say("  Estimated video memory" + (f", the largest {_MAX_LEVELS}:" if len(memory) > _MAX_LEVELS else ":"))
+    if memory:
+        say(f"  Estimated video memory{f', the largest {_MAX_LEVELS}' * (len(memory) > _MAX_LEVELS)}:")
     for level in (level for level in memory if level in levels):
         say(f"    {level:{max(map(len, levels))}}  {_size(memory[level]):>9}")
     size = "" if packed.archive_bytes is None else f" ({_size(packed.archive_bytes)})"

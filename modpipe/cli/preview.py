@@ -33,7 +33,7 @@ def command(
     game_art: bool,
     **given: Unpack[Options],
 ) -> None:
-    """Show the mod in a browser, level by level, and follow every save. Ctrl-C stops.
+    """Show the mod in a browser, and follow every save. Ctrl-C stops.
 
     \b
     Examples:

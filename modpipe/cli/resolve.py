@@ -24,7 +24,7 @@ _SOURCES = {
 @options.as_json
 @options.game
 def command(mod: str, level: str | None, as_json: bool, **given: Unpack[Options]) -> None:
-    """Show which file each texture gets, in one level or mission-wide.
+    """Show which file each texture gets in a level.
 
     \b
     Example:

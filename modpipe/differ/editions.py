@@ -13,6 +13,7 @@ from modpipe.disk import Disk, is_inside, read_file
 from modpipe.errors import BadData, ModpipeError
 from modpipe.images import read
 from modpipe.manifest import Manifest
+from modpipe.mod import mod_folder, names_mappings
 from modpipe.output import user_cache
 from modpipe.parallel import Progress
 from modpipe.settings import Options
@@ -31,8 +32,8 @@ class Edition(Struct, frozen=True):
 
 def open_edition(path: str, options: Options, progress: Progress | None) -> Edition:
     try:
-        if os.path.isdir(path):
-            return _open_folder(os.path.abspath(path), options, progress)
+        if os.path.isdir(path) or names_mappings(path):
+            return _open_folder(mod_folder(path), options, progress)
         if not os.path.exists(path):
             raise BadData("it does not exist")
         blob = Blob.of_file(Disk(), path)

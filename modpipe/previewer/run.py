@@ -8,7 +8,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from modpipe.mod import existing_folder
+from modpipe.mod import mod_folder
 from modpipe.output import user_cache
 from modpipe.parallel import Progress
 from modpipe.previewer.catalog import Catalog
@@ -31,7 +31,7 @@ def preview(
     **options: Unpack[Options],
 ) -> None:
     """Serves a mod and follows every save, until `stop` is set. `ready` gets the page's address."""
-    folder = existing_folder(mod, "mod folder")
+    folder = mod_folder(mod)
     cache = user_cache("preview", folder)
     studio, catalog, edition = Studio(cache), None, ""
     with (

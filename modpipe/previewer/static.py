@@ -14,7 +14,7 @@ from modpipe.diagnostics import Diagnostic, diagnose, tidy
 from modpipe.disk import is_inside, list_folder, read_file
 from modpipe.errors import BadData, ModpipeError
 from modpipe.mappings import MISSION
-from modpipe.mod import existing_folder
+from modpipe.mod import mod_folder
 from modpipe.output import make_subfolder, remove_temporary, user_cache, write_file, writing_to
 from modpipe.parallel import Progress, each
 from modpipe.previewer import page_files
@@ -50,7 +50,7 @@ def save_preview(
     **options: Unpack[Options],
 ) -> SavedPreview:
     """Writes `index.html` and the folder `modpipe-preview` into `out`. The game's art needs `game_art`."""
-    folder, out = existing_folder(mod, "mod folder"), os.path.abspath(out)
+    folder, out = mod_folder(mod), os.path.abspath(out)
     index, cache = os.path.join(out, INDEX), user_cache("preview", folder)
     _check_is_ours(index)
     if is_inside(os.path.realpath(out).lower(), os.path.join(os.path.realpath(folder), "textures").lower()):

@@ -10,7 +10,7 @@ from modpipe.builder.run import Builder, Built
 from modpipe.changes import Change, compare
 from modpipe.errors import ModpipeError
 from modpipe.manifest import Manifest
-from modpipe.mod import existing_folder
+from modpipe.mod import mod_folder
 from modpipe.parallel import Progress
 from modpipe.settings import Options, StrPath
 from modpipe.watcher.sentry import Sentry
@@ -40,7 +40,7 @@ def watch(
     **options: Unpack[Options],
 ) -> Generator[Update, None, None]:
     """Yields the first build, then each one that differs, until `stop` is set or the generator is closed."""
-    folder = existing_folder(mod, "mod folder")
+    folder = mod_folder(mod)
     builder, sentry, stop = Builder(folder, out, options), Sentry(folder, poll), stop or threading.Event()
     last: Built | None = None
     failure = ""
