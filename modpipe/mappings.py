@@ -1,6 +1,7 @@
 """The syntax of `texture-mappings.txt`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -12,8 +13,8 @@ from modpipe.text import fold
 
 FILE_NAME = "texture-mappings.txt"
 MAX_BYTES = 32 << 20
-MAX_LINES = 500_000
 MAX_LINE_LENGTH = 4096
+MAX_REPORTS = 1000  # for each rule; a file with more is some other kind of file
 MISSION = "mission"
 
 _SETTINGS = "settings"
@@ -57,6 +58,7 @@ class _Parser:
         self.section: str | None = None
         self.seen_heading = False
         self.above_first: list[int] = []
+        self.reports: Counter[str] = Counter()
 
     def read(self, number: int, text: str) -> None:
         if len(text) > MAX_LINE_LENGTH:
@@ -77,6 +79,11 @@ class _Parser:
             self.report(
                 rule, number, message, "Put it below [mission], or start it with ; to make it a comment."
             )
+        for rule, times in self.reports.items():
+            if times > MAX_REPORTS:
+                message = f"{times:,} lines have this problem; only the first {MAX_REPORTS:,} are listed."
+                hint = "Check that this is the right file."
+                self.result.diagnostics.append(diagnose(rule, self.file, message, hint))
         return self.result
 
     def open_section(self, number: int, text: str, heading: re.Match[str]) -> str | None:
@@ -155,4 +162,6 @@ class _Parser:
         self.report("ignored-line", number, f"This line does nothing: {why}.", hint)
 
     def report(self, rule: str, number: int, message: str, hint: str) -> None:
-        self.result.diagnostics.append(diagnose(rule, self.file, message, hint, number))
+        self.reports[rule] += 1
+        if self.reports[rule] <= MAX_REPORTS:
+            self.result.diagnostics.append(diagnose(rule, self.file, message, hint, number))

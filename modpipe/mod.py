@@ -29,7 +29,9 @@ def existing_folder(path: StrPath, what: str) -> str:
         raise ModpipeError(f"The {what} {os.fspath(path)} {problem}.", "Check the path.")
     if folder.encode(errors="replace").decode() != folder:
         raise ModpipeError(f"The path of the {what} is not valid Unicode.", "Rename the folder.")
-    return folder
+    # Windows takes any letter case. Paths are compared and shown, so they need the disk's spelling.
+    real = os.path.realpath(folder)
+    return real if os.path.normcase(real) == os.path.normcase(folder) else folder
 
 
 def names_mappings(path: StrPath) -> bool:
@@ -37,8 +39,12 @@ def names_mappings(path: StrPath) -> bool:
 
 
 def mod_folder(path: StrPath) -> str:
+    return existing_folder(folder_meant(path), "mod folder")
+
+
+def folder_meant(path: StrPath) -> StrPath:
     """A mod may be given by its mapping file, as when that is dragged onto the terminal."""
-    return existing_folder(os.path.dirname(path) or "." if names_mappings(path) else path, "mod folder")
+    return os.path.dirname(path) or "." if names_mappings(path) else path
 
 
 class Mod:
@@ -74,9 +80,16 @@ class Mod:
         self.mappings_readable = True
         self.mappings = self._read_mappings()
 
+    @property
+    def lies_in_game(self) -> bool:
+        """Whether the mod's place alone tells the game folder."""
+        return self.mods_folder is not None and os.path.dirname(self.mods_folder) == self.game_folder
+
     def shown(self, path: str) -> str:
         """A path as JSON and messages have it: with `/`, and relative to the game folder if inside it."""
-        return ("." if path == self.game_folder else path.removeprefix(self._prefix)).replace(os.sep, "/")
+        if is_inside(path, self.game_folder):
+            path = path[len(self._prefix) :] or "."
+        return path.replace(os.sep, "/")
 
     def path(self, shown: str) -> str:
         """The inverse of `shown`."""
@@ -112,10 +125,9 @@ class Mod:
     @cached_property
     def _trusted(self) -> list[str]:
         folders = [self.folder, self.mods_folder, *self._allowed]
-        if self.options.get("game_dir") or (self.game.complete and not self.settings.game_dir):
+        chosen_by_mod = self.settings.game_dir and not self.lies_in_game
+        if self.options.get("game_dir") or (self.game.complete and not chosen_by_mod):
             folders.append(self.game_folder)
-        elif self.game.complete and self.mods_folder == os.path.join(self.game_folder, "mods"):
-            folders.append(self.game_folder)  # the setting only repeats where the mod lies
         elif self.game.complete:
             folders.append(self.game.hires_folder)
         return [os.path.realpath(folder) for folder in folders if folder]
@@ -163,11 +175,10 @@ class Mod:
             if not self.trusts(self.mappings_path):
                 raise BadData("it is a link to a file outside the trusted folders (see --allow)")
             lines = read_lines(self.disk.read(self.mappings_path, mappings.MAX_BYTES))
-            if len(lines) > mappings.MAX_LINES:
-                raise BadData(f"it has more than the limit of {mappings.MAX_LINES:,} lines")
         except BadData as error:
             self.mappings_readable = False
-            message, hint = f"The mapping file cannot be used: {error}.", "Save it as plain text in UTF-8."
+            message = f"The mapping file cannot be used: {error}."
+            hint = "Check that it is the right file, and save it as plain text in UTF-8."
             return Mappings(diagnostics=[diagnose("unreadable-mappings", file, message, hint)])
         parsed = mappings.parse(lines, file, self.game)
         if not file.endswith(mappings.FILE_NAME):

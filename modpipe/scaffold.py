@@ -8,12 +8,13 @@ from msgspec import Struct
 from modpipe import mappings, settings
 from modpipe.errors import ModpipeError
 from modpipe.mappings import MISSION
-from modpipe.mod import Mod
-from modpipe.names import MAP_SUFFIXES
+from modpipe.mod import Mod, folder_meant
+from modpipe.names import MAP_SUFFIXES, file_stem, texture_name
 from modpipe.output import writing_to
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.sources import Sources
 from modpipe.settings import Options, StrPath
+from modpipe.text import fold
 
 _INTRODUCTION = """\
 ; Each line gives one of the game's textures a new picture:
@@ -38,7 +39,7 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
     """Starts a mod, or writes a mapping file for its textures. With `level`, lists what that level shows."""
     started = Started([], [])
     with writing_to(os.fspath(mod)):
-        os.makedirs(mod, exist_ok=True)
+        os.makedirs(folder_meant(mod), exist_ok=True)
         opened = Mod(mod, options)
         text = _mapping_text(opened, level)
         if not opened.disk.folder(opened.folder, "textures"):
@@ -63,12 +64,12 @@ def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
     sources = Sources(mod)
     sections: dict[str, list[str]] = {MISSION: []}
     for level, shelf in sources.folders.items():
-        by_name = {stem: key for key, stem in sources.same_named[level].items()}
+        by_name = set(sources.same_named[level].values())
         for stem in shelf.names():
             files = shelf.images.get(stem) or shelf.images[f"{stem}#{min(shelf.frames[stem])}"]
             value = files[0].stem if stem in shelf.images else files[0].stem.rpartition("#")[0]
             if stem in by_name and value[0] != "%":
-                sections.setdefault(level, []).append(f"{by_name[stem]}: {value}")
+                sections.setdefault(level, []).append(f"{fold(texture_name(stem))}: {value}")
             elif not stem.endswith(MAP_SUFFIXES) and not stem.startswith("."):
                 sections.setdefault(level, []).append(f"; TEXTURE: {value}")
     if typed_level is not None:
@@ -79,7 +80,9 @@ def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
                 "Listing a level's textures needs the game's data.", "Say where with --game-dir."
             )
         sections.setdefault(level, []).extend(
-            f"; {key}: {key.rpartition('/')[2]}" for key in resolution.visible(level)
+            f"; {key}: {file_stem(key.rpartition('/')[2])}"
+            for key in resolution.visible(level)
+            if key not in sources.same_named.get(level, ())
         )
     body = "".join(
         f"\n[{level}]\n" + "".join(f"{line}\n" for line in lines) for level, lines in sections.items()
@@ -92,7 +95,7 @@ def _settings_text(mod: Mod) -> str:
     import json
 
     values: dict[str, str | None] = {"game": mod.options.get("game")}
-    if mod.options.get("game_dir") and mod.mods_folder != os.path.join(mod.game_folder, "mods"):
+    if mod.options.get("game_dir") and not mod.lies_in_game:
         values["game_dir"] = mod.game_folder.replace(os.sep, "/")
     return "".join(
         f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value

@@ -12,7 +12,7 @@ from modpipe.diagnostics import RULES
 from modpipe.errors import BadData, ModpipeError
 from modpipe.games import GAME_IDS, GameId
 from modpipe.images.palette import parse_entries
-from modpipe.text import closest, read_lines
+from modpipe.text import closest, read_text
 
 FILE_NAME = "modpipe.toml"
 MAX_BYTES = 4 << 20
@@ -76,7 +76,7 @@ def parse_settings(data: bytes, file: str) -> Settings:
     import tomllib
 
     try:
-        table = tomllib.loads("\n".join(read_lines(data)))
+        table = tomllib.loads(read_text(data))
     except (BadData, ValueError, RecursionError) as error:
         hint = "Put text in quotes, and write paths with / or in single quotes: 'C:\\Games\\Descent'."
         raise ModpipeError(f"{file} cannot be read: {error}.", hint) from None

@@ -7,12 +7,20 @@ from collections.abc import Collection
 
 from modpipe.errors import BadData
 
+MAX_LINES = 500_000
 MAX_SUGGESTIONS = 200  # each one scans every name, and nobody reads more
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_lines(data: bytes) -> list[str]:
-    """The lines of a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    text = read_text(data)
+    if text.count("\n") > MAX_LINES:  # before splitting, as short lines take many times their size
+        raise BadData(f"it has more than the limit of {MAX_LINES:,} lines")
+    return text.split("\n")
+
+
+def read_text(data: bytes) -> str:
+    """A file saved as UTF-8, UTF-16 or Windows-1252. Line ends of any kind become line feeds."""
     from charset_normalizer import from_bytes
 
     # Of those that fit, the first: judging by how wordlike the text looks misreads UTF-8 file names.
@@ -21,7 +29,7 @@ def read_lines(data: bytes) -> list[str]:
     text = str(best)
     if best is None or "\0" in text:
         raise BadData("it is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252")
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fold(name: str) -> str:

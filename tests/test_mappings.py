@@ -8,7 +8,7 @@ import modpipe
 from modpipe import mappings
 from modpipe.games import descent
 from modpipe.games.protocol import Game
-from modpipe.text import read_lines
+from modpipe.text import MAX_LINES, read_lines
 from tests.support import make_mod, rules, run
 
 
@@ -42,9 +42,7 @@ def test_a_file_that_is_no_text_is_an_error_and_nothing_is_guessed(tmp_path, con
     assert (rules(resolved.diagnostics), resolved.textures) == (["unreadable-mappings"], {})
 
 
-@pytest.mark.parametrize(
-    "content", [b" " * (mappings.MAX_BYTES + 1), b"\n" * (mappings.MAX_LINES + 1)], ids="bl"
-)
+@pytest.mark.parametrize("content", [b" " * (mappings.MAX_BYTES + 1), b"\n" * (MAX_LINES + 1)], ids="bl")
 def test_an_oversized_file_is_refused(tmp_path, content):
     (found,) = modpipe.check(make_mod(tmp_path, content))
     assert found.rule == "unreadable-mappings" and "limit" in found.message
@@ -137,3 +135,10 @@ def test_what_is_written_is_read_back(entries):
         expected.setdefault(f"level{level:02}" if level else "mission", {})[name] = value
     sections = parse(text).sections
     assert {key: {n: line.value for n, line in lines.items()} for key, lines in sections.items()} == expected
+
+
+def test_endless_junk_is_counted_rather_than_listed_and_the_rest_is_read(tmp_path):
+    mod = make_mod(tmp_path, "[mission]\n" + "junk\n" * 5000 + "metl002: a plate", ["a plate.png"])
+    summary, *listed = modpipe.check(mod)
+    assert "5,000 lines" in summary.message and len(listed) == mappings.MAX_REPORTS
+    assert files(mod) == {"metl002": ["a plate.png"]}

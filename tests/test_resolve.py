@@ -167,6 +167,9 @@ def test_a_network_path_is_not_touched(tmp_path):
         ("%plate v1.2", "texture folder"),
         ("nowhere/plate", "nowhere/ was not found"),
         ("plate v1.2_mtl", "emissive map"),
+        ("mods/m/textures/", "ends at a folder"),
+        ("..", "ends at a folder"),
+        ("*water1", "Windows allows no *"),
     ],
 )
 def test_a_missing_file_comes_with_the_likely_cause(tmp_path, value, hint):

@@ -17,10 +17,19 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     if "mission" not in sources.folders or not resolution.mod.mappings_readable:
         return
     offered: dict[tuple[Shelf, str], str] | None = None
+    # A still for an animation, or the reverse, is an error already.
+    misfits = {
+        (shelf, fold(texture.source.stem))
+        for texture in resolution.textures()
+        if texture.status == "missing"
+        for shelf in texture.source.shelves
+    }
     for shelf in _shelves_below(resolution, sources.folders["mission"].folder, MAX_DEPTH):
         for stem, files in shelf.images.items():
             # Files beside a winner are reported by the resolver.
             if files[0].path in resolution.files or any(file.path in resolution.files for file in files):
+                continue
+            if (shelf, split_frame(stem)[0]) in misfits:
                 continue
             offered = _offered(resolution) if offered is None else offered
             key = offered.get((shelf, stem)) or offered.get((shelf, split_frame(stem)[0]))

@@ -27,8 +27,10 @@ def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
             message = f"The mission has no {level}, so nothing that is meant for it shows."
             if line := mod.mappings.headings.get(level):
                 yield diagnose("unknown-level", mod.mappings_file, message, hint, line)
-            if shelf := resolution.sources.folders.get(level):
-                yield diagnose("unknown-level", shelf.shown, message, hint)
+            shelf = resolution.sources.folders.get(level)
+            if shelf and not resolution.sources.is_named_by_path(shelf):
+                advice = f"A folder in textures is a level's: rename it, or move its files up. {hint}"
+                yield diagnose("unknown-level", shelf.shown, message, advice)
 
 
 def idle_lines(resolution: Resolution) -> Iterator[Diagnostic]:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Literal, cast, get_args
 
+from modpipe.diagnostics import diagnose
 from modpipe.disk import Disk
 from modpipe.games.protocol import Game, Reader
 
@@ -15,11 +16,19 @@ def reader(name: str) -> Reader:
 
 
 def find_game(disk: Disk, game_folder: str, mod_folder: str, chosen: GameId | None) -> Game:
-    """The game whose data lies in these folders; with none, the chosen game or Descent, without data."""
-    for name in (chosen,) if chosen else GAME_IDS:
-        if game := reader(name).find_data(disk, game_folder, mod_folder):
-            return game
-    return Game(reader(chosen or "descent").DIALECT)
+    """The game whose data lies in these folders; with none, the chosen game or Descent, without data.
+
+    An installed game beats one of which there is only a stray file.
+    """
+    names = (chosen,) if chosen else GAME_IDS
+    found = [game for name in names if (game := reader(name).find_data(disk, game_folder, mod_folder))]
+    installed = [game for game in found if game.complete]
+    if len(installed) > 1:
+        first, second = (game.dialect for game in installed[:2])
+        message = f"Both {first.title} and {second.title} are in the game folder. {first.title} is used."
+        hint = f'Choose with --game, or in modpipe.toml, as in game = "{second.id}".'
+        installed[0].problems.append(diagnose("odd-data", game_folder, message, hint))
+    return (installed or found or [Game(reader(names[0]).DIALECT)])[0]
 
 
 def open_source(disk: Disk, path: str, game_folder: str | None, chosen: GameId | None) -> Game | None:

@@ -26,7 +26,7 @@ def parse_level(typed: str | int, game: Game, known: Collection[str]) -> str:
     for candidate in game.levels.values():
         if name in (fold(candidate.title), fold(candidate.title).rpartition(".")[0]):
             return candidate.id
-    hint = (
-        f"The levels are {listed(known, 40)}." if game.levels else "Write it like 3, level03, s1 or slevel1."
-    )
+    hint = "Write it like 3, level03, s1 or slevel1."
+    if game.levels:
+        hint = f"The levels are {listed(game.levels, 40)}."
     raise ModpipeError(f"There is no level {typed}.", hint)

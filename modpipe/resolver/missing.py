@@ -33,6 +33,10 @@ class Missing:
     def _hint(self, value: str, source: Source) -> str:
         if value[0] == "%" and not self._mod.mappings.texture_folder:
             return "A value with % needs `texture folder: PATH` below [settings]."
+        if not source.stem.strip("."):
+            return "The value ends at a folder. Add the file's name, without its extension."
+        if source.place and source.place.forbidden:
+            return "Copy the file into the mod, or allow its network folder with --allow."
         if source.place and not source.place.shelf:
             return (
                 f"The folder {source.place.typed} was not found. Paths start at the game folder (--game-dir)."
@@ -41,7 +45,10 @@ class Missing:
         if asked not in self._hints:
             meant = self._meant(*asked) if len(self._hints) < MAX_SUGGESTIONS else None
             folder = source.shelves[-1].shown if source.shelves else "the mod's textures folder"
-            self._hints[asked] = meant or f"Put {source.stem}.png in {folder}, or correct the line."
+            advice = f"Put {source.stem}.png in {folder}, or correct the line."
+            if illegal := re.search('[<>:"|?*]', source.stem):
+                advice = f"Windows allows no {illegal[0]} in a file's name. Choose another name for the file."
+            self._hints[asked] = meant or advice
         return self._hints[asked]
 
     def _meant(self, typed: str, shelves: tuple[Shelf, ...]) -> str | None:

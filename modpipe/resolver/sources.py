@@ -110,6 +110,10 @@ class Sources:
         """Every line about a texture, in any section and whether or not it is overruled."""
         return self._lines_by_key.get(key, [])
 
+    def is_named_by_path(self, shelf: Shelf) -> bool:
+        """Whether some line's path or `%` leads to this folder."""
+        return any(isinstance(named, tuple) and named[0] is shelf for named in self._named)
+
     @cached_property
     def _lines_by_key(self) -> dict[str, list[Line]]:
         lines: dict[str, list[Line]] = {}

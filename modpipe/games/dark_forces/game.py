@@ -45,6 +45,10 @@ class DarkForces(Game):
         for level in self._unlisted_levels():
             self.levels.setdefault(level, Level(level))
 
+    @property
+    def knows_all_levels(self) -> bool:
+        return bool(self._listed) or super().knows_all_levels
+
     def numbered_level(self, number: int) -> str | None:
         if not self._listed:
             return super().numbered_level(number)

@@ -8,7 +8,7 @@ from typing import Any
 
 from modpipe.blob import Blob
 from modpipe.errors import BadData
-from modpipe.games.doom.maps import read_text
+from modpipe.games.doom.maps import read_script
 from modpipe.games.doom.wad import lump_name
 from modpipe.games.protocol import Animation, Asset
 
@@ -79,7 +79,7 @@ class Motion:
             self._switch((lump_name(off), lump_name(on)))
 
     def read_animdefs(self, lump: Blob) -> None:
-        text = read_text(lump, MAX_TABLE).upper()
+        text = read_script(lump, MAX_TABLE).upper()
         blocks: list[list[str]] = []
         for quoted, word in _WORD.findall(text):
             if word in _BLOCKS and not (blocks and blocks[-1] in (["WARP"], ["WARP2"])):

@@ -11,7 +11,7 @@ from modpipe.blob import Blob
 from modpipe.errors import BadData
 from modpipe.games.doom.archive import Lumps, short_name
 from modpipe.games.doom.wad import lump_name
-from modpipe.text import read_lines
+from modpipe.text import read_text
 
 MAX_MAP_LUMP = 64 << 20
 
@@ -33,7 +33,7 @@ class Map(Struct, frozen=True):
 
 def read_map(lumps: Lumps) -> Map:
     if "TEXTMAP" in lumps:
-        return _read_udmf(read_text(lumps["TEXTMAP"], MAX_MAP_LUMP))
+        return _read_udmf(read_script(lumps["TEXTMAP"], MAX_MAP_LUMP))
     hexen = "BEHAVIOR" in lumps
     return Map(
         "Hexen" if hexen else "Doom",
@@ -52,11 +52,11 @@ def sky_of(name: str) -> str:
     return "SKY1" if number < 12 else "SKY2" if number < 21 else "SKY3"
 
 
-def read_text(lump: Blob, limit: int) -> str:
+def read_script(lump: Blob, limit: int) -> str:
     data = read_lump(lump, limit)
     if data.count(0) == len(data) - len(data.rstrip(b"\0")):  # padding, not UTF-16
         data = data.rstrip(b"\0")
-    return "\n".join(read_lines(data))
+    return read_text(data)
 
 
 def read_lump(lump: Blob, limit: int = MAX_MAP_LUMP) -> bytes:

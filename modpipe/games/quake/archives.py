@@ -10,7 +10,7 @@ from modpipe.errors import BadData
 MAX_ENTRIES = 1 << 16
 MAX_SHARING = 8  # entries may share their data, but a small archive must not pose as a huge one
 
-WAD_MAGIC = b"WAD2"
+PAK_MAGIC, WAD_MAGIC = b"PACK", b"WAD2"
 PALETTE, PICTURE, TEXTURE = 0x40, 0x42, 0x44
 
 _PAK_ENTRY = struct.Struct("<56sii")
@@ -20,7 +20,7 @@ _WAD_ENTRY = struct.Struct("<ii4xBB2x16s")
 def pak_entries(pak: Blob) -> Iterator[Blob]:
     """The files, named by their paths. Raises `BadData` after the last one that can be saved."""
     magic, start, length = pak.unpack("<4siI")
-    if magic != b"PACK":
+    if magic != PAK_MAGIC:
         raise BadData("it is not a Quake PAK")
     total = 0
     for name, offset, size in _table(pak, _PAK_ENTRY, start, length // _PAK_ENTRY.size):

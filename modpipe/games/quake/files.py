@@ -11,7 +11,7 @@ from modpipe.disk import Disk
 from modpipe.errors import BadData
 from modpipe.games.protocol import damage
 from modpipe.games.quake import loose_files
-from modpipe.games.quake.archives import WAD_MAGIC, pak_entries
+from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries
 from modpipe.text import fold
 
 PALETTE_FILE, COLORMAP_FILE = "gfx/palette.lmp", "gfx/colormap.lmp"
@@ -35,14 +35,15 @@ class Files:
     def mount_folder(self, folder: str, inherited: bool) -> None:
         """A folder such as id1: its PAKs from the highest number down, then its loose files."""
         places = loose_files(self.disk, folder)
+        places[""] = list(filter(self._is_ours, places[""]))
         paks = sorted((path for path in places[""] if path.lower().endswith(".pak")), key=natural_order)
         for path in reversed(paks):
             self.mount_pak(path, inherited)
         if not inherited:
             self._check_numbering(paks)
-        for place, paths in reversed(places.items()):
+        for paths in reversed(places.values()):
             for path in paths:
-                if path not in paks and (place or self._is_ours(path)):
+                if path not in paks:
                     self.mount_loose(path, inherited)
 
     def mount_pak(self, path: str, inherited: bool) -> None:
@@ -63,12 +64,12 @@ class Files:
         self.by_path.setdefault(place + name, File(blob, path, inherited))
 
     def _is_ours(self, path: str) -> bool:
-        """Outside `gfx`, a `.lmp` may be a Doom demo."""
+        """Outside `gfx`, a `.lmp` may be a Doom demo. Many programs have a `.pak` of their own kind."""
         blob = Blob.of_file(self.disk, path)
-        if not blob.name.lower().endswith(".lmp") or f"gfx/{fold(blob.name)}" in (
-            PALETTE_FILE,
-            COLORMAP_FILE,
-        ):
+        name = fold(blob.name)
+        if name.endswith(".pak"):
+            return bool(re.fullmatch(r"pak[0-9]+\.pak", name)) or _start(blob) == PAK_MAGIC
+        if not name.endswith(".lmp") or f"gfx/{name}" in (PALETTE_FILE, COLORMAP_FILE):
             return True
         try:
             width, height = blob.unpack("<II")

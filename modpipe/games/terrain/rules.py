@@ -9,7 +9,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 from msgspec import Struct
 
 from modpipe.errors import BadData
-from modpipe.text import read_lines
+from modpipe.text import read_text
 
 MAX_XML = 4 << 20
 
@@ -73,7 +73,7 @@ def _integer(text: str) -> int | None:
 
 def _parse(data: bytes) -> tuple[Element, dict[Element, int]]:
     """The tree, with names in lower case and without name spaces, and each element's line."""
-    text = "\n".join(read_lines(data))
+    text = read_text(data)
     document = text.lstrip()  # XML forbids blank lines above its declaration, but people leave them
     skipped = text.count("\n", 0, len(text) - len(document))
     lines: dict[Element, int] = {}
