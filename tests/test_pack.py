@@ -308,3 +308,26 @@ def test_video_memory_is_estimated_by_level(tmp_path):
 def test_options_that_cannot_work_are_refused(tmp_path, options):
     with pytest.raises(modpipe.ModpipeError):
         modpipe.pack(make_mod(tmp_path), tmp_path / "m.zip", **options)
+
+
+def test_a_mods_name_packs_alike_however_its_accents_are_stored(tmp_path):
+    for place, name in ("windows", "M\xf6n Mod"), ("mac", "Mo\u0308n Mod"):
+        mod = write(tmp_path / place / "mods" / name, {"textures/rock001.png": None})
+        assert modpipe.pack(mod, tmp_path / f"{place}.zip").written
+    assert (tmp_path / "mac.zip").read_bytes() == (tmp_path / "windows.zip").read_bytes()
+    assert "textures/rock001.png" in members(tmp_path / "mac.zip", "mods/M\xf6n Mod/")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="such a folder cannot exist")
+def test_a_mods_name_that_windows_refuses_is_blamed_on_the_mod(tmp_path):
+    mod = write(tmp_path / "mods" / "Descent: Redux", {"textures/rock001.png": None})
+    with pytest.raises(modpipe.ModpipeError, match="The mod's name, Descent: Redux,"):
+        modpipe.pack(mod, tmp_path / "m.zip")
+    assert modpipe.pack(mod, tmp_path / "m.zip", target="quake").written
+
+
+def test_a_build_into_the_textures_folder_is_not_packed(tmp_path):
+    mod = make_mod(tmp_path, textures=["rock001.png"])
+    before = packed(mod)
+    modpipe.build(mod, mod / "textures")
+    assert packed(mod) == before

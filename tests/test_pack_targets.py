@@ -3,6 +3,7 @@
 import json
 import shutil
 import struct
+import zipfile
 
 import pytest
 from PIL import Image
@@ -207,3 +208,19 @@ def test_librequake_goes_from_export_through_an_edit_to_a_pack(tmp_path, corpus)
     assert opened(files["textures/lq1m1/tlight11.tga"]).convert("RGB").tobytes() == colours.tobytes()
     glow = Image.composite(colours, Image.new("RGB", edited.size), lit)
     assert opened(files["textures/lq1m1/tlight11_glow.tga"]).convert("RGB").tobytes() == glow.tobytes()
+
+
+def test_tfe_says_which_archives_the_engine_will_not_open(dark_forces):
+    def notes():
+        found = modpipe.pack(mod, dark_forces / "m.zip").diagnostics
+        return [(one.file, one.severity) for one in found if one.rule == "pack-note"]
+
+    mod = make_mod(dark_forces, textures={"sign.png": picture(size=(4, 2))})
+    assert notes() == []
+    write(mod, {"a.gob": dark.gob({"A.BM": dark.bm(ROW)})})
+    assert notes() == [("mods/m/a.gob", "warning")]
+    with zipfile.ZipFile(mod / "mission.zip", "w") as archive:
+        archive.write(mod / "mine.gob", "mine.gob")
+    for name in "a.gob", "mine.gob":
+        (mod / name).unlink()
+    assert notes() == [("mods/m/mission.zip", "warning")]

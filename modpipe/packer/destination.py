@@ -44,7 +44,7 @@ def open_sink(out: str, layout: Layout) -> Sink:
         return Archive(out)
     from modpipe.packer.folder import Folder
 
-    return Folder(out, layout.root + PACK_RECORD, layout.mod.name)
+    return Folder(out, layout.root + PACK_RECORD, layout.mod_name)
 
 
 def _is_archive(out: str) -> bool:

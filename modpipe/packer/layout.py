@@ -13,7 +13,7 @@ from modpipe.looks.look import Look
 from modpipe.mappings import MISSION
 from modpipe.packer.conversions import Frames, MapFile, ToImage, ToMaps, plan_paths
 from modpipe.packer.jobs import Conversion, Job, Member, Size
-from modpipe.packer.names import is_portable
+from modpipe.packer.names import composed, is_portable
 from modpipe.packer.stock import stock_copies, texture_files
 from modpipe.packer.targets import Target
 from modpipe.resolver.choice import Pick
@@ -52,7 +52,8 @@ class Layout:
         self.mod = resolution.mod
         self.edition = edition
         self.target = edition.target
-        self.root = f"mods/{self.mod.name}/" if self.target.in_mods_folder else ""
+        self.mod_name = composed(self.mod.name)
+        self.root = f"mods/{self.mod_name}/" if self.target.in_mods_folder else ""
         self.scopes = (
             {MISSION: resolution.replacements(edition.level)} if edition.level else resolution.scopes
         )

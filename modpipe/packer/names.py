@@ -1,6 +1,7 @@
 """Names inside a pack."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from modpipe.mappings import MISSION
@@ -13,6 +14,11 @@ _MERELY_MEANINGFUL = re.compile(r"[#%~^_]|^[. ](?=.)")  # legal, although `file_
 
 def texture_folder(level: str) -> str:
     return "textures" if level == MISSION else f"textures/{level}"
+
+
+def composed(name: str) -> str:
+    """macOS may store an accent apart from its letter, which Windows takes for another name."""
+    return unicodedata.normalize("NFC", name)
 
 
 def is_portable(path: str) -> bool:

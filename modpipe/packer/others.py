@@ -1,7 +1,6 @@
 """The files in a mod's folder that are not its textures: which come along, and why the rest stay out."""
 
 import os
-import unicodedata
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from modpipe.images.read import EXTENSIONS
 from modpipe.packer.globs import Globs
 from modpipe.packer.jobs import Job, Member
 from modpipe.packer.layout import Layout
+from modpipe.packer.names import composed
 from modpipe.packer.stock import texture_files
 from modpipe.packer.strays import is_game_data, is_junk, is_output, output_files
 
@@ -39,6 +39,8 @@ class Others:
         self._used = {path for job in layout.jobs for path in job.inputs}
         self._textures = self._mod.disk.folder(self._mod.folder, "textures")
         self._output = output_files(self._mod.folder)
+        if self._textures:  # any other folder that a command wrote to is left out whole
+            self._output |= output_files(self._textures)
         self._stock = {file.path for texture in layout.stock.values() for file in texture_files(texture)}
         self._followed: set[str] = set()
         self.left_out: list[LeftOut] = []
@@ -105,7 +107,7 @@ class Others:
         elif is_link and not self._mod.trusts(path):
             self._refuse_foreign(path, os.path.dirname(os.path.realpath(path)))
         else:
-            name = self._layout.root + unicodedata.normalize("NFC", relative)
+            name = self._layout.root + composed(relative)
             member = Member(
                 name, self._mod.shown(path), "included in the settings" if included else "comes along"
             )

@@ -24,8 +24,8 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
         usage = layout.resolution.usage(level)
         scopes[level] = Scope(entries, sorted(usage.shown) if usage else None)
     files = {name: written[name].entry for name in sorted(written)}
-    encoding = layout.target.map_encoding or mod.encoding
-    return Manifest(1, mod.name, mod.game.dialect.id, encoding, files, scopes.pop(MISSION), scopes, [])
+    encoding, mission = layout.target.map_encoding or mod.encoding, scopes.pop(MISSION)
+    return Manifest(1, layout.mod_name, mod.game.dialect.id, encoding, files, mission, scopes, [])
 
 
 def _frames(spots: Sequence[Spot], written: Mapping[str, Written]) -> tuple[Frame, ...]:

@@ -84,6 +84,9 @@ def pack(
         bc7,
     )
     _validate(edition)
+    if engine.in_mods_folder and not is_portable(opened.name):
+        message = f"The mod's name, {opened.name}, is not legal for a folder on Windows."
+        raise ModpipeError(message, "Rename the mod's folder.")
     resolution = Resolution(sources)
     diagnostics = full_report(resolution)
     if has_errors(diagnostics):
@@ -95,6 +98,8 @@ def pack(
     left_out = Others(layout, path).left_out
     layout.jobs.sort(key=lambda job: job.members[0].name)
     layout.problems += _name_problems(layout)
+    if engine.review:
+        layout.problems += engine.review(layout)
     # Silencing an error would not make the pack whole.
     silenced = set(opened.settings.ignore) - {"cannot-pack"}
     diagnostics = tidy([*diagnostics, *layout.problems], silenced)

@@ -56,7 +56,7 @@ def is_output(path: str) -> bool:
 
 
 def output_files(folder: str) -> set[str]:
-    """What other commands wrote straight into a mod's folder."""
+    """What other commands wrote straight into a folder that also holds sources."""
     names = [
         f"emissive/{name}"
         for name in list_folder(os.path.join(folder, "emissive")).files

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 from modpipe.errors import ModpipeError
 
 if TYPE_CHECKING:
+    from modpipe.diagnostics import Diagnostic
     from modpipe.games import GameId
     from modpipe.images.picture import Format
     from modpipe.packer.layout import Layout
@@ -26,6 +27,7 @@ class Target(Struct, frozen=True, kw_only=True):
     name: TargetName
     game: GameId
     lay_out: Callable[[Layout], None]
+    review: Callable[[Layout], Iterable[Diagnostic]] | None = None  # once the other files are in too
     formats: tuple[Format, ...] = ("png", "tga", "dds")  # with none, the engine also fixes the size
     default_format: Format | None = None  # None keeps each file's own
     plain_tga: bool = False  # it reads only some kinds of TGA, so none is copied as it is

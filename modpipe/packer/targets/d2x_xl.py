@@ -5,7 +5,9 @@ Such a pack leans on none of the rules that modpipe had to decide for itself, su
 
 import re
 import unicodedata
-from itertools import chain, count
+from collections.abc import Iterator
+from itertools import count, filterfalse
+from operator import itemgetter
 
 from modpipe import mappings
 from modpipe.mappings import MISSION
@@ -17,6 +19,7 @@ from modpipe.resolver.texture import Texture
 from modpipe.text import fold
 
 _MAX_STEM = 80
+_NOT_PLAIN = re.compile(r"[^a-z0-9 ._+()-]")
 _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
 
 
@@ -24,20 +27,22 @@ def lay_out(layout: Layout) -> None:
     stems: dict[object, str] = {}
     taken: set[str] = set()
     sections: dict[str, dict[str, str]] = {level: {} for level in layout.scopes}
+    found = [(_is_at_home(layout, texture), level, texture) for level, texture in layout.textures()]
     # Files that can keep their name choose first.
-    for level, texture in sorted(layout.textures(), key=lambda found: not _is_at_home(layout, found[1])):
+    for at_home, level, texture in sorted(found, key=itemgetter(0), reverse=True):
         name, likeness = fold(layout.name(texture)), layout.likeness(texture, level)
         if not _FITS_A_LINE.fullmatch(name):
             _place_without_line(layout, texture, level)
             continue
-        if likeness not in stems:
-            stems[likeness] = _free_stem(layout, texture, level, taken)
-            taken.add(stems[likeness])
-        if sections[level].setdefault(name, stems[likeness]) != stems[likeness]:
+        if not (stem := stems.get(likeness)):
+            choices = _stems(layout, texture, level, at_home)
+            stem = stems[likeness] = next(filterfalse(taken.__contains__, choices))
+            taken.add(stem)
+        if sections[level].setdefault(name, stem) != stem:
             layout.refuse(
                 texture, f"one line must serve every image called {name}", "Replace only one of them."
             )
-        layout.place(texture, level, f"textures/{stems[likeness]}")
+        layout.place(texture, level, f"textures/{stem}")
     lines = []
     for level, section in sections.items():
         if section or level == MISSION:
@@ -60,24 +65,23 @@ def _is_at_home(layout: Layout, texture: Texture) -> bool:
     return all(pick.shelf is home for pick in texture.picks) and _plain(stem) == stem
 
 
-def _free_stem(layout: Layout, texture: Texture, level: str, taken: set[str]) -> str:
+def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:
+    """Names for its files, the best first."""
     stem = _plain(texture.source.stem) or _plain(texture.key) or "texture"
     # Under a new name that a game texture could have, a file would replace that texture too.
-    is_safe = _is_at_home(layout, texture) or " " in stem or len(stem) > layout.mod.game.dialect.name_length
+    is_safe = at_home or " " in stem or len(stem) > layout.mod.game.dialect.name_length
     if not is_portable(stem):
         stem, is_safe = f"the {stem.replace('.', ' ')}", True
-    choices = chain(
-        [stem] if is_safe and not stem.endswith(MAP_SUFFIXES) else [],
-        [f"{stem} {level}"] if level != MISSION else [],
-        (f"{stem} {number}" for number in count(2)),
-    )
-    return next(choice for choice in choices if choice not in taken)
+    if is_safe and not stem.endswith(MAP_SUFFIXES):
+        yield stem
+    if level != MISSION:
+        yield f"{stem} {level}"
+    for number in count(2):
+        yield f"{stem} {number}"
 
 
 def _plain(stem: str) -> str:
-    return re.sub(r"[^a-z0-9 ._+()-]", "", unicodedata.normalize("NFKD", stem).casefold())[:_MAX_STEM].strip(
-        " ."
-    )
+    return _NOT_PLAIN.sub("", unicodedata.normalize("NFKD", stem).casefold())[:_MAX_STEM].strip(" .")
 
 
 TARGET = Target(name="d2x-xl", game="descent", lay_out=lay_out, in_mods_folder=True)

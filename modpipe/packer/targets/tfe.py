@@ -1,16 +1,18 @@
 """The Force Engine's HD replacements: bare RGBA at twice the original's size, with the glow in the alpha."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
+from modpipe.diagnostics import Diagnostic, diagnose
 from modpipe.errors import BadData
 from modpipe.games.protocol import Asset
 from modpipe.glow.plans import Plan
 from modpipe.packer.conversions import Frames, plan_paths, plan_settings
 from modpipe.packer.jobs import Made, Member, Size
 from modpipe.packer.layout import Layout, Spot
+from modpipe.packer.strays import ARCHIVES
 from modpipe.packer.targets import Target
 from modpipe.resolver.texture import Texture
 from modpipe.text import count
@@ -91,6 +93,26 @@ def _place(layout: Layout, level: str, texture: Texture, asset: Asset, sizes: li
     ]
 
 
+def review(layout: Layout) -> Iterator[Diagnostic]:
+    """Of the archives in a mod's zip, the engine opens only the last GOB."""
+    members = [job.members[0] for job in layout.jobs]
+    gobs = [member for member in members if member.name.lower().endswith(".gob")]
+    for member in gobs[:-1]:
+        message = f"The engine will open {gobs[-1].name} and no other GOB in the pack, so not {member.name}."
+        yield diagnose("pack-note", member.source, message, "Exclude all but the mission's GOB.")
+    for member in members:
+        if not gobs and member.name.lower().endswith(ARCHIVES):
+            message = f"The engine will not look inside {member.name}, so the pack has no mission."
+            hint = "Unzip it into the mod's folder, and move the zip away."
+            yield diagnose("pack-note", member.source, message, hint)
+
+
 TARGET = Target(
-    name="tfe", game="dark-forces", lay_out=lay_out, formats=(), has_levels=False, map_encoding="mask"
+    name="tfe",
+    game="dark-forces",
+    lay_out=lay_out,
+    review=review,
+    formats=(),
+    has_levels=False,
+    map_encoding="mask",
 )
