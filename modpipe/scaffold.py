@@ -39,7 +39,8 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
     """Starts a mod, or writes a mapping file for its textures. With `level`, lists what that level shows."""
     started = Started([], [])
     with writing_to(os.fspath(mod)):
-        os.makedirs(folder_meant(mod), exist_ok=True)
+        if not os.path.exists(folder := folder_meant(mod)):
+            os.makedirs(folder)
         opened = Mod(mod, options)
         text = _mapping_text(opened, level)
         if not opened.disk.folder(opened.folder, "textures"):

@@ -133,6 +133,11 @@ def test_init_overwrites_nothing(tmp_path):
     assert snapshot(mod) == before
 
 
+def test_init_refuses_a_file_in_place_of_a_folder(tmp_path):
+    write(tmp_path, {"a.png": None})
+    assert "is a file, not a folder" in run("init", tmp_path / "a.png", status=2).stderr
+
+
 def test_completion_offers_commands_and_options():
     assert "_MODPIPE_COMPLETE" in run("completion", "zsh").stdout
     asked = {"_MODPIPE_COMPLETE": "bash_complete", "COMP_WORDS": "modpipe build --pal", "COMP_CWORD": "2"}
