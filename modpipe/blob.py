@@ -25,6 +25,8 @@ class Blob:
     @classmethod
     def of_file(cls, disk: Disk, path: str) -> "Blob":
         def load(offset: int, size: int) -> bytes:
+            if not size:  # a named pipe has no size, and opening it would hang us
+                return b""
             try:
                 with open(path, "rb", buffering=0) as file:
                     file.seek(offset)

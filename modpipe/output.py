@@ -102,16 +102,14 @@ def locked(folder: str) -> Iterator[None]:
     )
     try:
         if sys.platform == "win32":
-            import errno
             import msvcrt
 
             while True:
                 try:
-                    msvcrt.locking(handle, msvcrt.LK_LOCK, 1)
+                    msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
                     break
-                except OSError as error:  # each try gives up after ten seconds
-                    if error.errno != errno.EDEADLOCK:
-                        raise
+                except PermissionError:  # the mode that waits is deaf to Ctrl-C for ten seconds at a time
+                    time.sleep(0.05)
         else:
             import fcntl
 

@@ -5,7 +5,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NoReturn, TypeVar
+
+from modpipe.errors import ModpipeError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,6 +58,12 @@ def each(
     return results
 
 
+def out_of_memory(what: str) -> ModpipeError:
+    """No diagnostic, since the same input may be fine on another day."""
+    hint = "Close other programs, or make the largest images smaller."
+    return ModpipeError(f"There is not enough memory for {what}.", hint)
+
+
 def _cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
@@ -98,7 +107,13 @@ def _in_forks(run: Callable[[int], Result], batches: int, workers: int) -> Itera
     try:
         for _ in range(min(workers, batches)):
             reader, writer = os.pipe()
-            if (child := os.fork()) == 0:
+            try:
+                child = os.fork()
+            except OSError:  # out of memory or processes; the parent does what no worker takes
+                os.close(reader)
+                os.close(writer)
+                break
+            if child == 0:
                 serve(reader, writer)
             os.close(writer)
             children[reader] = child
@@ -116,5 +131,6 @@ def _in_forks(run: Callable[[int], Result], batches: int, workers: int) -> Itera
         os.close(tickets)
         for reader, child in children.items():
             os.close(reader)
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # gone already, if SIGCHLD is ignored
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)

@@ -1,5 +1,7 @@
 """The members of a zip or PK3, as blobs."""
 
+import bz2
+import copy
 import io
 import lzma
 import zipfile
@@ -26,6 +28,8 @@ def zip_members(archive: Blob) -> list[Blob]:
         if info.file_size > MAX_MEMBER:
             raise BadData(f"it unpacks to more than the limit of {MAX_MEMBER >> 20} MB")
         try:
+            if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+                return _unpack_bounded(opened, info)
             with opened.open(info) as stream:
                 return stream.read(info.file_size)
         except (*_FAILURES, OverflowError) as error:
@@ -36,6 +40,23 @@ def zip_members(archive: Blob) -> list[Blob]:
         return Blob(name, info.file_size, lambda offset, size: unpacked(info)[offset : offset + size])
 
     return [member(info) for info in opened.infolist() if not info.filename.endswith(("/", "\\"))]
+
+
+def _unpack_bounded(opened: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    """With these two methods `zipfile` unpacks all there is, however small the member claims to be."""
+    as_stored = copy.copy(info)
+    as_stored.compress_type, as_stored.file_size = zipfile.ZIP_STORED, min(info.compress_size, MAX_MEMBER)
+    del as_stored.CRC
+    with opened.open(as_stored) as stream:
+        packed = stream.read(as_stored.file_size)
+    if info.compress_type == zipfile.ZIP_BZIP2:
+        data = bz2.BZ2Decompressor().decompress(packed, info.file_size)
+    else:  # as a .lzma file: the five bytes of settings, an unknown size, the stream
+        alone = packed[4:9] + b"\xff" * 8 + packed[9:]
+        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, MAX_MEMBER).decompress(alone, info.file_size)
+    if zlib.crc32(data) != info.CRC:
+        raise zipfile.BadZipFile("wrong checksum")
+    return data
 
 
 class _Stream(io.BytesIO):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import jsonschema
@@ -17,6 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modpipe
+from modpipe.errors import BadData
 from tests.support import ROOT, SAMPLES, command, indexed, make_mod, manifest_in, rules, run, snapshot, write
 
 LAMP = indexed([240, 10])
@@ -43,6 +45,10 @@ def maps_named_in(manifest):
     scopes = manifest["mission"], *manifest["levels"].values()
     frames = (frame for scope in scopes for entry in scope["textures"].values() for frame in entry["frames"])
     return {frame["emissive"]["file"] for frame in frames if "emissive" in frame}
+
+
+def locked_by_another_program(*_):
+    raise BadData("it cannot be read (permission denied)")
 
 
 def settle():
@@ -300,3 +306,83 @@ def test_what_may_not_be_read_or_written_is_a_clear_error(tmp_path):
     manifest = manifest_in(tmp_path / "out")
     assert sorted(found["rule"] for found in manifest["diagnostics"]) == ["broken-image", "unreadable-folder"]
     assert manifest["mission"]["textures"]["t1"]["status"] == "replaced"
+
+
+def test_maps_deleted_after_the_first_build_come_back(tmp_path):
+    mod, out = lamps(tmp_path / "game", 2), tmp_path / "out"
+    settle()
+    modpipe.build(mod, out)
+    shutil.rmtree(out / "emissive")
+    modpipe.build(mod, out)
+    assert snapshot(out) == clean_build(mod)
+
+
+@posix_only
+def test_a_linked_folder_that_moves_out_of_trust_is_noticed(tmp_path):
+    mod, out = lamps(tmp_path / "game"), tmp_path / "out"
+    (mod / "art").mkdir()
+    (mod / "textures").symlink_to((mod / "textures").rename(mod / "art/real"))
+    for _ in range(3):
+        settle()
+        assert modpipe.build(mod, out).mission.textures["t0"].frames[0].emissive
+    (mod / "textures").unlink()
+    (mod / "textures").symlink_to((mod / "art/real").rename(tmp_path / "real"))
+    assert not modpipe.build(mod, out).mission.textures["t0"].frames[0].emissive
+
+
+def test_a_silenced_failure_to_read_is_not_remembered(tmp_path, monkeypatch):
+    mod = make_mod(tmp_path / "game", "", {"a.png": LAMP}, {"modpipe.toml": 'ignore = ["broken-image"]'})
+    settle()
+    with monkeypatch.context() as patch:
+        patch.setattr("modpipe.facts.read_stamped", locked_by_another_program)
+        assert modpipe.build(mod, tmp_path / "out").mission.textures["a"].status == "broken"
+    assert modpipe.build(mod, tmp_path / "out").mission.textures["a"].status == "replaced"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+@pytest.mark.parametrize("name", ["build", "diff"])
+def test_a_lack_of_memory_is_a_clear_error(tmp_path, name):
+    import resource
+
+    mod = lamps(tmp_path)
+    os.truncate(mod / "textures/t0.png", 700 << 20)
+    cap = lambda: resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))  # noqa: E731
+    rest = ["-o", tmp_path / "out"] if name == "build" else [mod]
+    message = run(name, mod, *rest, status=2, preexec_fn=cap).stderr
+    assert "not enough memory" in message and "t0.png" in message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs forked workers")
+@pytest.mark.parametrize("fault", ["no fork", "killed", "reaped"])
+def test_work_is_finished_whatever_befalls_the_workers(fault):
+    script = f"""
+import os, signal, time
+from modpipe.parallel import each
+def refuse():
+    raise BlockingIOError
+def work(number, parent=os.getpid()):
+    time.sleep(0.005)
+    if {fault == "killed"} and os.getpid() != parent:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number
+if {fault == "no fork"}:
+    os.fork = refuse
+if {fault == "reaped"}:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+print(each(work, range(20)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"{list(range(20))}\n"
+
+
+def test_an_animation_is_not_held_in_memory_whole(tmp_path):
+    frame = indexed([240, 10] * 512 * 256, 512, kind="tga")
+    mod = make_mod(tmp_path, "", {f"a#{number}.tga": frame for number in range(40)}, SETTINGS)
+    modpipe.build(mod, tmp_path / "warm")  # for the imports
+    tracemalloc.start()
+    try:
+        manifest = modpipe.build(mod, tmp_path / "out")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert [frame.emissive.pixels for frame in manifest.mission.textures["a"].frames] == [512 * 256] * 40
+    assert peak < 30 * len(frame)

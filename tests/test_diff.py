@@ -1,7 +1,11 @@
 """`diff` between mods, manifests and packs."""
 
 import json
+import os
 import shutil
+import struct
+import tracemalloc
+import zipfile
 
 import pytest
 
@@ -99,3 +103,29 @@ def test_what_is_no_edition_is_refused(releases, tmp_path, name):
     write(tmp_path, {"junk.json": '{"format": 1}'})
     shutil.make_archive(tmp_path / "foreign", "zip", releases[0])
     assert f"{name} cannot be compared" in run("diff", tmp_path / name, releases[1], status=2).stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
+def test_a_named_pipe_is_refused(releases, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "not a file" in run("diff", tmp_path / "pipe", releases[0], status=2).stderr
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_member_unpacks_to_no_more_than_it_claims(releases, tmp_path, method):
+    modpipe.build(releases[0], tmp_path / "out")
+    record = (tmp_path / "out/manifest.json").read_bytes() + b" " * (24 << 20)
+    with zipfile.ZipFile(tmp_path / "pack.zip", "w", method) as archive:
+        archive.writestr(".modpipe-pack.json", record)
+    assert changes(tmp_path / "pack.zip", releases[0]) == []
+
+    data = bytearray((tmp_path / "pack.zip").read_bytes())
+    struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 100)
+    write(tmp_path, {"pack.zip": data})
+    tracemalloc.start()
+    try:
+        with pytest.raises(modpipe.ModpipeError, match="cannot be unpacked"):
+            modpipe.diff(tmp_path / "pack.zip", releases[0])
+        assert tracemalloc.get_traced_memory()[1] < len(record) / 2
+    finally:
+        tracemalloc.stop()

@@ -204,3 +204,8 @@ def test_any_texture_name_has_a_legal_file_name_that_leads_back_to_it(name):
     assert texture_name(stem) == name
     assert not set(stem) & {*'<>:"/\\|?*', *map(chr, range(32))} and stem == stem.strip(". ")
     assert stem.lower().partition(".")[0] not in ("con", "nul") and not stem.endswith("_mtl")
+
+
+def test_an_indexed_tga_with_an_empty_palette_is_refused():
+    with pytest.raises(BadData, match="no palette"):
+        read.probe(struct.pack("<BBBHHB4xHHBB", 0, 1, 1, 0, 0, 24, 1, 1, 8, 0) + b"\0", "a.tga")

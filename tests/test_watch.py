@@ -8,12 +8,15 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
 import modpipe
+from modpipe.builder.run import Builder
+from tests.games.dark_forces_files import bm, gob, write_game
 from tests.support import command, eventually, indexed, make_mod, manifest_in, snapshot, write
+from tests.test_build import locked_by_another_program
 
 SETTINGS = {"modpipe.toml": 'fullbright = "224-255"'}
 
@@ -214,3 +217,39 @@ def test_edits_to_a_copy_of_the_example_mod_are_followed(corpus, tmp_path):
     with watching(textures.parent, tmp_path / "out", **options) as caught_up:
         shutil.copyfile(textures / "strip light.png", textures / "rock001.png")
         assert caught_up().mission.textures["rock001"].frames[0].emissive.pixels == 1792
+
+
+def test_game_data_may_arrive_later_and_its_damage_is_forgotten_when_unused(tmp_path):
+    game = tmp_path / "game"
+    mod = make_mod(game, "", {"wall.png": lamp(1)}, {"modpipe.toml": '[emissive]\nwall = "stock"'})
+    with watching(mod, tmp_path / "out") as caught_up:
+        write_game(game)
+        assert "talay" in caught_up().levels
+        write(game, {"Textures.gob": gob({"WALL.BM": bm()[:-2], "LAMP.BM": bm()})})
+        assert "damaged-data" in [found.rule for found in caught_up().diagnostics]
+        (mod / "textures/wall.png").unlink()
+        assert "damaged-data" not in [found.rule for found in caught_up().diagnostics]
+
+
+def test_a_file_that_was_locked_is_tried_again_without_an_event(tmp_path, monkeypatch):
+    mod, stop = make_mod(tmp_path / "game", "", ["a.png"]), threading.Event()
+    give_up = threading.Timer(20, stop.set)
+    give_up.start()
+    with closing(modpipe.watch(mod, tmp_path / "out", stop=stop)) as updates:
+        with monkeypatch.context() as patch:
+            patch.setattr("modpipe.facts.read_stamped", locked_by_another_program)
+            assert next(updates).manifest.mission.textures["a"].status == "broken"
+        assert next(updates).manifest.mission.textures["a"].status == "replaced"
+    give_up.cancel()
+
+
+def test_on_windows_an_untouched_file_does_not_look_changed(tmp_path, monkeypatch):
+    def fstat(handle, real=os.fstat):  # there it gives the change time, and `stat` the time of creation
+        status = real(handle)
+        return os.stat_result(status, {"st_mtime_ns": status.st_mtime_ns, "st_ctime_ns": 1})
+
+    monkeypatch.setattr("modpipe.builder.store.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("os.fstat", fstat)
+    builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), tmp_path / "out", {})
+    builder.run()
+    assert not any(disk.changed() for disk in builder.disks)

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.builder import store
-from modpipe.disk import Disk
+from modpipe.disk import Disk, take_stamp
 from modpipe.facts import Facts, study
 from modpipe.manifest import Method
-from modpipe.parallel import Progress, each
+from modpipe.parallel import Progress, each, out_of_memory
 
 
 class Made(Struct, frozen=True, gc=False, array_like=True):
@@ -51,7 +52,7 @@ class Cache:
         self._new.files |= found
         unknown = [path for path in paths if path not in found]
         now = time.time_ns()
-        for path, facts in zip(unknown, each(study, unknown, progress, "Reading images"), strict=True):
+        for path, facts in zip(unknown, each(_study, unknown, progress, "Reading images"), strict=True):
             found[path], disk.stamps[path] = facts, facts.stamp
             if facts.sha256 and facts.stamp and store.is_settled(facts.stamp, now):
                 self._new.files[path] = facts
@@ -68,3 +69,12 @@ class Cache:
             with suppress(UnicodeEncodeError):  # an output folder whose path is not Unicode
                 store.save(self._path, self._new)
         self._old, self._new = self._new, _Entries()
+
+
+def _study(path: str) -> Facts:
+    # On Windows an open file has another `st_ctime` than its path, by which later looks go (CPython 3.12+).
+    stamp = None if store.stamps_show_edits() else take_stamp(path)
+    try:
+        return replace(study(path), stamp=stamp) if stamp else study(path)
+    except MemoryError:
+        raise out_of_memory(path) from None

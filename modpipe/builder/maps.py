@@ -18,7 +18,7 @@ from modpipe.manifest import Emissive
 from modpipe.mappings import MISSION
 from modpipe.names import built_map_name, is_built_map
 from modpipe.output import create_file, is_temporary, make_subfolder, write_file
-from modpipe.parallel import Progress, each
+from modpipe.parallel import Progress, each, out_of_memory
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.texture import Texture
 from modpipe.text import listed
@@ -30,10 +30,6 @@ CHANGING = "it kept changing while it was read"
 class _Job(Struct, frozen=True):
     plan: Plan
     key: bytes  # a hash of all that decides the result
-
-    def stems(self) -> list[str]:
-        """The stem of each frame's file."""
-        return [file.stem for file in self.plan.files for _ in self.plan.rects or (None,)]
 
 
 class Maps:
@@ -61,7 +57,9 @@ class Maps:
         self.notes, self._names = [], set()
         wanted = [(level, texture, self._job(texture, level)) for level, texture in self._textures()]
         made = self._cached([job for _, _, job in wanted if job])
-        todo = {(job.key, *job.stems()): job for _, _, job in wanted if job and not self._is_done(job, made)}
+        todo = {
+            (job.key, *job.plan.stems()): job for _, _, job in wanted if job and not self._is_done(job, made)
+        }
         errors = {}
         if todo:
             make_subfolder(self._out, FOLDER)
@@ -77,6 +75,10 @@ class Maps:
         for level, texture, its_job in wanted:
             self._record(level, texture, its_job, made.get(its_job.key) if its_job else None)
         return errors
+
+    def were_all_there(self) -> bool:
+        """Whether no map had to be written or removed, so that `disk` describes the finished folder."""
+        return self._intact == self._names == set(filter(is_built_map, self.disk.listing(self._folder).files))
 
     def remove_stale(self) -> None:
         """Only files named as we name them, so that nothing of the user's is touched."""
@@ -124,24 +126,28 @@ class Maps:
     def _is_done(self, job: _Job, made: dict[bytes, tuple[Made, ...]]) -> bool:
         return job.key in made and all(
             self._name(stem, frame) in self._intact
-            for stem, frame in zip(job.stems(), made[job.key], strict=True)
+            for stem, frame in zip(job.plan.stems(), made[job.key], strict=True)
             if frame.pixels
         )
 
     def _run(self, job: _Job) -> tuple[Made, ...] | BadImage:
+        try:
+            return tuple(made for part in job.plan.parts() for made in self._write(part))
+        except BadImage as error:
+            return error
+        except MemoryError:
+            raise out_of_memory(job.plan.files[0].path) from None
+
+    def _write(self, plan: Plan) -> Iterator[Made]:
         loaded: dict[str, bytes] = {}
 
         def load(path: str) -> bytes:
             return loaded.get(path) or loaded.setdefault(path, self._load(path))
 
-        if job.plan.is_painted_art(load):
-            return (Made(),) * len(job.plan.files)
-        try:
-            frames = job.plan.run(load)
-        except BadImage as error:
-            return error
-        outcomes = []
-        for stem, (picture, glow) in zip(job.stems(), frames, strict=True):
+        if plan.is_painted_art(load):
+            yield from (Made() for _ in plan.files)
+            return
+        for stem, (picture, glow) in zip(plan.stems(), plan.run(load), strict=True):
             if glow and (pixels := glow.pixels):
                 data = png.encode(glow.map(picture, self._encoding))
                 made = Made(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
@@ -149,10 +155,9 @@ class Maps:
                     path = os.path.join(self._folder, name)
                     if not create_file(path, data):  # one that is cut short will not match its name
                         write_file(path, data)
+                yield made
             else:
-                made = Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
-            outcomes.append(made)
-        return tuple(outcomes)
+                yield Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
 
     def _load(self, path: str) -> bytes:
         data = read_file(path, read.MAX_FILE)
@@ -169,7 +174,7 @@ class Maps:
         maps: list[Emissive | None] = []
         if job and frames:
             light = job.plan.recipe.light
-            for stem, made in zip(job.stems(), frames, strict=True):
+            for stem, made in zip(job.plan.stems(), frames, strict=True):
                 if made.method and made.pixels:
                     self._names.add(name := self._name(stem, made))
                     intensity = round(light.intensity, 4) if light and made.method == "light" else None

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from modpipe import manifest
 from modpipe.builder import store
+from modpipe.builder.links import any_retargeted, followed_links
 from modpipe.disk import Disk, Listing, Stamp, read_file
 from modpipe.errors import BadData
 from modpipe.manifest import Manifest
@@ -21,6 +22,7 @@ class _Record(Struct, array_like=True):
     manifest_checksum: int
     listings: dict[str, Listing]
     stamps: dict[str, Stamp | None]
+    links: dict[str, str]
 
 
 class Receipt:
@@ -33,7 +35,7 @@ class Receipt:
 
     def unchanged_manifest(self) -> Manifest | None:
         record = store.load(self._path, _Record)
-        if not record or record.request != self._request:
+        if not record or record.request != self._request or any_retargeted(record.links):
             return None
         disk = Disk()
         disk.listings, disk.stamps = record.listings, record.stamps
@@ -49,7 +51,7 @@ class Receipt:
 
     def issue(self, manifest_data: bytes, disks: Sequence[Disk], started: int) -> None:
         """Does nothing unless every later edit is sure to show."""
-        record = _Record(self._request, zlib.crc32(manifest_data), {}, {})
+        record = _Record(self._request, zlib.crc32(manifest_data), {}, {}, followed_links(disks))
         for disk in reversed(disks):  # of two looks at one folder, the earlier is the safer
             record.listings |= disk.listings
             record.stamps |= disk.stamps

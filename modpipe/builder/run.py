@@ -20,7 +20,7 @@ from modpipe.manifest import FileEntry, Manifest, Scope
 from modpipe.mappings import MISSION
 from modpipe.mod import Mod
 from modpipe.output import locked, make_subfolder, remove_temporary, write_file, writing_to
-from modpipe.parallel import Progress
+from modpipe.parallel import Progress, out_of_memory
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.shelves import ImageFile
 from modpipe.resolver.sources import Sources
@@ -33,6 +33,12 @@ class Built(Struct, frozen=True):
     manifest: Manifest
     resolution: Resolution
     written: bool  # False if the manifest on disk was already right
+
+    @property
+    def read_everything(self) -> bool:
+        """If not, the next try may fare better though nothing changes: Windows lets a program lock a file."""
+        resolution = self.resolution
+        return resolution.mod.mappings_readable and all(facts.sha256 for facts in resolution.facts.values())
 
 
 def build(
@@ -59,8 +65,16 @@ class Builder:
         """These files are known to have changed, whatever their stamps say."""
         if self._cache:
             self._cache.forget(paths)
+        if self._mod and any(path in self._mod.game_disk.stamps for path in paths):
+            self._mod = None
 
     def run(self, progress: Progress | None = None, *, with_receipt: bool = False) -> Built:
+        try:
+            return self._run(progress, with_receipt)
+        except MemoryError:
+            raise out_of_memory("this build") from None
+
+    def _run(self, progress: Progress | None, with_receipt: bool) -> Built:
         started = time.time_ns()
         mod = self._open()
         with writing_to(self.out):
@@ -79,13 +93,17 @@ class Builder:
                 maps.remove_stale()
                 cache.save()
                 remove_temporary(self.out, state)
-                if with_receipt and not has_errors(result.diagnostics):  # a failure to read may pass
+                built = Built(result, resolution, written)
+                # A failure to read may pass, and the settings may have silenced it.
+                is_final = not has_errors(result.diagnostics) and built.read_everything and _is_sound(mod)
+                if with_receipt and is_final and maps.were_all_there():
                     self.receipt.issue(data, [*self.disks, maps.disk], started)
-        return Built(result, resolution, written)
+        return built
 
     def _open(self) -> Mod:
         self.disks = [Disk()]
-        self._mod = Mod(self.mod_folder, self._options, self.disks[0], previous=self._mod)
+        previous = self._mod if self._mod and _is_sound(self._mod) else None
+        self._mod = Mod(self.mod_folder, self._options, self.disks[0], previous)
         self.disks.append(self._mod.game_disk)
         self._mod.palettes  # noqa: B018 - a bad palette must fail before anything is written
         return self._mod
@@ -104,6 +122,11 @@ class Builder:
                 return self._resolve(self._open(), cache, progress, attempts - 1)
             resolution.mark_broken(errors)
         return resolution, maps
+
+
+def _is_sound(mod: Mod) -> bool:
+    """A game keeps reporting damage once met, even if that was a passing failure or is needed no more."""
+    return not any(problem.rule == "damaged-data" for problem in mod.game.problems)
 
 
 def _manifest(resolution: Resolution, maps: Maps) -> Manifest:

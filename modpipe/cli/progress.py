@@ -30,7 +30,10 @@ class Bar:
         now = time.monotonic()
         if self._next_draw is None:
             self._next_draw = now + _DELAY_SECONDS
-        if now >= self._next_draw and sys.stderr.isatty():
+        if done == total and self._bar:  # under `watch`, nothing may follow that would clear it
+            self._bar.stop()
+            self._bar = None
+        elif done < total and now >= self._next_draw and sys.stderr.isatty():
             self._next_draw = now + _REDRAW_SECONDS
             bar = self._bar = self._bar or _start()
             bar.update(bar.task_ids[0], description=label, completed=done, total=total, refresh=True)

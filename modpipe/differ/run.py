@@ -14,7 +14,7 @@ from modpipe.images import read
 from modpipe.images.picture import Picture, Rect, check_size
 from modpipe.looks.emissive import brightest_channel, scaled
 from modpipe.manifest import Entry, Frame
-from modpipe.parallel import Progress
+from modpipe.parallel import Progress, out_of_memory
 from modpipe.settings import Options, StrPath
 
 
@@ -29,8 +29,14 @@ def diff(
     old: StrPath, new: StrPath, *, progress: Progress | None = None, **options: Unpack[Options]
 ) -> Difference:
     """Compares two mods, manifests or packs. The same pixels in another place or format are no change."""
-    sides = [_Side(open_edition(os.fspath(path), options, progress)) for path in (old, new)]
-    before, after = sides
+    try:
+        return _diff(*(_Side(open_edition(os.fspath(path), options, progress)) for path in (old, new)))
+    except MemoryError:
+        raise out_of_memory("this comparison") from None
+
+
+def _diff(before: "_Side", after: "_Side") -> Difference:
+    sides = before, after
     # Most packs hold only the maps that somebody painted, which is not the mod losing the others.
     only_painted = before.edition.is_pack != after.edition.is_pack and any(
         side.edition.is_pack and not side.has_made_maps for side in sides

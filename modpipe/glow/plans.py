@@ -2,9 +2,10 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.disk import read_file
 from modpipe.errors import BadData
@@ -62,6 +63,10 @@ class Plan(Struct, frozen=True):
     rects: tuple[Rect, ...]
     recipe: Recipe
 
+    def stems(self) -> list[str]:
+        """The stem of each frame's file."""
+        return [file.stem for file in self.files for _ in self.rects or (None,)]
+
     def is_painted_art(self, load: Callable[[str], bytes]) -> bool:
         """Whether the top of each large PNG shows that no method applies, which spares decoding it."""
         if self.recipe.rule or self.recipe.light or self.rects or any(self.authored):
@@ -76,6 +81,16 @@ class Plan(Struct, frozen=True):
         except BadData:
             return False  # `run` says what is wrong
         return True
+
+    def parts(self) -> Iterator["Plan"]:
+        """Plans that give the same frames one by one, so that a long animation is never in memory whole."""
+        if self.recipe.light or len(self.files) == 1:  # a light's frames share one peak
+            yield self
+            return
+        stock = self.recipe.stock
+        for number, (file, authored) in enumerate(zip(self.files, self.authored, strict=True)):
+            own = stock[number * len(stock) // len(self.files) :][:1]
+            yield Plan((file,), (authored,), self.rects, replace(self.recipe, stock=own))
 
     def run(
         self, load: Callable[[str], bytes] = lambda path: read_file(path, read.MAX_FILE)

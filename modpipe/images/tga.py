@@ -1,9 +1,15 @@
 """Reading TGA."""
 
+from __future__ import annotations
+
 import struct
+from typing import TYPE_CHECKING
 
 from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Picture, check_size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 FOOTER = b"TRUEVISION-XFILE.\0"
 _HEADER = struct.Struct("<BBBHHB4xHHBB")
@@ -32,7 +38,9 @@ class _File:
         self.kind, self.packed = kind & ~_RUN_LENGTH, bool(kind & _RUN_LENGTH)
         if has_map > 1 or self.kind not in (_INDEXED, _COLOUR, _GREY):
             raise BadData("it is not a TGA image")
-        bad_map = self.kind == _INDEXED and not (has_map and (_COLOUR, self.entry_bits) in _LAYOUTS)
+        if self.kind == _INDEXED and not (has_map and entries):
+            raise BadData("it is indexed but has no palette")
+        bad_map = self.kind == _INDEXED and (_COLOUR, self.entry_bits) not in _LAYOUTS
         if bad_map or (self.kind, self.bits) not in _LAYOUTS:
             raise BadData(f"TGA type {kind} with {self.bits} bits a pixel is not supported")
         check_size(self.width, self.height)
@@ -48,7 +56,7 @@ class _File:
 def probe(data: Bytes) -> Header:
     file = _File(data)
     if file.packed and data[-len(FOOTER) :] != FOOTER:
-        decode(data[:])  # nothing else tells where run-length data should end
+        _unpack_runs(data[file.start :], file)  # nothing else tells where run-length data should end
     indexed = file.kind == _INDEXED
     alpha = (file.entry_bits if indexed else file.bits) == 32 or (file.kind, file.bits) == (_GREY, 16)
     return Header("tga", file.width, file.height, indexed, alpha)
@@ -61,7 +69,7 @@ def decode(data: bytes) -> Picture:
     mode, layout = _LAYOUTS[file.kind, file.bits]
     pixels = memoryview(data)[file.start :]
     if file.packed:
-        pixels = memoryview(_unpack_runs(data[file.start :], file))
+        pixels = memoryview(_unpack_runs(data[file.start :], file).tobytes())
     direction = 1 if file.descriptor & 0x20 else -1
     image = Image.frombytes(mode, (file.width, file.height), pixels, "raw", layout, 0, direction)
     if file.descriptor & 0x10:
@@ -74,7 +82,7 @@ def decode(data: bytes) -> Picture:
     return Picture.of(image)
 
 
-def _unpack_runs(packed: bytes, file: _File) -> bytes:
+def _unpack_runs(packed: bytes, file: _File) -> Image:
     from PIL import Image
 
     mode = ("L", "LA", "RGB", "RGBA")[file.pixel_bytes - 1]
@@ -82,7 +90,7 @@ def _unpack_runs(packed: bytes, file: _File) -> bytes:
     # As one long row, since runs may cross the end of a row. Pillow limits a row to 2**31 bits.
     size = (count, 1) if count < 1 << 25 else (file.width, file.height)
     try:
-        return Image.frombytes(mode, size, packed, "tga_rle", mode, 1, 8 * file.pixel_bytes).tobytes()
+        return Image.frombytes(mode, size, packed, "tga_rle", mode, 1, 8 * file.pixel_bytes)
     except ValueError:
         raise BadData("its pixel data is cut short or damaged") from None
 

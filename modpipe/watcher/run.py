@@ -15,7 +15,8 @@ from modpipe.parallel import Progress
 from modpipe.settings import Options, StrPath
 from modpipe.watcher.sentry import Sentry
 
-_RETRY_SECONDS = 2.0  # no event tells that a full disk has room again
+# No event tells that a full disk has room again, or that a program has let go of a file.
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.25, 30.0
 
 
 class Update(Struct, frozen=True):
@@ -43,7 +44,7 @@ def watch(
     folder = mod_folder(mod)
     builder, sentry, stop = Builder(folder, out, options), Sentry(folder, poll), stop or threading.Event()
     last: Built | None = None
-    failure = ""
+    failure, pause = "", _FIRST_RETRY_SECONDS
     try:
         while not stop.is_set():
             update = None
@@ -59,6 +60,9 @@ def watch(
             sentry.follow(builder.disks)
             if update:
                 yield update
-            builder.forget(list(sentry.wait(stop, _RETRY_SECONDS if failure else None)))
+            is_news = update and (update.error or update.changes)
+            pause = _FIRST_RETRY_SECONDS if is_news else min(2 * pause, _LAST_RETRY_SECONDS)
+            finished = not failure and last and last.read_everything
+            builder.forget(list(sentry.wait(stop, None if finished else pause)))
     finally:
         sentry.close()

@@ -12,6 +12,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from modpipe.builder.links import any_retargeted, followed_links
 from modpipe.disk import Disk, is_inside, take_stamp
 from modpipe.names import is_built_map
 from modpipe.output import is_temporary
@@ -43,6 +44,7 @@ class Sentry(events.FileSystemEventHandler):
         self._observer = Observer()
         self._watches: dict[str, tuple[ObservedWatch, int | None]] = {}
         self._disks: Sequence[Disk] = ()
+        self._links: dict[str, str] = {}
         self._root_identity = _identity(root)
         self._read: set[str] = set()  # the folders inside the mod that the last build read
         self._next_look = 0.0
@@ -63,7 +65,7 @@ class Sentry(events.FileSystemEventHandler):
 
     def follow(self, disks: Sequence[Disk]) -> None:
         """Watch all that these records name."""
-        self._disks = disks
+        self._disks, self._links = disks, followed_links(disks)
         self._root_identity = _identity(self._root)
         wanted = {} if self._poll else self._folders()
         for folder, (watch, identity) in list(self._watches.items()):
@@ -94,7 +96,7 @@ class Sentry(events.FileSystemEventHandler):
         while not stop.is_set() and (deadline is None or time.monotonic() < deadline):
             if suspicious or time.monotonic() > self._next_look:
                 started = time.monotonic()
-                if any(disk.changed() for disk in self._disks):
+                if any(disk.changed() for disk in self._disks) or any_retargeted(self._links):
                     break
                 least, factor = _POLLING if self._poll else _SAFETY_NET
                 self._next_look = time.monotonic() + max(least, factor * (time.monotonic() - started))
@@ -128,15 +130,10 @@ class Sentry(events.FileSystemEventHandler):
 
     def _folders(self) -> dict[str, int | None]:
         """The mod, and each folder outside it that was looked in or that a link leads to."""
-        folders = {self._root}
+        folders = {self._root, *map(os.path.dirname, self._links.values())}
         for disk in self._disks:
-            listings, files = dict(disk.listings), list(disk.stamps)  # the preview's threads may add to them
+            listings, files = list(disk.listings), list(disk.stamps)  # the preview's threads may add to them
             folders.update(listings, {path[: path.rindex(os.sep) + 1] for path in files})
-            for folder, listing in listings.items():
-                links = (os.path.join(folder, name) for name in listing.links)
-                folders.update(
-                    os.path.dirname(os.path.realpath(link)) for link in links if link in disk.stamps
-                )
         root = os.path.realpath(self._root)
         real = {os.path.realpath(folder) for folder in folders}
         self._read = {self._root + folder[len(root) :] for folder in real if is_inside(folder, root)}
