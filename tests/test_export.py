@@ -15,7 +15,18 @@ from tests.games import dark_forces_files as df
 from tests.games import descent_files as descent
 from tests.games import doom_files as doom
 from tests.games import quake_files as quake
-from tests.support import PALETTE, indexed, make_mod, manifest_in, picture, rules, run, snapshot, write
+from tests.support import (
+    PALETTE,
+    encoded,
+    indexed,
+    make_mod,
+    manifest_in,
+    picture,
+    rules,
+    run,
+    snapshot,
+    write,
+)
 
 ILLEGAL = re.compile(r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 
@@ -380,3 +391,24 @@ def test_a_painted_export_builds_with_the_right_map(tmp_path, out, game, copied_
         ("authored", stock.width * stock.height) if copied_map == "edited" else (stock.emissive.method, 1)
     )
     assert stock.emissive.pixels > 1 and (glow.method, glow.pixels) == expected
+
+
+def test_a_level_that_the_source_lacks_is_refused_with_those_it_has(tmp_path, out):
+    bsp = write(tmp_path, {**quake.GFX, "maps/e1m1.bsp": quake.bsp(["wall"])}) / "maps/e1m1.bsp"
+    done = run("export", bsp, "-o", out, "--level", "e9m9", status=2)
+    assert "no level e9m9" in done.stderr and "e1m1" in done.stderr and not out.exists()
+
+
+def test_a_mod_may_be_given_by_its_mapping_file(tmp_path, out):
+    mod = make_mod(tmp_path, "[mission]\nmetl002: hull plate", ["hull plate.png"])
+    assert files(export(mod / "texture-mappings.txt", out)) == ["textures/metl002.png"]
+
+
+def test_the_preview_shows_a_look_as_export_writes_it(iwad, out):
+    art = Image.new("RGBA", (8, 8))
+    art.paste((200, 90, 30, 255), (3, 3, 5, 5))
+    mod = make_mod(iwad.parent, textures={"titlepic.png": encoded(art)})
+    export(mod, out, look=Look("cartoon"))
+    modpipe.save_preview(mod, out / "page")
+    (shown,) = out.glob("page/*/art/*-cartoon.png")
+    assert pixels(shown) == pixels(out / "graphics/TITLEPIC.png") != art.tobytes()

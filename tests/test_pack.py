@@ -331,3 +331,15 @@ def test_a_build_into_the_textures_folder_is_not_packed(tmp_path):
     before = packed(mod)
     modpipe.build(mod, mod / "textures")
     assert packed(mod) == before
+
+
+def test_a_level_that_the_mod_never_mentions_gets_the_missions_textures(tmp_path):
+    mod = make_mod(tmp_path, textures=["rock001.png", "level02/rock002.png"])
+    assert sorted(packed(mod, level=9, target="d2x-xl-1")) == ["textures/rock001.tga"]
+
+
+def test_a_folder_that_is_no_mod_is_not_swept_into_a_pack(tmp_path):
+    make_mod(write(tmp_path / "home", {"diary.txt": "private"}), textures=["rock001.png"])
+    done = run("pack", tmp_path / "home", "-o", tmp_path / "m.zip", status=2)
+    assert "home is no mod" in done.stderr and "mods/m" in done.stderr
+    assert not (tmp_path / "m.zip").exists()

@@ -1,10 +1,7 @@
 """One image's files: a PNG for each frame, the maps beside them, and the original."""
 
-from __future__ import annotations
-
 import hashlib
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,12 +14,10 @@ from modpipe.exporter.subject import Frames, Subject
 from modpipe.glow.methods import Glow, export_tag
 from modpipe.images import png
 from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.looks.look import Look, is_sprite
 from modpipe.manifest import Emissive
 from modpipe.names import file_stem
 from modpipe.settings import Encoding
-
-if TYPE_CHECKING:
-    from modpipe.looks.look import Look
 
 RAW_FOLDER = "raw"  # apart, since an original may be a PNG too
 
@@ -75,7 +70,7 @@ class Writer(Struct, frozen=True):
         """The frames in the chosen look."""
         if not self.look:
             return [picture for picture, _ in frames]
-        palette, sprite = subject.palette(), subject.kind in ("sprites", "graphics")
+        palette, sprite = subject.palette(), is_sprite(subject.kind)
         return [
             self.look.apply(picture, glow.mask if glow else None, palette, sprite=sprite)
             for picture, glow in frames

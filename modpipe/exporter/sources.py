@@ -13,10 +13,10 @@ from modpipe.games.protocol import Asset, Game
 from modpipe.images.palette import Palette
 from modpipe.images.read import EXTENSIONS
 from modpipe.mappings import FILE_NAME, MISSION
-from modpipe.mod import existing_folder
+from modpipe.mod import existing_folder, folder_meant
 from modpipe.palettes import Palettes
 from modpipe.settings import Options, StrPath, check_options
-from modpipe.text import fold
+from modpipe.text import fold, listed
 
 _SOURCES = (
     "Give a game's folder, an archive (HOG, PIG, POG, GOB, WAD, PK3, PAK, BSP or zip), a mod's folder, "
@@ -26,7 +26,7 @@ _SOURCES = (
 
 def open_catalogue(source: StrPath, out: str, level: str | int | None, options: Options) -> Catalogue:
     check_options(options)
-    disk, path = Disk(), os.path.abspath(source)
+    disk, path = Disk(), os.path.abspath(folder_meant(source))
     _check_readable(disk, path, os.fspath(source))
     given = options.get("game_dir")
     game_folder = existing_folder(given, "game folder") if given else None
@@ -80,6 +80,8 @@ def _level_id(typed: str | int | None, game: Game) -> str | None:
     if not game.levels:
         raise ModpipeError("The source has no levels.", "Leave out --level.")
     level = parse_level(typed, game, game.levels)
+    if level != MISSION and level not in game.levels:  # the game may have it, but this source does not
+        raise ModpipeError(f"The source has no level {typed}.", f"Its levels are {listed(game.levels, 40)}.")
     return None if level == MISSION else level
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from modpipe.diagnostics import Diagnostic, diagnose
 from modpipe.glow.plans import Plan, Planner
 from modpipe.images.picture import Format, Header, Rect
-from modpipe.looks.look import Look
+from modpipe.looks.look import Look, is_sprite
 from modpipe.mappings import MISSION
 from modpipe.packer.conversions import Frames, MapFile, ToImage, ToMaps, plan_paths
 from modpipe.packer.jobs import Conversion, Job, Member, Size
@@ -231,7 +231,7 @@ def _paths(texture: Texture) -> tuple[str, ...]:
 
 
 def _is_sprite(texture: Texture) -> bool:
-    return bool(texture.asset and texture.asset.kind in ("sprites", "graphics"))
+    return bool(texture.asset and is_sprite(texture.asset.kind))
 
 
 def _fitted(size: Size, limit: int) -> Size:

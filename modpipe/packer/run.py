@@ -14,6 +14,7 @@ from modpipe.errors import ModpipeError
 from modpipe.images.picture import Format
 from modpipe.looks.look import Look
 from modpipe.manifest import to_json
+from modpipe.mappings import MISSION
 from modpipe.mod import Mod
 from modpipe.output import writing_to
 from modpipe.packer.cache import Cache
@@ -87,8 +88,12 @@ def pack(
     if engine.in_mods_folder and not is_portable(opened.name):
         message = f"The mod's name, {opened.name}, is not legal for a folder on Windows."
         raise ModpipeError(message, "Rename the mod's folder.")
-    resolution = Resolution(sources)
+    # Without game data, the level asked for may be one that the mod never mentions.
+    resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, edition.level or MISSION])))
     diagnostics = full_report(resolution)
+    for problem in diagnostics:
+        if problem.rule == "not-a-mod":  # all that is in it would come along, be it a home folder
+            raise ModpipeError(problem.message, problem.hint)
     if has_errors(diagnostics):
         return Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
 

@@ -13,6 +13,7 @@ from modpipe.glow.plans import Planner
 from modpipe.glow.stock import stock_glows
 from modpipe.images import read
 from modpipe.images.picture import Picture, Rect
+from modpipe.looks.look import is_sprite
 from modpipe.manifest import Emissive
 from modpipe.palettes import Palettes
 from modpipe.previewer.memory import Memory
@@ -53,7 +54,7 @@ class FileArt(Art):
         self._texture = texture
         self._level = level
         self.frames = frames
-        self.sprite = bool(texture.asset and texture.asset.kind == "sprites")
+        self.sprite = bool(texture.asset and is_sprite(texture.asset.kind))
         # A map's name holds a hash of its content.
         contents = [(frame.sha256, frame.rect, frame.emissive and frame.emissive.file) for frame in frames]
         painted = [
@@ -93,7 +94,7 @@ class GameArt(Art):
         self._palettes = palettes
         self._level = level
         self.asset = asset
-        self.sprite = asset.kind == "sprites"
+        self.sprite = is_sprite(asset.kind)
         palette, game = palettes.of(asset, level), palettes.game
         owner = None if game.assets.get(asset.key) is asset else level
         self.id = content_id(
