@@ -1,5 +1,6 @@
 """Same bytes every time, whole or not at all, and nothing read or written that should not be."""
 
+import functools
 import os
 import random
 import subprocess
@@ -9,11 +10,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import modpipe
 from modpipe.output import user_cache
 from modpipe.packer import stream
-from tests.support import SAMPLES, command, eventually, make_mod, picture, run, snapshot, write
+from tests.support import SAMPLES, command, encoded, eventually, make_mod, picture, run, snapshot, write
 from tests.test_pack import RECORD, members, packed, refusal
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, limits or names that Windows lacks")
@@ -231,3 +233,19 @@ def test_a_killed_pack_is_mended_by_the_next(tmp_path, name):
     modpipe.pack(mod, out)
     modpipe.pack(mod, tmp_path / "clean" / name)
     assert snapshot(tmp_path / "out") == snapshot(tmp_path / "clean")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+@pytest.mark.parametrize("arguments", [("pack", "--format", "tga"), ("export",), ("preview",)])
+def test_running_out_of_memory_is_a_message(tmp_path, arguments):
+    import resource
+
+    mod = make_mod(tmp_path, textures={"huge.png": _blank_png(8192)})
+    cap = lambda: resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))  # noqa: E731
+    done = run(*arguments, mod, "-o", tmp_path / "out", status=2, preexec_fn=cap)
+    assert "not enough memory" in done.stderr
+
+
+@functools.cache
+def _blank_png(side):
+    return encoded(Image.new("RGBA", (side, side)), compress_level=1)

@@ -1,10 +1,8 @@
 """`export`: a game's or mod's images as PNG, with emissive maps."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Unpack, get_args
+from typing import Unpack, get_args
 
 from modpipe import manifest
 from modpipe.diagnostics import Diagnostic, diagnose
@@ -17,13 +15,11 @@ from modpipe.exporter.selection import select
 from modpipe.exporter.sources import open_catalogue
 from modpipe.exporter.subject import Catalogue, Subject
 from modpipe.games.protocol import Kind
+from modpipe.looks.look import Look
 from modpipe.output import locked, make_subfolder, remove_temporary, write_file, writing_to
-from modpipe.parallel import Progress, each
+from modpipe.parallel import Progress, each, out_of_memory
 from modpipe.settings import Options, StrPath
 from modpipe.text import count, listed
-
-if TYPE_CHECKING:
-    from modpipe.looks.look import Look
 
 
 def export(
@@ -61,22 +57,12 @@ def export(
             originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
             folder = Folder(out, {original.file: original.sha256 for original in originals})
             writer = Writer(folder, catalogue.encoding, rgba, raw, look)
-            exported = _write_images(catalogue, subjects, writer, progress, problems)
-            playables: list[Playable] = []
-            sheets: list[str] = []
-            if animated:
-                from modpipe.exporter.animations import write_animations
-
-                playables, found = write_animations(catalogue, list(exported), writer, progress)
-                problems += found
-            if sheet:
-                from modpipe.exporter.sheets import write_sheets
-
-                sheets, found = write_sheets(list(exported.items()), writer, progress)
-                problems += found
-            images = in_order(image for frames in exported.values() for image in frames)
-            game = catalogue.game.dialect.id
-            result = Exported(1, game, catalogue.report(problems), images, in_order(playables), sheets)
+            try:
+                result = _write_all(
+                    catalogue, subjects, writer, progress, problems, animated=animated, sheet=sheet
+                )
+            except MemoryError:
+                raise out_of_memory("this export") from None
             write_file(os.path.join(out, manifest.FILE_NAME), manifest.to_json(merged(result, earlier, out)))
     return result
 
@@ -105,6 +91,34 @@ def _with_palettes(
             message = f"There is no {what} for {count(len(names), 'image')}: {listed(names, 4)}."
             problems.append(diagnose("no-palette", file, message, hints[what]))
     return usable
+
+
+def _write_all(
+    catalogue: Catalogue,
+    subjects: list[Subject],
+    writer: Writer,
+    progress: Progress | None,
+    problems: list[Diagnostic],
+    *,
+    animated: bool,
+    sheet: bool,
+) -> Exported:
+    exported = _write_images(catalogue, subjects, writer, progress, problems)
+    playables: list[Playable] = []
+    sheets: list[str] = []
+    if animated:
+        from modpipe.exporter.animations import write_animations
+
+        playables, found = write_animations(catalogue, list(exported), writer, progress)
+        problems += found
+    if sheet:
+        from modpipe.exporter.sheets import write_sheets
+
+        sheets, found = write_sheets(list(exported.items()), writer, progress)
+        problems += found
+    images = in_order(image for frames in exported.values() for image in frames)
+    game = catalogue.game.dialect.id
+    return Exported(1, game, catalogue.report(problems), images, in_order(playables), sheets)
 
 
 def _write_images(

@@ -19,7 +19,7 @@ from modpipe.mod import Mod
 from modpipe.packer.cache import Cache
 from modpipe.packer.jobs import Job, Made, Member
 from modpipe.packer.sink import Sink
-from modpipe.parallel import Progress
+from modpipe.parallel import Progress, out_of_memory
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
 MAX_IN_FLIGHT = 256 << 20  # the weight of the jobs under way; one heavier job runs alone
@@ -84,7 +84,10 @@ class Stream:
             pool.shutdown(cancel_futures=True)
 
     def _run_batch(self, jobs: list[Job]) -> list[_Outcome]:
-        return [self._run(job) for job in jobs]
+        try:
+            return [self._run(job) for job in jobs]
+        except MemoryError:
+            raise out_of_memory(max(jobs, key=lambda job: job.weight).members[0].source) from None
 
     def _run(self, job: Job) -> _Outcome:
         try:

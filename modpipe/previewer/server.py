@@ -163,6 +163,8 @@ class Server:
             data = await self._loop.run_in_executor(self._painters, draw)
         except (BadData, IndexError) as error:
             raise HTTPException(404, f"The picture cannot be shown: {error}.") from None
+        except MemoryError:
+            raise HTTPException(503, "There is not enough memory for the picture.") from None
         except (ModpipeError, msgspec.DecodeError) as error:
             raise HTTPException(400, str(error)) from None
         return Response(data, media_type="image/png", headers=_FRESH if query else _LASTING)

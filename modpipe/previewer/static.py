@@ -16,7 +16,7 @@ from modpipe.errors import BadData, ModpipeError
 from modpipe.mappings import MISSION
 from modpipe.mod import mod_folder
 from modpipe.output import make_subfolder, remove_temporary, user_cache, write_file, writing_to
-from modpipe.parallel import Progress, each
+from modpipe.parallel import Progress, each, out_of_memory
 from modpipe.previewer import page_files
 from modpipe.previewer.art import FileArt
 from modpipe.previewer.catalog import Catalog
@@ -135,6 +135,8 @@ def _write_pictures(
             message = f"{file.rpartition('/')[2]} cannot be used: {error}."
             hint = "Save it again from your paint program, as dds, png or tga."
             return diagnose("broken-image", file, message, hint)
+        except MemoryError:
+            raise out_of_memory(shot.name) from None
         return names
 
     shots = {(shot.art, shot.frame): shot for detail in details for shot in (*detail.after, *detail.before)}
