@@ -68,7 +68,7 @@ def _content(manifest: Manifest, entry: Entry | None) -> Hashable:
         )
         for frame in entry.frames
     )
-    return entry.status, entry.source, frames
+    return entry.status, entry.sha256, frames
 
 
 def _map_content(manifest: Manifest, file: str) -> Hashable:

@@ -5,6 +5,7 @@ A build reads the disk only through one `Disk`, so the record says what to watch
 
 import os
 import stat
+import sys
 
 from msgspec import Struct
 
@@ -52,7 +53,9 @@ def list_folder(path: str) -> Listing:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino & (1 << 63) - 1
+    # On Windows `st_ctime` shows no edit, and differs between a path and the same file opened.
+    changed = 0 if sys.platform == "win32" else status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, changed, status.st_ino & (1 << 63) - 1
 
 
 def take_stamp(path: str) -> Stamp | None:

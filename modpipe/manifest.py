@@ -39,12 +39,13 @@ class Frame(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
-    """What a texture gets. `source` is the game file that holds it, if that is the level's own."""
+    """What a texture gets. For a level's own art, `source` is its file and `sha256` a hash of its pixels."""
 
     status: Status
     via: Via
     line: int | None = None
     source: str | None = None
+    sha256: str | None = None
     frames: tuple[Frame, ...]
 
 

@@ -103,9 +103,9 @@ def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
 @pytest.mark.parametrize("platform", ["linux", "win32"])
 def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, platform):
     mod, out = make_mod(tmp_path, "", {"a.tga": indexed([240, 10], kind="tga")}, SETTINGS), tmp_path / "out"
-    if platform == "win32":  # where the third time in a stamp is that of the file's creation
+    if platform == "win32":  # where a stamp has no change time
         monkeypatch.setattr("modpipe.builder.store.sys", type("sys", (), {"platform": platform}))
-        monkeypatch.setattr("modpipe.disk.stamp_of", lambda s: (s.st_size, s.st_mtime_ns, 1, s.st_ino))
+        monkeypatch.setattr("modpipe.disk.sys", type("sys", (), {"platform": platform}))
     settle()
     before, status = modpipe.build(mod, out), (mod / "textures/a.tga").stat()
     write(mod, {"textures/a.tga": indexed([10, 240], kind="tga")})

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 import modpipe
+from tests.games import descent_files
 from tests.support import SAMPLES, indexed, make_mod, picture, run, write
 
 RED, GREEN, BLUE = (picture(colour) for colour in [(255, 0, 0), (0, 255, 0), (0, 0, 255)])
@@ -129,3 +130,13 @@ def test_a_zip_member_unpacks_to_no_more_than_it_claims(releases, tmp_path, meth
         assert tracemalloc.get_traced_memory()[1] < len(record) / 2
     finally:
         tracemalloc.stop()
+
+
+def test_an_edit_inside_a_pog_is_a_change(tmp_path):
+    def release(name, index):
+        descent_files.write(tmp_path / name, descent_files.d2_files())
+        art = {2: descent_files.Image("x", index), 1: descent_files.Image("y", 5)}
+        return make_mod(tmp_path / name, files={"d2leva-1.pog": descent_files.pog(art)})
+
+    found = changes(release("old", 7), release("new", 8))
+    assert [(level, change) for level, _, change in found] == [("level01", "changed")]

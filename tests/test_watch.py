@@ -248,7 +248,7 @@ def test_on_windows_an_untouched_file_does_not_look_changed(tmp_path, monkeypatc
         status = real(handle)
         return os.stat_result(status, {"st_mtime_ns": status.st_mtime_ns, "st_ctime_ns": 1})
 
-    monkeypatch.setattr("modpipe.builder.store.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("modpipe.disk.sys", type("sys", (), {"platform": "win32"}))
     monkeypatch.setattr("os.fstat", fstat)
     builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), tmp_path / "out", {})
     builder.run()

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from modpipe.builder import store
-from modpipe.disk import Disk, take_stamp
+from modpipe.disk import Disk
 from modpipe.facts import Facts, study
 from modpipe.manifest import Method
 from modpipe.parallel import Progress, each, out_of_memory
@@ -72,9 +71,7 @@ class Cache:
 
 
 def _study(path: str) -> Facts:
-    # On Windows an open file has another `st_ctime` than its path, by which later looks go (CPython 3.12+).
-    stamp = None if store.stamps_show_edits() else take_stamp(path)
     try:
-        return replace(study(path), stamp=stamp) if stamp else study(path)
+        return study(path)
     except MemoryError:
         raise out_of_memory(path) from None

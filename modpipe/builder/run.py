@@ -135,7 +135,10 @@ def _manifest(resolution: Resolution, maps: Maps) -> Manifest:
     levels = {}
     for level in resolution.levels:
         scope, usage = resolution.scopes[level], resolution.usage(level)
-        own = {key: (scope.get(key) or mission[key]).entry(glows[level][key]) for key in sorted(glows[level])}
+        own = {
+            key: (scope.get(key) or mission[key]).stored_entry(glows[level][key])
+            for key in sorted(glows[level])
+        }
         differing = {key: entry for key, entry in own.items() if entry != entries.get(key)}
         levels[level] = Scope(differing, sorted(usage.shown) if usage else None)
     named = {pick.file.shown: pick.file.path for texture in resolution.textures() for pick in texture.picks}

@@ -46,10 +46,11 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except ModpipeError as error:
+        except (ModpipeError, MemoryError) as error:
             from modpipe.cli.printing import print_error
+            from modpipe.parallel import out_of_memory
 
-            print_error(error)
+            print_error(error if isinstance(error, ModpipeError) else out_of_memory("this command"))
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(130)

@@ -49,7 +49,7 @@ def _diff(before: "_Side", after: "_Side") -> Difference:
         )
 
     def look_alike(was: Entry, now: Entry) -> bool:
-        outlines = [(entry.status, entry.source, len(entry.frames)) for entry in (was, now)]
+        outlines = [(entry.status, entry.sha256, len(entry.frames)) for entry in (was, now)]
         return outlines[0] == outlines[1] and all(map(same_frame, was.frames, now.frames))
 
     changes = compare(before.edition.manifest, after.edition.manifest, look_alike)

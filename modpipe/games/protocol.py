@@ -3,12 +3,14 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from modpipe.diagnostics import Diagnostic, diagnose
 from modpipe.disk import Disk
+from modpipe.errors import BadData
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
 from modpipe.text import fold
@@ -79,6 +81,16 @@ class Asset(ABC):
     @abstractmethod
     def pictures(self, colours: bytes) -> list[Picture]:
         """Each frame, indexed where it can be. `colours` is a `Palette`'s, or empty if none is needed."""
+
+    @cached_property
+    def sha256(self) -> str | None:
+        """Of its pixels, whatever the palette. None if it is damaged."""
+        import hashlib
+
+        try:
+            return hashlib.sha256(b"".join(frame.pixels for frame in self.pictures(bytes(768)))).hexdigest()
+        except BadData:
+            return None
 
     def raw(self) -> tuple[str, bytes] | None:
         """The extension and content of the original file, if there is such a thing."""

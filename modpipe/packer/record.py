@@ -20,7 +20,7 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
                     status="replaced", via=texture.source.via, frames=_frames(spots, written)
                 )
             elif texture.source.via == "pog" and level != MISSION:  # there it hides the pack's texture
-                entries[key] = texture.entry()
+                entries[key] = texture.stored_entry()
         usage = layout.resolution.usage(level)
         scopes[level] = Scope(entries, sorted(usage.shown) if usage else None)
     files = {name: written[name].entry for name in sorted(written)}

@@ -19,11 +19,10 @@ from modpipe.mod import Mod
 from modpipe.packer.cache import Cache
 from modpipe.packer.jobs import Job, Made, Member
 from modpipe.packer.sink import Sink
-from modpipe.parallel import Progress, out_of_memory
+from modpipe.parallel import Progress, out_of_memory, worker_count
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
 MAX_IN_FLIGHT = 256 << 20  # the weight of the jobs under way; one heavier job runs alone
-MAX_WORKERS = 8
 
 _BATCH_WEIGHT = 1 << 20  # handing a small file to a thread costs more than packing it
 _MIN_WEIGHT = 1 << 14
@@ -68,7 +67,7 @@ class Stream:
                 progress("Packing", done, len(jobs))
 
     def _outcomes(self, jobs: Sequence[Job]) -> Iterator[_Outcome]:
-        workers = min(os.cpu_count() or 1, MAX_WORKERS)
+        workers = worker_count()
         pool = ThreadPoolExecutor(workers)
         waiting: deque[tuple[Future[list[_Outcome]], int]] = deque()
         try:

@@ -3,6 +3,7 @@
 from itertools import repeat
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.diagnostics import Diagnostic
 from modpipe.games.protocol import Asset
@@ -46,3 +47,8 @@ class Texture(Struct, frozen=True, gc=False):
             source=source.art.origin if source.art and source.art is not self.asset else None,
             frames=tuple(frames),
         )
+
+    def stored_entry(self, maps: list[Emissive | None] | None = None) -> Entry:
+        """For a manifest, from which `diff` must be able to tell that a level's own art has changed."""
+        entry = self.entry(maps)
+        return replace(entry, sha256=self.source.art.sha256) if self.source.art else entry
