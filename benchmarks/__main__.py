@@ -13,7 +13,9 @@ NAMES = ("build", "watch", "export", "pack", "looks", "preview")
 
 def main() -> None:
     for name in sys.argv[1:] or NAMES:
-        print(f"\n## {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|")
+        print(
+            f"\n### {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|"
+        )
         with tempfile.TemporaryDirectory() as workdir:
             os.environ["MODPIPE_CACHE"] = os.path.join(workdir, "cache")
             for row in import_module(f"benchmarks.{name}").measure(Path(workdir)):
@@ -26,7 +28,7 @@ def _cells(row: Row) -> list[str]:
     if row.peer:
         times = row.peer.seconds / row.ours.seconds
         peer = f"{row.peer_name}: {_duration(row.peer)}"
-        ratio = f"{times:.1f}x as fast" if times >= 1 else f"{1 / times:.1f}x as long"
+        ratio = f"{times:.2f}x as fast" if times >= 1 else f"{1 / times:.2f}x as long"
     goal = row.target + {True: "", False: ": **missed**", None: ""}[row.met]
     return [row.job, _duration(row.ours), memory, peer, "; ".join(filter(None, [ratio, row.remark])), goal]
 

@@ -76,6 +76,8 @@ def _maps(game: Path) -> Iterator[Row]:
     mod = mapped_mod(game, 2000, levels=100)
     yield Row("cold build, 2,000 maps, 100 levels", _cold(mod, *_glowing(mod)))
     yield Row("check, 2,000 textures, 100 levels", timed(modpipe("check", mod)))
+    yield Row("API: the same check", timed(partial(api.check, mod)))
+    yield Row("API: pack, 2,000 textures", timed(partial(api.pack, mod, game / "m.zip")))
     yield Row("explain, 2,000 textures", timed(modpipe("explain", mod, "t000021", "--level", 1)))
     yield Row(
         "diff, manifest against mod, 2,000 textures",

@@ -9,6 +9,7 @@ import pickle
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Row, faster, modpipe, timed
@@ -90,6 +91,7 @@ def measure(workdir: Path) -> Iterator[Row]:
         )
         remark = f"given the pixels too, modpipe's writer is {pillow.seconds / writer.seconds:.1f}x as fast"
         yield faster(f"export {title} ({files:,} files)", ours, "Pillow, given the pixels", pillow, 2, remark)
+        yield Row("API: the same export", timed(partial(export, path, out), before=empty_out))
 
 
 def _decode(source: Path, out: Path, store: Path) -> int:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from modpipe.blob import Blob
+
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_mods"
 
@@ -32,6 +34,10 @@ def indexed(indices, width=None, palette=PALETTE, kind="png", **options):
     image = Image.frombytes("P", (width, len(indices) // width), bytes(indices))
     image.putpalette(palette)
     return encoded(image, kind, **options)
+
+
+def blob_of(name, data):
+    return Blob(name, len(data), lambda offset, size: data[offset : offset + size])
 
 
 def write(folder, files):

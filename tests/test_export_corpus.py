@@ -10,9 +10,8 @@ import pytest
 from PIL import Image
 
 from modpipe import export
-from modpipe.blob import Blob
 from modpipe.games.dark_forces.gob import gob_entries
-from tests.support import rules, write
+from tests.support import blob_of, rules, write
 
 
 def expected(corpus, game):
@@ -61,9 +60,7 @@ def test_dark_forces(corpus, tmp_path, name):
         assert "no-palette" in rules(export(corpus / "dark-forces" / wanted["file"], out).diagnostics)
         with zipfile.ZipFile(corpus / "dark-forces" / mods[lender["mod"]]["file"]) as archive:
             gob = archive.read(*mods[lender["mod"]]["archives"])
-        palette = next(
-            one for one in gob_entries(Blob.of_bytes("", gob)) if one.name.upper() == lender["file"]
-        )
+        palette = next(one for one in gob_entries(blob_of("", gob)) if one.name.upper() == lender["file"])
         options["palette"] = write(tmp_path, {"lent.pal": palette.read()}) / "lent.pal"
     exported = export(corpus / "dark-forces" / wanted["file"], out, rgba=True, **options)
     found = {}

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modpipe.blob import Blob
 from modpipe.disk import Disk
 from modpipe.errors import BadData
 from modpipe.games import dark_forces
@@ -17,6 +16,7 @@ from tests.games import dark_forces_files as make
 from tests.games.dark_forces_files import ROWS
 from tests.games.doom_files import pk3
 from tests.games.fuzzing import survives_damage
+from tests.support import blob_of
 
 GREY = bytes(value for value in range(256) for _ in range(3))
 WAX = make.wax(
@@ -25,7 +25,7 @@ WAX = make.wax(
 
 
 def art(kind, data):
-    return kind(File(Blob.of_bytes("A.X", data), "A.X", False))
+    return kind(File(blob_of("A.X", data), "A.X", False))
 
 
 @st.composite
@@ -113,7 +113,7 @@ def test_a_bad_image_says_why(kind, data, reason):
 def test_level_files_read_alike_however_they_were_saved(encoding, line_end):
     def saved(data):
         text = "# A title\r\n\r\n" + data.decode().lower()
-        return Blob.of_bytes("x", text.replace("\r\n", line_end).encode(encoding))
+        return blob_of("x", text.replace("\r\n", line_end).encode(encoding))
 
     assert read_lev(saved(make.lev("A.PAL", "B.BM", "", "B.BM"))) == Lev("A.PAL", ["B.BM", "", "B.BM"])
     assert read_level_list(saved(make.level_list("ONE"))) == [Level("one", "the one")]
@@ -121,7 +121,7 @@ def test_level_files_read_alike_however_they_were_saved(encoding, line_end):
 
 def test_a_comment_may_be_in_a_dos_code_page():
     data = "# J\u00fcrgen\r\n".encode("cp437") + make.lev("A.PAL")
-    assert read_lev(Blob.of_bytes("x", data)) == Lev("A.PAL", [])
+    assert read_lev(blob_of("x", data)) == Lev("A.PAL", [])
 
 
 MOD = {

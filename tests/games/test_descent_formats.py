@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modpipe.blob import Blob
 from modpipe.errors import BadData
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.level import read_level
@@ -14,12 +13,13 @@ from modpipe.games.descent.rle import decode_rle
 from modpipe.games.descent.tbl import read_tbl
 from tests.games import descent_files as make
 from tests.games.descent_files import Image
+from tests.support import blob_of
 
 GREY = bytes([9] * 768)
 
 
 def blob(data, name="file"):
-    return Blob.of_bytes(name, data)
+    return blob_of(name, data)
 
 
 def test_a_hog_mixes_short_and_long_names():
