@@ -59,6 +59,13 @@ class Blob:
             raise BadData("it became shorter while it was read")
         return data
 
+    def peek(self, count: int) -> bytes:
+        """The first bytes, or the last if `count` is negative. Nothing if it cannot be read."""
+        try:
+            return self[:count] if count > 0 else self[count:]
+        except BadData:
+            return b""
+
     def unpack(self, layout: str, offset: int = 0) -> tuple[Any, ...]:
         return struct.unpack(layout, self.read(offset, struct.calcsize(layout)))
 

@@ -27,6 +27,10 @@ class Listing(Struct, frozen=True):
     error: str = ""
 
 
+def is_unicode(path: str) -> bool:
+    return path.isascii() or path.encode(errors="replace").decode() == path
+
+
 def list_folder(path: str) -> Listing:
     try:
         with os.scandir(path) as scan:
@@ -38,7 +42,7 @@ def list_folder(path: str) -> Listing:
     files, folders, links = [], [], set()
     for entry in entries:
         name = entry.name
-        if not name.isascii() and name.encode(errors="replace").decode() != name:
+        if not is_unicode(name):
             continue  # not Unicode, so no mapping line or manifest could name it
         try:
             if entry.is_file():

@@ -10,6 +10,8 @@ from modpipe.errors import BadData
 from modpipe.images import read
 from modpipe.images.picture import Header, Picture
 
+CHANGING = "it kept changing while it was read"
+
 _SMALL = 1 << 17
 
 
@@ -40,6 +42,14 @@ def study(path: str) -> Facts:
         return Facts(read.probe(data, path), "", sha256, stamp)
     except BadData as error:
         return Facts(None, str(error), sha256, stamp or take_stamp(path))
+
+
+def read_again(path: str, facts: Facts) -> bytes:
+    """Only the very bytes that were studied: by now the path may be a link to something else."""
+    data = read_file(path, read.MAX_FILE)
+    if hashlib.sha256(data).hexdigest() != facts.sha256:
+        raise BadData(CHANGING)
+    return data
 
 
 def load_picture(path: str) -> Picture:

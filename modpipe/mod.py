@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from modpipe import mappings, settings
 from modpipe.diagnostics import Diagnostic, diagnose, tidy
-from modpipe.disk import Disk, is_inside
+from modpipe.disk import Disk, is_inside, is_unicode
 from modpipe.errors import BadData, ModpipeError
 from modpipe.games import find_game
 from modpipe.games.protocol import Game
@@ -27,7 +27,7 @@ def existing_folder(path: StrPath, what: str) -> str:
     if not os.path.isdir(folder):
         problem = "is a file, not a folder" if os.path.exists(folder) else "does not exist"
         raise ModpipeError(f"The {what} {os.fspath(path)} {problem}.", "Check the path.")
-    if folder.encode(errors="replace").decode() != folder:
+    if not is_unicode(folder):
         raise ModpipeError(f"The path of the {what} is not valid Unicode.", "Rename the folder.")
     # Windows takes any letter case. Paths are compared and shown, so they need the disk's spelling.
     real = os.path.realpath(folder)
@@ -91,9 +91,9 @@ class Mod:
             path = path[len(self._prefix) :] or "."
         return path.replace(os.sep, "/")
 
-    def path(self, shown: str) -> str:
-        """The inverse of `shown`."""
-        return os.path.normpath(os.path.join(self.game_folder, shown))
+    def game_level(self, level: str) -> str | None:
+        """A level as the game's methods take it: None for the mission, or for one that the data lacks."""
+        return level if level != mappings.MISSION and level in self.game.levels else None
 
     def trusts(self, path: str) -> bool:
         """Whether pixels from there may be packed, served or made into maps."""

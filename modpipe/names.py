@@ -3,6 +3,7 @@
 import re
 
 MAP_SUFFIXES = ("_mtl", "_glow", "_luma")
+SUFFIX_OF_ENCODING = {"mask": "_mtl", "colour": "_glow"}
 
 # `^` for a backslash and `#` for a leading star are what Doom and Quake engines look for.
 _STAND_INS = {"\\": "^", "*": "#"}

@@ -5,7 +5,6 @@ from typing import Literal
 
 from modpipe.blob import Blob
 from modpipe.disk import Disk
-from modpipe.errors import BadData
 
 PACK_RECORD = ".modpipe-pack.json"
 EXPORT_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
@@ -19,8 +18,5 @@ def manifest_writer(start: bytes) -> Literal["build", "export"] | None:
 
 def is_pack(disk: Disk, path: str) -> bool:
     """The record is a zip's last member, so its name ends the directory of members."""
-    try:
-        end = Blob.of_file(disk, path)[-200:]
-    except BadData:
-        return False
+    end = Blob.of_file(disk, path).peek(-200)
     return bool(re.search(rb"(?s)%s.{0,32}PK[\x05\x06]\x06" % re.escape(PACK_RECORD.encode()), end))

@@ -60,3 +60,8 @@ def listed(names: Collection[str], limit: int = 8) -> str:
     """Names for a message: `a, b, c and 12 more`."""
     shown = ", ".join(list(names)[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts e1m2 before e1m10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(9), fold(name))

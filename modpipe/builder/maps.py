@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from modpipe.builder.cache import Cache, Made
 from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.disk import Disk, list_folder, read_file
-from modpipe.errors import BadData
+from modpipe.disk import Disk, list_folder
+from modpipe.facts import read_again
 from modpipe.glow.plans import BadImage, Plan, Planner
-from modpipe.images import png, read
+from modpipe.images import png
 from modpipe.manifest import Emissive
 from modpipe.mappings import MISSION
-from modpipe.names import built_map_name, is_built_map
+from modpipe.names import SUFFIX_OF_ENCODING, built_map_name, is_built_map
 from modpipe.output import create_file, is_temporary, make_subfolder, write_file
 from modpipe.parallel import Progress, each, out_of_memory
 from modpipe.resolver.resolution import Resolution
@@ -24,7 +24,6 @@ from modpipe.resolver.texture import Texture
 from modpipe.text import listed
 
 FOLDER = "emissive"
-CHANGING = "it kept changing while it was read"
 
 
 class _Job(Struct, frozen=True):
@@ -142,7 +141,7 @@ class Maps:
         loaded: dict[str, bytes] = {}
 
         def load(path: str) -> bytes:
-            return loaded.get(path) or loaded.setdefault(path, self._load(path))
+            return loaded.get(path) or loaded.setdefault(path, read_again(path, self._resolution.facts[path]))
 
         if plan.is_painted_art(load):
             yield from (Made() for _ in plan.files)
@@ -159,14 +158,8 @@ class Maps:
             else:
                 yield Made(glow.method, ambiguous=glow.ambiguous) if glow else Made()
 
-    def _load(self, path: str) -> bytes:
-        data = read_file(path, read.MAX_FILE)
-        if hashlib.sha256(data).hexdigest() != self._resolution.facts[path].sha256:
-            raise BadData(CHANGING)
-        return data
-
     def _name(self, stem: str, made: Made) -> str:
-        return built_map_name(stem, made.sha256, "_mtl" if self._encoding == "mask" else "_glow")
+        return built_map_name(stem, made.sha256, SUFFIX_OF_ENCODING[self._encoding])
 
     def _record(
         self, level: str, texture: Texture, job: _Job | None, frames: tuple[Made, ...] | None

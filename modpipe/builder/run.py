@@ -10,12 +10,12 @@ from msgspec import Struct
 from modpipe import manifest
 from modpipe.builder import store
 from modpipe.builder.cache import Cache
-from modpipe.builder.maps import CHANGING, Maps
+from modpipe.builder.maps import Maps
 from modpipe.builder.receipt import Receipt
 from modpipe.checks.run import problems_of
 from modpipe.diagnostics import has_errors
 from modpipe.disk import Disk
-from modpipe.facts import Facts
+from modpipe.facts import CHANGING, Facts
 from modpipe.manifest import FileEntry, Manifest, Scope
 from modpipe.mappings import MISSION
 from modpipe.mod import Mod

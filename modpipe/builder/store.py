@@ -1,9 +1,10 @@
-"""The files in `OUT/.modpipe`. One that is damaged, or that another installation wrote, counts as absent."""
+"""Cache files. One that is damaged, or that another installation wrote, counts as absent."""
 
+import os
 import sys
-import zlib
 from typing import TypeVar
 
+import deflate
 import msgspec
 
 from modpipe.disk import Stamp, read_file, take_stamp
@@ -22,13 +23,13 @@ Value = TypeVar("Value")
 
 def save(path: str, value: object) -> None:
     data = msgspec.msgpack.encode(value)
-    write_file(path, _checksum(data) + data)
+    write_file(path, _checksum(path, data) + data)
 
 
 def load(path: str, kind: type[Value]) -> Value | None:
     try:
         data = memoryview(read_file(path, _MAX_BYTES))
-        return msgspec.msgpack.decode(data[4:], type=kind) if _checksum(data[4:]) == data[:4] else None
+        return msgspec.msgpack.decode(data[4:], type=kind) if _checksum(path, data[4:]) == data[:4] else None
     except (BadData, msgspec.DecodeError):
         return None
 
@@ -44,6 +45,8 @@ def is_settled(stamp: Stamp, read_at: int) -> bool:
     return read_at - changed > (_CLOCK_TICK if changed % 10_000_000 else _COARSE_CLOCK_TICK)
 
 
-def _checksum(data: bytes | memoryview) -> bytes:
+def _checksum(path: str, data: bytes | memoryview) -> bytes:
     # This file's stamp tells installations from git apart, which may share a version number.
-    return zlib.crc32(data, zlib.crc32(f"{__version__} {take_stamp(__file__)}".encode())).to_bytes(4)
+    seed = f"{__version__} {take_stamp(__file__)} {os.path.basename(path)}"
+    checksum: int = deflate.crc32(data, deflate.crc32(seed.encode()))
+    return checksum.to_bytes(4)

@@ -27,7 +27,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     for shelf in _shelves_below(resolution, sources.folders["mission"].folder, MAX_DEPTH):
         for stem, files in shelf.images.items():
             # Files beside a winner are reported by the resolver.
-            if files[0].path in resolution.files or any(file.path in resolution.files for file in files):
+            if any(file.path in resolution.files for file in files):
                 continue
             if (shelf, split_frame(stem)[0]) in misfits:
                 continue

@@ -81,13 +81,9 @@ def partial_animations(resolution: Resolution) -> Iterator[Diagnostic]:
                 key for key in animation.keys if key not in scope and key not in resolution.scopes[MISSION]
             ]
             if replaced and left:
-                first, line = replaced[0], replaced[0].source.line
-                file = resolution.mod.mappings_file if line or not first.picks else first.picks[0].file.shown
-                message = f"{first.key} is replaced, but its animation also has {listed(left)}."
+                message = f"{replaced[0].key} is replaced, but its animation also has {listed(left)}."
                 hint = "Replace every frame, or the texture will flicker between old and new."
-                yield diagnose(
-                    "partial-animation", file, message, hint, line.number if line else None, first.key
-                )
+                yield replaced[0].problem("partial-animation", resolution.mod.mappings_file, message, hint)
 
 
 def idle_rules(resolution: Resolution) -> Iterator[Diagnostic]:

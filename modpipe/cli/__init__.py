@@ -71,14 +71,13 @@ def modpipe() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # a build makes many objects and next to no cycles
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # we do no algebra, and its threads slow numpy's import
+    # We do no algebra, and its threads slow numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # On Windows click would expand `[level3].png` and `door*` as if they were patterns for files.
     try:
+        # On Windows click would expand `[level3].png` and `door*` as if they were patterns for files.
         modpipe.main(prog_name="modpipe", windows_expand_args=False)
     finally:
         gc.freeze()  # or Python would search all objects for cycles once more on its way out

@@ -15,13 +15,7 @@ from modpipe.settings import Options
 
 @click.command("check")
 @options.mod
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "json", "github"]),
-    default="text",
-    help="`github` prints annotations for GitHub Actions.",
-)
+@options.style("github", "`github` prints annotations for GitHub Actions.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--deep", is_flag=True, help="Decode every image, with its mipmaps.")

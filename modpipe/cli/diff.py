@@ -19,13 +19,7 @@ _NO_CHANGE = "Players will see no change."
 @click.command("diff")
 @click.argument("old", type=options.PATH)
 @click.argument("new", type=options.PATH)
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    help="`markdown` is for release notes.",
-)
+@options.style("markdown", "`markdown` is for release notes.")
 @options.as_json
 @options.game
 @options.maps

@@ -19,6 +19,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON only.
 poll = click.option("--poll", is_flag=True, help="Look for changes by polling, for network drives.")
 
 
+def style(own: str, help: str) -> Callable[[Command], Command]:
+    """`--format`, with text, JSON and one of the command's own."""
+    return click.option(
+        "--format", "style", type=click.Choice(["text", "json", own]), default="text", help=help
+    )
+
+
 def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for decorator in reversed(decorators):

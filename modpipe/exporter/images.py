@@ -16,7 +16,7 @@ from modpipe.images import png
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.looks.look import Look, is_sprite
 from modpipe.manifest import Emissive
-from modpipe.names import file_stem
+from modpipe.names import SUFFIX_OF_ENCODING, file_stem
 from modpipe.settings import Encoding
 
 RAW_FOLDER = "raw"  # apart, since an original may be a PNG too
@@ -81,7 +81,7 @@ class Writer(Struct, frozen=True):
     ) -> Emissive | None:
         if not (pixels := glow.pixels):
             return None
-        file = f"{stem}_mtl.png" if self.encoding == "mask" else f"{stem}_glow.png"
+        file = f"{stem}{SUFFIX_OF_ENCODING[self.encoding]}.png"
         drawn = glow.map(picture, self.encoding)
         problems += self.folder.write_png(file, png.encode(drawn, export_tag(drawn)))
         light = subject.light() if glow.method == "light" else None

@@ -14,7 +14,6 @@ from modpipe.glow.methods import Recipe
 from modpipe.glow.plans import BadImage, Plan, Planner
 from modpipe.images.palette import Palette
 from modpipe.images.read import EXTENSIONS, MAX_FILE
-from modpipe.mappings import MISSION
 from modpipe.mod import Mod
 from modpipe.names import MAP_SUFFIXES, split_frame, texture_name
 from modpipe.palettes import Palettes
@@ -84,7 +83,7 @@ def of_mod(folder: str, out: str, typed_level: str | int | None, options: Option
 
 def _subject_maker(resolution: Resolution, level: str) -> Callable[[Texture], Subject | None]:
     planner, palettes = Planner(resolution), resolution.mod.palettes
-    seen_in = level if level != MISSION and level in resolution.mod.game.levels else None
+    seen_in = resolution.mod.game_level(level)
 
     def subject_of(texture: Texture) -> Subject | None:
         if art := texture.source.art:

@@ -5,7 +5,7 @@ import os
 from msgspec.structs import replace
 
 from modpipe.diagnostics import Diagnostic, tidy
-from modpipe.disk import Disk, is_inside
+from modpipe.disk import Disk, is_inside, is_unicode
 from modpipe.errors import ModpipeError
 from modpipe.exporter.subject import Catalogue, Stock, keep_apart
 from modpipe.games import open_source
@@ -50,7 +50,7 @@ def open_catalogue(source: StrPath, out: str, level: str | int | None, options: 
 def _check_readable(disk: Disk, path: str, typed: str) -> None:
     if not (os.path.isfile(path) or os.path.isdir(path)):
         raise ModpipeError(f"There is no file or folder {typed}.", _SOURCES)
-    if path.encode(errors="replace").decode() != path:
+    if not is_unicode(path):
         raise ModpipeError("The path of the source is not valid Unicode.", "Rename it.")
     if not os.access(path, os.R_OK) or disk.listing(path).error:
         raise ModpipeError(f"{typed} cannot be read.", "Check its permissions.")

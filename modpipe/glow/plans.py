@@ -14,7 +14,6 @@ from modpipe.glow.methods import Authored, Glow, Recipe, authored_glow, find_glo
 from modpipe.glow.stock import stock_glows
 from modpipe.images import png, read
 from modpipe.images.picture import Picture, Rect
-from modpipe.mappings import MISSION
 from modpipe.resolver.resolution import Resolution
 from modpipe.resolver.shelves import ImageFile
 from modpipe.resolver.texture import Texture
@@ -123,6 +122,7 @@ class Plan(Struct, frozen=True):
 class Planner:
     def __init__(self, resolution: Resolution) -> None:
         self._facts = resolution.facts
+        self._mod = resolution.mod
         self._game = resolution.mod.game
         self._palettes = resolution.mod.palettes
         self._rules = Rules(resolution.mod.settings.emissive)
@@ -159,7 +159,7 @@ class Planner:
         rule, asset = self._rules.get(texture.key), texture.asset
         if not rule and not asset:
             return self.plain
-        game_level = level if level != MISSION and level in self._game.levels else None
+        game_level = self._mod.game_level(level)
         light = self._game.light(asset, game_level) if asset and not rule else None
         if rule == "stock" and not asset:
             rule = None  # `check` says that the rule needs game data

@@ -113,6 +113,12 @@ def rgba_palette(colours: bytes, alphas: bytes = b"") -> bytes:
     return bytes(entries)
 
 
+@lru_cache(maxsize=64)
+def game_palette(colours: bytes, hole: int | None = None) -> bytes:
+    """256 RGBA entries, opaque but for the hole."""
+    return rgba_palette(colours, b"" if hole is None else b"\xff" * hole + b"\0")
+
+
 def rgb_palette(entries: bytes) -> bytes:
     """The RGB triples of RGBA entries."""
     colours = bytearray(entries)

@@ -6,16 +6,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
-import deflate
 import msgspec
 
-from modpipe.disk import list_folder, read_file
-from modpipe.errors import BadData
-from modpipe.output import is_temporary, locked, user_cache, write_file
+from modpipe.builder import store
+from modpipe.disk import list_folder
+from modpipe.output import is_temporary, locked, user_cache
 from modpipe.packer.jobs import Conversion, Made
-from modpipe.version import __version__
 
-MAX_ENTRY = 1 << 30
 KEEP_SECONDS = 14 * 24 * 3600  # for the entries of other editions
 
 _SUFFIX = ".made"
@@ -45,20 +42,15 @@ class Cache:
         from PIL import __version__ as pillow_version
 
         contents = [hashlib.sha256(data).digest() for data in files.values()]
-        name = (
-            self._prefix + _digest((__version__, pillow_version, conversion.settings(), contents)) + _SUFFIX
-        )
-        path, seed = os.path.join(self._folder, name), deflate.crc32(name.encode())
+        name = self._prefix + _digest((pillow_version, conversion.settings(), contents)) + _SUFFIX
+        path = os.path.join(self._folder, name)
         self._used.add(name)
-        with suppress(BadData, msgspec.DecodeError):
-            stored = memoryview(read_file(path, MAX_ENTRY))
-            if deflate.crc32(stored[:-4], seed).to_bytes(4) == stored[-4:]:
-                return msgspec.msgpack.decode(stored[:-4], type=list[Made | None]), False
+        if (stored := store.load(path, list[Made | None])) is not None:
+            return stored, False
         made = conversion.run(files)
         if self._writable:
-            data = msgspec.msgpack.encode(made)
             with suppress(OSError):
-                write_file(path, data + deflate.crc32(data, seed).to_bytes(4))
+                store.save(path, made)
         return made, True
 
     def drop_unused(self) -> None:

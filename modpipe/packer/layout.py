@@ -6,11 +6,12 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.diagnostics import Diagnostic
 from modpipe.glow.plans import Plan, Planner
 from modpipe.images.picture import Format, Header, Rect
 from modpipe.looks.look import Look, is_sprite
 from modpipe.mappings import MISSION
+from modpipe.names import SUFFIX_OF_ENCODING
 from modpipe.packer.conversions import Frames, MapFile, ToImage, ToMaps, plan_paths
 from modpipe.packer.jobs import Conversion, Job, Member, Size
 from modpipe.packer.names import composed, is_portable
@@ -162,9 +163,7 @@ class Layout:
         self._report("pack-note", texture, message, hint)
 
     def _report(self, rule: str, texture: Texture, message: str, hint: str) -> None:
-        line = texture.source.line
-        file = self.mod.mappings_file if line or not texture.picks else texture.picks[0].file.shown
-        self.problems.append(diagnose(rule, file, message, hint, line.number if line else None, texture.key))
+        self.problems.append(texture.problem(rule, self.mod.mappings_file, message, hint))
 
     def _is_packable(self, texture: Texture, level: str) -> bool:
         if foreign := next((file for file in texture_files(texture) if not file.trusted), None):
@@ -205,7 +204,7 @@ class Layout:
         if not authored and not self.edition.emissive:
             return None
         format, size = self._map_format, (wanted.size[0], wanted.size[1] * wanted.count)
-        suffix = "_mtl" if self._map_encoding == "mask" else "_glow"
+        suffix = SUFFIX_OF_ENCODING[self._map_encoding]
         header = authored and self.resolution.facts[authored.path].header
         shrunk = self.sizes(texture) != self.source_sizes(texture)
         if authored and header and len(picks) == 1 and not (shrunk or self.edition.emissive):

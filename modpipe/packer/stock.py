@@ -51,7 +51,7 @@ def texture_files(texture: Texture) -> list[ImageFile]:
 
 
 def _is_copy(mod: Mod, texture: Texture, level: str) -> bool:
-    known = level if level in mod.game.levels else None
+    known = mod.game_level(level)
     variant = mod.game.own_art(known).get(texture.key) if known else None
     # A wall's file also replaces the flat of that name, and is no more the mod's for it.
     originals = [variant] if variant else mod.game.find(fold(texture_name(texture.source.stem)))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from modpipe import manifest
 from modpipe.blob import Blob
 from modpipe.disk import Disk, list_folder
-from modpipe.errors import BadData, ModpipeError
+from modpipe.errors import ModpipeError
 from modpipe.names import is_built_map
 from modpipe.signs import PACK_RECORD, is_pack, manifest_writer
 
@@ -42,7 +42,7 @@ def is_junk(name: str) -> str | None:
 def is_game_data(path: str) -> bool:
     folder, name = os.path.split(path.lower())
     if name.endswith((".wad", ".iwad")) and os.path.isfile(path):
-        return _start(path).startswith(b"IWAD")
+        return Blob.of_file(Disk(), path).peek(64).startswith(b"IWAD")
     return bool(_GAME_DATA.fullmatch(name)) or (os.path.basename(folder) == "id1" and name.endswith(".pak"))
 
 
@@ -79,11 +79,4 @@ def output_files(folder: str) -> set[str]:
 
 def _has_manifest(folder: str) -> bool:
     path = os.path.join(folder, manifest.FILE_NAME)
-    return os.path.isfile(path) and bool(manifest_writer(_start(path)))
-
-
-def _start(path: str) -> bytes:
-    try:
-        return Blob.of_file(Disk(), path)[:64]
-    except BadData:  # told when it is packed
-        return b""
+    return os.path.isfile(path) and bool(manifest_writer(Blob.of_file(Disk(), path).peek(64)))

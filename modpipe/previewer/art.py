@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 
 from msgspec import Struct
 
-from modpipe.disk import read_file
-from modpipe.errors import BadData
+from modpipe.facts import read_again
 from modpipe.games.protocol import Asset
 from modpipe.glow.methods import Glow
 from modpipe.glow.plans import Planner
@@ -80,11 +79,7 @@ class FileArt(Art):
         return [glow for _, glow in plan.run(self._load)] if plan else [None] * len(self.frames)
 
     def _load(self, path: str) -> bytes:
-        """Only the very bytes that were resolved: by now the path may be a link to something else."""
-        data = read_file(path, read.MAX_FILE)
-        if hashlib.sha256(data).hexdigest() != self._resolution.facts[path].sha256:
-            raise BadData("it has changed since the last build")
-        return data
+        return read_again(path, self._resolution.facts[path])
 
 
 class GameArt(Art):

@@ -102,7 +102,7 @@ class Catalog:
     def palette(self, key: str, level: str) -> Palette | None:
         """The one whose colormap shades this texture."""
         asset = self.game.assets.get(key)
-        own = self._palettes.of(asset, self._game_level(level)) if asset else None
+        own = self._palettes.of(asset, self.resolution.mod.game_level(level)) if asset else None
         return own or next(iter(self._palettes.declared), None)
 
     def _summary(self, level: str) -> LevelSummary:
@@ -116,9 +116,6 @@ class Catalog:
         texture = self.resolution.texture(key, level)
         assert texture, "callers ask `has` first"
         return texture
-
-    def _game_level(self, level: str) -> str | None:
-        return level if level in self.game.levels else None
 
     def _arts(self, texture: Texture, level: str) -> tuple[FileArt | GameArt | None, GameArt | None]:
         """What replaces a texture, and what it replaces."""
@@ -134,7 +131,7 @@ class Catalog:
     def _game_image(self, asset: Asset | None, level: str) -> GameArt | None:
         if not asset or not self._game_art:
             return None
-        art = GameArt(self._palettes, asset, self._game_level(level), self._edition)
+        art = GameArt(self._palettes, asset, self.resolution.mod.game_level(level), self._edition)
         self.arts.setdefault(art.id, art)
         return art
 

@@ -35,7 +35,7 @@ class Resolution:
             for _, _, picks in chosen:
                 for pick in picks:
                     self.files[pick.file.path] = pick.file
-                    for authored in pick.authored_maps if pick.shelf.maps else ():
+                    for authored in pick.authored_maps:
                         self.files[authored.path] = authored
         self.facts = dict(zip(self.files, inspect(list(self.files.values())), strict=True))
         self.scopes: dict[str, dict[str, Texture]] = {}

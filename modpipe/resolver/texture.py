@@ -5,7 +5,7 @@ from itertools import repeat
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.diagnostics import Diagnostic
+from modpipe.diagnostics import Diagnostic, diagnose
 from modpipe.games.protocol import Asset
 from modpipe.images.picture import Rect
 from modpipe.manifest import Emissive, Entry, Frame, Status
@@ -52,3 +52,9 @@ class Texture(Struct, frozen=True, gc=False):
         """For a manifest, from which `diff` must be able to tell that a level's own art has changed."""
         entry = self.entry(maps)
         return replace(entry, sha256=self.source.art.sha256) if self.source.art else entry
+
+    def problem(self, rule: str, mappings_file: str, message: str, hint: str) -> Diagnostic:
+        """Reported at its line, or at its file if no line chose that."""
+        line = self.source.line
+        file = mappings_file if line or not self.picks else self.picks[0].file.shown
+        return diagnose(rule, file, message, hint, line.number if line else None, self.key)

@@ -1,11 +1,9 @@
 """What BM, FME and WAX assets have in common."""
 
 import os
-from functools import lru_cache
 
 from modpipe.games.dark_forces.files import File
 from modpipe.games.protocol import Asset, Kind
-from modpipe.images.picture import rgba_palette
 
 
 class Art(Asset):
@@ -18,9 +16,3 @@ class Art(Asset):
 
     def raw(self) -> tuple[str, bytes]:
         return self.blob.name.rpartition(".")[2], self.blob.read()
-
-
-@lru_cache(maxsize=64)
-def entries(colours: bytes, transparent: bool) -> bytes:
-    """A picture's palette. Only entry 0 can be a hole."""
-    return rgba_palette(colours, b"\0" if transparent else b"")

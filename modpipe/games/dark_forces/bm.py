@@ -6,10 +6,10 @@ from functools import cached_property
 from msgspec import Struct
 
 from modpipe.errors import BadData
-from modpipe.games.dark_forces.art import Art, entries
+from modpipe.games.dark_forces.art import Art
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
 from modpipe.games.dark_forces.files import File
-from modpipe.images.picture import Picture
+from modpipe.images.picture import Picture, game_palette
 
 MAX_FRAMES = 1024
 
@@ -55,7 +55,12 @@ class Bm(Art):
         frames = self._layout.frames
         data = self.blob.read()
         return [
-            Picture("P", *frame.size, self._rows(data, frame), entries(colours, frame.transparent))
+            Picture(
+                "P",
+                *frame.size,
+                self._rows(data, frame),
+                game_palette(colours, 0 if frame.transparent else None),
+            )
             for frame in frames
         ]
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from modpipe.blob import unpack
 from modpipe.errors import BadData
-from modpipe.games.dark_forces.art import Art, entries
+from modpipe.games.dark_forces.art import Art
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
 from modpipe.games.dark_forces.files import File
-from modpipe.images.picture import Picture
+from modpipe.images.picture import Picture, game_palette
 
 _CELL_HEADER_SIZE = 24
 _FIXED_ONE = 1 << 16
@@ -67,7 +67,7 @@ class _Sprite(Art):
                 rows = packed_rows(data, pose.cell, body, (width, height), colour_runs=False)
             else:
                 rows = plain_rows(data, body, width, height)
-            pictures.append(Picture("P", width, height, rows, entries(colours, True), pose.offset))
+            pictures.append(Picture("P", width, height, rows, game_palette(colours, 0), pose.offset))
         return pictures
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from modpipe.blob import Blob
 from modpipe.errors import BadData
 from modpipe.games.descent import LEVEL_FILES
-from modpipe.text import read_lines
+from modpipe.text import natural_order, read_lines
 
 MAX_SIZE = 1 << 20
 MAX_LEVELS = 999
@@ -93,5 +93,5 @@ def built_in_mission(generation: int, files: Collection[str]) -> Mission:
 def unlisted_mission(files: Collection[str]) -> Mission:
     """Levels that come without a mission file, in the order of their names: 2 before 10."""
     levels = [name for name in files if name.endswith(LEVEL_FILES)]
-    levels.sort(key=lambda name: re.sub(r"[0-9]+", lambda digits: digits[0].zfill(9), name))
+    levels.sort(key=natural_order)
     return Mission("", tuple(levels[:MAX_LEVELS]))

@@ -4,7 +4,6 @@ import os
 
 from modpipe.blob import Blob
 from modpipe.disk import Disk
-from modpipe.errors import BadData
 from modpipe.games.protocol import Dialect, Game
 from modpipe.signs import is_pack
 
@@ -52,16 +51,9 @@ def _archives(disk: Disk, folder: str) -> list[str]:
 
 
 def _iwads(disk: Disk, folder: str) -> list[str]:
-    return [path for path in disk.files(folder, *_ARCHIVES) if _magic(disk, path) == b"IWAD"]
+    return [path for path in disk.files(folder, *_ARCHIVES) if Blob.of_file(disk, path).peek(4) == b"IWAD"]
 
 
 def _may_be_doom(disk: Disk, path: str) -> bool:
-    magic = _magic(disk, path)
+    magic = Blob.of_file(disk, path).peek(4)
     return magic in WAD_MAGICS or (path.lower().endswith(_ARCHIVES) and magic not in _OTHER_WADS)
-
-
-def _magic(disk: Disk, path: str) -> bytes:
-    try:
-        return Blob.of_file(disk, path)[:4]
-    except BadData:
-        return b""

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from modpipe.blob import Blob, unpack
 from modpipe.errors import BadData
-from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, entries, looks_like_patch, paint
+from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, looks_like_patch, paint
 from modpipe.games.doom.texturex import Definition, TextureTable
 from modpipe.games.protocol import Asset, Kind
-from modpipe.images.picture import Picture
+from modpipe.images import png, read
+from modpipe.images.picture import Picture, game_palette
 
 MAX_PAINTED = 2 * MAX_AREA  # the pixels of all the patches in one texture
 
-_PNG = b"\x89PNG\r\n\x1a\n"
-_IMAGE_MAGICS = (_PNG, b"DDS |\0\0\0")
+_IMAGE_MAGICS = (png.MAGIC, b"DDS |\0\0\0")
 _IMAGE_ENDINGS = (".png", ".tga", ".dds", ".jpg", ".jpeg")
 _FLAT_SIZES = {side * side: (side, side) for side in (8, 16, 32, 64, 128, 256)}
 _SCREEN = 320, 200
@@ -33,7 +33,7 @@ def is_picture(name: str, lump: Blob) -> bool:
         return False
     try:
         start = lump[:12]
-        return start.startswith(_PNG) or looks_like_patch(start, lump) or _is_screen(name, lump)
+        return start.startswith(png.MAGIC) or looks_like_patch(start, lump) or _is_screen(name, lump)
     except BadData:
         return True  # so that it is reported
 
@@ -64,8 +64,6 @@ class LumpImage(Asset):
 
     def size(self) -> tuple[int, int]:
         if not self.needs_palette:
-            from modpipe.images import read
-
             header = read.probe(self.lump, self.lump.name)
             return header.width, header.height
         width, height = self._bare_size() or unpack("<hh", self._start)
@@ -82,18 +80,16 @@ class LumpImage(Asset):
         data = self.lump.read()
         self.needs_palette = not self._is_file(data)  # saves opening the archive once more
         if not self.needs_palette:
-            from modpipe.images import read
-
             return read.decode(data, self.lump.name)
         if size := self._bare_size():
             area = size[0] * size[1]
-            return Picture("P", *size, data[:area].ljust(area, b"\0"), entries(colours))
+            return Picture("P", *size, data[:area].ljust(area, b"\0"), game_palette(colours))
         return Patch(data)
 
     def raw(self) -> tuple[str, bytes]:
         data = self.lump.read()
         if data.startswith(_IMAGE_MAGICS):
-            return ".png" if data.startswith(_PNG) else ".dds", data
+            return ".png" if data.startswith(png.MAGIC) else ".dds", data
         return os.path.splitext(self.lump.name)[1].lower() if self._is_file(data) else ".lmp", data
 
     def _is_file(self, start: bytes) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,7 +16,7 @@ from modpipe.games.doom.art import Art
 from modpipe.games.doom.playpal import read_palette, with_colormap
 from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed
+from modpipe.text import fold, listed, natural_order
 
 if TYPE_CHECKING:
     from modpipe.games.doom.animated import Motion
@@ -49,7 +48,7 @@ class Doom(Game):
         maps = [archive.maps for archive in (own if self._own_maps else self._stack)]
         self._lumps = {fold(name): lumps for named in maps for name, lumps in named.items()}
         self._maps: dict[str, Map | None] = {}
-        self.levels = {level: Level(level) for level in sorted(self._lumps, key=_in_number_order)}
+        self.levels = {level: Level(level) for level in sorted(self._lumps, key=natural_order)}
         if self._stack[0].is_iwad and "PLAYPAL" in self._stack[0].loose:
             self.title = f"Doom ({self._stack[0].name})"
             # ZDoom's TEXTURES lump defines further names, and is not read.
@@ -161,7 +160,3 @@ class Doom(Game):
             yield
         except BadData as error:
             self.report_damage(path, what, error)
-
-
-def _in_number_order(level: str) -> str:
-    return re.sub("[0-9]+", lambda number: number[0].zfill(8), level)

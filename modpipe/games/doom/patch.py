@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from modpipe.blob import Blob, unpack
 from modpipe.errors import BadData
-from modpipe.images.picture import Picture, rgba_palette
+from modpipe.images.picture import Picture, game_palette
 
 MAX_SIDE = 8192
 MAX_AREA = 1 << 24
@@ -54,7 +54,7 @@ class Patch:
         return self.data.find(index, min(self.columns)) >= 0
 
     def draw(self, canvas: bytearray, width: int, left: int, top: int) -> None:
-        """Onto rows of `width` indices, clipped. This loop is most of the time that an export takes."""
+        """Onto rows of `width` indices, clipped. This loop is the hottest in an export."""
         data = self.data
         first_row, end_row = max(0, -top), min(self.height, len(canvas) // width - top)
         first_column = max(0, -left)
@@ -103,7 +103,9 @@ def paint(
 
     def over(hole: int) -> Picture:
         pixels = drawn(hole)
-        return Picture("P", width, height, pixels, entries(colours, hole if hole in pixels else None), offset)
+        return Picture(
+            "P", width, height, pixels, game_palette(colours, hole if hole in pixels else None), offset
+        )
 
     holes = _holes(fullbright)
     if not any(patch.may_use(holes[0]) for patch, _, _ in layers):
@@ -111,19 +113,13 @@ def paint(
     # Only holes differ between two backgrounds, and only real pixels put the one into the other.
     first, second = drawn(holes[0]), drawn(holes[1])
     if first == second:
-        return Picture("P", width, height, first, entries(colours), offset)
+        return Picture("P", width, height, first, game_palette(colours), offset)
     if holes[0] not in second:
-        return Picture("P", width, height, first, entries(colours, holes[0]), offset)
+        return Picture("P", width, height, first, game_palette(colours, holes[0]), offset)
     for hole in holes[1:]:
         if hole not in first:
             return over(hole)
     return _true_colour(first, second, size, colours, offset)
-
-
-@lru_cache(maxsize=64)
-def entries(colours: bytes, hole: int | None = None) -> bytes:
-    """A picture's palette, opaque but for the hole."""
-    return rgba_palette(colours, b"" if hole is None else b"\xff" * hole + b"\0")
 
 
 @lru_cache(maxsize=4)
@@ -137,6 +133,6 @@ def _true_colour(
     difference = (int.from_bytes(first) ^ int.from_bytes(second)).to_bytes(len(first))
     pixels = bytearray(4 * len(first))
     for channel in range(3):
-        pixels[channel::4] = first.translate(entries(colours)[channel::4])
+        pixels[channel::4] = first.translate(game_palette(colours)[channel::4])
     pixels[3::4] = difference.translate(b"\xff" + bytes(255))
     return Picture("RGBA", *size, bytes(pixels), offset=offset)

@@ -12,7 +12,7 @@ from modpipe.errors import BadData
 from modpipe.games.protocol import damage
 from modpipe.games.quake import loose_files
 from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries
-from modpipe.text import fold
+from modpipe.text import fold, natural_order
 
 PALETTE_FILE, COLORMAP_FILE = "gfx/palette.lmp", "gfx/colormap.lmp"
 
@@ -58,7 +58,7 @@ class Files:
         """A file takes the place that the game would look for it in, wherever it lies."""
         blob = Blob.of_file(self.disk, path)
         name = fold(blob.name)
-        if name.endswith(".wad") and _start(blob) != WAD_MAGIC:  # Doom's and Half-Life's end alike
+        if name.endswith(".wad") and blob.peek(4) != WAD_MAGIC:  # Doom's and Half-Life's end alike
             return
         place = "maps/" if name.endswith(".bsp") else "gfx/" if name.endswith(".lmp") else ""
         self.by_path.setdefault(place + name, File(blob, path, inherited))
@@ -68,7 +68,7 @@ class Files:
         blob = Blob.of_file(self.disk, path)
         name = fold(blob.name)
         if name.endswith(".pak"):
-            return bool(re.fullmatch(r"pak[0-9]+\.pak", name)) or _start(blob) == PAK_MAGIC
+            return bool(re.fullmatch(r"pak[0-9]+\.pak", name)) or blob.peek(4) == PAK_MAGIC
         if not name.endswith(".lmp") or f"gfx/{name}" in (PALETTE_FILE, COLORMAP_FILE):
             return True
         try:
@@ -87,15 +87,3 @@ class Files:
                 f"QuakeSpasm and Ironwail do not load {name}: they count from pak0.pak to the first gap."
             )
             self.findings.append(diagnose("odd-data", path, message, f"Rename it to pak{number}.pak."))
-
-
-def natural_order(name: str) -> str:
-    """A sort key that puts e1m2 before e1m10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(8), fold(name))
-
-
-def _start(blob: Blob) -> bytes:
-    try:
-        return blob[:4]
-    except BadData:
-        return b""

@@ -11,11 +11,11 @@ from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
 from modpipe.games.quake import DIALECT, archives
 from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
 from modpipe.games.quake.bsp import Bsp
-from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files, natural_order
+from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
 from modpipe.games.quake.palettes import read_colormap, read_palette
 from modpipe.games.quake.pictures import Graphic, Texture, is_font
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed
+from modpipe.text import fold, listed, natural_order
 
 T = TypeVar("T")
 

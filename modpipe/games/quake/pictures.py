@@ -4,13 +4,12 @@ import os
 import struct
 from abc import abstractmethod
 from collections.abc import Mapping
-from functools import lru_cache
 
 from modpipe.blob import Blob
 from modpipe.errors import BadData
 from modpipe.games.protocol import Asset, Kind
 from modpipe.games.quake.files import File
-from modpipe.images.picture import Picture, check_size, rgba_palette
+from modpipe.images.picture import Picture, check_size, game_palette
 
 MIP_HEADER = struct.Struct("<16sIII12x")  # name, width, height, and where the full-size image starts
 
@@ -31,7 +30,7 @@ class _Image(Asset):
 
     def pictures(self, colours: bytes) -> list[Picture]:
         width, height = self.size()
-        return [Picture("P", width, height, self.indices(width * height), _entries(colours, self.hole))]
+        return [Picture("P", width, height, self.indices(width * height), game_palette(colours, self.hole))]
 
 
 class Texture(_Image):
@@ -75,8 +74,3 @@ class Graphic(_Image):
 
 def is_font(name: str, blob: Blob) -> bool:
     return name.lower() == "conchars" and blob.size == _FONT_SIDE * _FONT_SIDE
-
-
-@lru_cache(maxsize=16)
-def _entries(colours: bytes, hole: int | None) -> bytes:
-    return rgba_palette(colours, b"" if hole is None else b"\xff" * hole + b"\0")
