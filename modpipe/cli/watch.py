@@ -11,6 +11,7 @@ from modpipe.cli.build import print_summary
 from modpipe.cli.printing import CHANGE_COLOURS, describe, print_diagnostics, print_error, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.diagnostics import Diagnostic
+from modpipe.manifest import Manifest
 from modpipe.settings import Options
 from modpipe.text import count
 
@@ -31,6 +32,7 @@ def command(mod: str, out: str, poll: bool, **given: Unpack[Options]) -> None:
       modpipe watch mods/foundry -o out
     """
     known: set[Diagnostic] | None = None
+    shown: Manifest | None = None
     with (
         suppress(KeyboardInterrupt),
         Bar() as bar,
@@ -41,7 +43,9 @@ def command(mod: str, out: str, poll: bool, **given: Unpack[Options]) -> None:
             if update.error:
                 print_error(update.error)
                 say("Waiting for a fix; the last good output stays as it is.")
-            elif manifest := update.manifest:
+                shown = None
+            elif (manifest := update.manifest) and manifest != shown:  # the game may just have been read anew
+                shown = manifest
                 if known is not None:
                     changed = count(len(update.changes), "change")
                     say(f"{time.strftime('%H:%M:%S')}  {changed}; {tally(manifest.diagnostics)}", bold=True)
