@@ -41,10 +41,10 @@ for name, mode, size, pixels, palette in pictures:
 # The same job for modpipe's writer alone: no game is read and no map worked out.
 WRITER = """
 import os, pickle, sys
-from modpipe.exporter.folder import Folder
+from modpipe.exports.folder import Folder
 from modpipe.images import png
 from modpipe.images.picture import Picture
-from modpipe.parallel import each
+from modpipe.files.workers import each
 
 def save(entry):
     name, mode, size, pixels, palette = entry

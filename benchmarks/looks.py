@@ -17,9 +17,9 @@ from PIL import Image
 from benchmarks.harness import Row, Timing, faster, under
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
-from modpipe.looks.bloom import bloom
-from modpipe.looks.cartoon import cartoon
-from modpipe.looks.shading import shade
+from modpipe.materials.looks.bloom import bloom
+from modpipe.materials.looks.cartoon import cartoon
+from modpipe.materials.looks.shading import shade
 from sample_mods.draw import pixels
 
 SIDE = 1024

@@ -9,54 +9,54 @@ from typing import TYPE_CHECKING
 from modpipe.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from modpipe.builder.run import build as build
-    from modpipe.changes import Change as Change
-    from modpipe.checks.run import check as check
-    from modpipe.diagnostics import Diagnostic as Diagnostic
-    from modpipe.differ.run import Difference as Difference
-    from modpipe.differ.run import diff as diff
-    from modpipe.errors import ModpipeError as ModpipeError
-    from modpipe.exporter.run import Exported as Exported
-    from modpipe.exporter.run import export as export
+    from modpipe.builds.build import build as build
+    from modpipe.builds.changes import Change as Change
+    from modpipe.builds.watch import Update as Update
+    from modpipe.builds.watch import watch as watch
+    from modpipe.checks.check import check as check
+    from modpipe.diffs.diff import Difference as Difference
+    from modpipe.diffs.diff import diff as diff
+    from modpipe.edits.init import init as init
+    from modpipe.exports.export import Exported as Exported
+    from modpipe.exports.export import export as export
     from modpipe.images.palette import Palette as Palette
     from modpipe.images.picture import Picture as Picture
-    from modpipe.looks.look import Look as Look
-    from modpipe.manifest import Manifest as Manifest
-    from modpipe.manifest import to_json as to_json
-    from modpipe.packer.run import Packed as Packed
-    from modpipe.packer.run import pack as pack
-    from modpipe.previewer.run import preview as preview
-    from modpipe.previewer.static import SavedPreview as SavedPreview
-    from modpipe.previewer.static import save_preview as save_preview
-    from modpipe.resolver.explanation import Explanation as Explanation
-    from modpipe.resolver.explanation import explain as explain
-    from modpipe.resolver.report import Resolved as Resolved
-    from modpipe.resolver.report import resolve as resolve
-    from modpipe.scaffold import init as init
-    from modpipe.settings import Options as Options
-    from modpipe.watcher.run import Update as Update
-    from modpipe.watcher.run import watch as watch
+    from modpipe.materials.looks.look import Look as Look
+    from modpipe.packs.pack import Packed as Packed
+    from modpipe.packs.pack import pack as pack
+    from modpipe.previews.preview import preview as preview
+    from modpipe.previews.static import SavedPreview as SavedPreview
+    from modpipe.previews.static import save_preview as save_preview
+    from modpipe.problems.diagnostics import Diagnostic as Diagnostic
+    from modpipe.problems.errors import ModpipeError as ModpipeError
+    from modpipe.project.settings import Options as Options
+    from modpipe.resolution.explanation import Explanation as Explanation
+    from modpipe.resolution.explanation import explain as explain
+    from modpipe.resolution.manifest import Manifest as Manifest
+    from modpipe.resolution.manifest import to_json as to_json
+    from modpipe.resolution.report import Resolved as Resolved
+    from modpipe.resolution.report import resolve as resolve
 else:
     _MODULES = {
-        "builder.run": ["build"],
-        "changes": ["Change"],
-        "checks.run": ["check"],
-        "diagnostics": ["Diagnostic"],
-        "differ.run": ["Difference", "diff"],
-        "errors": ["ModpipeError"],
-        "exporter.run": ["Exported", "export"],
+        "builds.build": ["build"],
+        "builds.changes": ["Change"],
+        "builds.watch": ["Update", "watch"],
+        "checks.check": ["check"],
+        "diffs.diff": ["Difference", "diff"],
+        "edits.init": ["init"],
+        "exports.export": ["Exported", "export"],
         "images.palette": ["Palette"],
         "images.picture": ["Picture"],
-        "looks.look": ["Look"],
-        "packer.run": ["Packed", "pack"],
-        "previewer.run": ["preview"],
-        "previewer.static": ["SavedPreview", "save_preview"],
-        "manifest": ["Manifest", "to_json"],
-        "resolver.explanation": ["Explanation", "explain"],
-        "resolver.report": ["Resolved", "resolve"],
-        "scaffold": ["init"],
-        "settings": ["Options"],
-        "watcher.run": ["Update", "watch"],
+        "materials.looks.look": ["Look"],
+        "packs.pack": ["Packed", "pack"],
+        "previews.preview": ["preview"],
+        "previews.static": ["SavedPreview", "save_preview"],
+        "problems.diagnostics": ["Diagnostic"],
+        "problems.errors": ["ModpipeError"],
+        "project.settings": ["Options"],
+        "resolution.explanation": ["Explanation", "explain"],
+        "resolution.manifest": ["Manifest", "to_json"],
+        "resolution.report": ["Resolved", "resolve"],
     }
     _HOMES = {name: module for module, names in _MODULES.items() for name in names}
     __all__ = sorted(_HOMES)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from modpipe.blob import Blob
+from modpipe.files.blob import Blob
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_mods"

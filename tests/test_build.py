@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modpipe
-from modpipe.errors import BadData
+from modpipe.problems.errors import BadData
 from tests.support import ROOT, SAMPLES, command, indexed, make_mod, manifest_in, rules, run, snapshot, write
 
 LAMP = indexed([240, 10])
@@ -83,7 +83,7 @@ def test_a_build_stops_early_only_if_nothing_differs(tmp_path, monkeypatch):
         settle()
         first = modpipe.build(mod, out)
     with monkeypatch.context() as patch:
-        patch.delattr("modpipe.builder.run.Mod")
+        patch.delattr("modpipe.builds.build.Mod")
         assert modpipe.build(mod, out) == first
     assert modpipe.build(mod, out, fullbright="10") != first
 
@@ -104,8 +104,8 @@ def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
 def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, platform):
     mod, out = make_mod(tmp_path, "", {"a.tga": indexed([240, 10], kind="tga")}, SETTINGS), tmp_path / "out"
     if platform == "win32":  # where a stamp has no change time
-        monkeypatch.setattr("modpipe.builder.store.sys", type("sys", (), {"platform": platform}))
-        monkeypatch.setattr("modpipe.disk.sys", type("sys", (), {"platform": platform}))
+        monkeypatch.setattr("modpipe.files.cache.sys", type("sys", (), {"platform": platform}))
+        monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": platform}))
     settle()
     before, status = modpipe.build(mod, out), (mod / "textures/a.tga").stat()
     write(mod, {"textures/a.tga": indexed([10, 240], kind="tga")})
@@ -136,7 +136,7 @@ EDITS = st.one_of(
 @given(st.lists(EDITS, min_size=1, max_size=8))
 def test_incremental_equals_clean(edits):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("modpipe.builder.store._CLOCK_TICK", 5_000_000)
+        patch.setattr("modpipe.files.cache._CLOCK_TICK", 5_000_000)
         mod, out = (
             make_mod(folder, "[mission]\nb: x y", {"a.png": LAMP, "x y.png": LAMP}, SETTINGS),
             Path(folder, "out"),
@@ -190,7 +190,7 @@ def test_builds_into_one_folder_take_turns(tmp_path):
 
 
 def test_a_file_that_changes_during_the_build_is_read_again(tmp_path, monkeypatch):
-    from modpipe.builder.maps import Maps
+    from modpipe.builds.maps import Maps
 
     mod, make = lamps(tmp_path), Maps.make
 
@@ -271,7 +271,7 @@ def test_the_output_does_not_depend_on_where_the_game_lies(tmp_path, name):
 def test_threads_give_the_same_bytes_as_forks(tmp_path, monkeypatch):
     mod = lamps(tmp_path, 800)
     run("build", mod, "-o", tmp_path / "out")
-    monkeypatch.setattr("modpipe.parallel.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("modpipe.files.workers.sys", type("sys", (), {"platform": "win32"}))
     assert clean_build(mod) == snapshot(tmp_path / "out")
 
 
@@ -334,7 +334,7 @@ def test_a_silenced_failure_to_read_is_not_remembered(tmp_path, monkeypatch):
     mod = make_mod(tmp_path / "game", "", {"a.png": LAMP}, {"modpipe.toml": 'ignore = ["broken-image"]'})
     settle()
     with monkeypatch.context() as patch:
-        patch.setattr("modpipe.facts.read_stamped", locked_by_another_program)
+        patch.setattr("modpipe.images.info.read_stamped", locked_by_another_program)
         assert modpipe.build(mod, tmp_path / "out").mission.textures["a"].status == "broken"
     assert modpipe.build(mod, tmp_path / "out").mission.textures["a"].status == "replaced"
 
@@ -357,7 +357,7 @@ def test_a_lack_of_memory_is_a_clear_error(tmp_path, name):
 def test_work_is_finished_whatever_befalls_the_workers(fault):
     script = f"""
 import os, signal, time
-from modpipe.parallel import each
+from modpipe.files.workers import each
 def refuse():
     raise BlockingIOError
 def work(number, parent=os.getpid()):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from modpipe.diagnostics import RULES
+from modpipe.problems.diagnostics import RULES
 from tests.support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import modpipe
-from modpipe.errors import BadData
 from modpipe.images import png, read
+from modpipe.images.names import file_stem, texture_name
 from modpipe.images.picture import Picture
-from modpipe.names import file_stem, texture_name
+from modpipe.problems.errors import BadData
 from tests.support import encoded, indexed, make_mod, picture, rules
 
 RED, BLUE = b"\xff\0\0\xff", b"\0\0\xff\xff"

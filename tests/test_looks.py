@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from modpipe.errors import ModpipeError
 from modpipe.images.palette import Palette, widen
 from modpipe.images.picture import KEY_COLOUR, Picture, rgba_palette
-from modpipe.looks import canvas
-from modpipe.looks.bloom import bloom
-from modpipe.looks.cartoon import cartoon
-from modpipe.looks.shading import shade
+from modpipe.materials.looks import canvas
+from modpipe.materials.looks.bloom import bloom
+from modpipe.materials.looks.cartoon import cartoon
+from modpipe.materials.looks.shading import shade
+from modpipe.problems.errors import ModpipeError
 
 CLEAR, KEYED = (9, 200, 9, 0), (*KEY_COLOUR, 255)
 DICE = random.Random(3)  # a seed that gives 256 different colours

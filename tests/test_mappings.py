@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modpipe
-from modpipe import mappings
+from modpipe.files.text import MAX_LINES, read_lines
 from modpipe.games import descent
 from modpipe.games.protocol import Game
-from modpipe.text import MAX_LINES, read_lines
+from modpipe.project import mappings
 from tests.support import make_mod, rules, run
 
 
@@ -112,7 +112,7 @@ def test_names_print_as_typed_and_cannot_drive_the_terminal(tmp_path):
 
 
 def parse(text):
-    return mappings.parse(text.split("\n"), "file", Game(descent.DIALECT))
+    return mappings.parse(text.split("\n"), "file", Game(descent.TRAITS))
 
 
 @given(st.text(st.sampled_from("[]:=;#/\\% \t\nmisonlev013") | st.characters()))

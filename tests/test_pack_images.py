@@ -15,7 +15,7 @@ from modpipe.images import dds
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.images.resize import resize
 from modpipe.images.write import encode
-from modpipe.looks.cartoon import cartoon
+from modpipe.materials.looks.cartoon import cartoon
 from tests.support import encoded, indexed, make_mod, picture
 from tests.test_pack import opened, packed
 

@@ -13,8 +13,8 @@ import pytest
 from PIL import Image
 
 import modpipe
-from modpipe.output import user_cache
-from modpipe.packer import stream
+from modpipe.files.writing import user_cache
+from modpipe.packs import stream
 from tests.support import SAMPLES, command, encoded, eventually, make_mod, picture, run, snapshot, write
 from tests.test_pack import RECORD, members, packed, refusal
 

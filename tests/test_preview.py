@@ -21,12 +21,12 @@ import pytest
 from PIL import Image
 
 import modpipe
+from modpipe.files.writing import user_cache
 from modpipe.images import png
 from modpipe.images.picture import KEY_COLOUR, Picture
-from modpipe.looks import bloom
-from modpipe.output import user_cache
-from modpipe.previewer import page_files, server
-from modpipe.previewer.memory import Memory, Thumbnails
+from modpipe.materials.looks import bloom
+from modpipe.previews import page_files, server
+from modpipe.previews.memory import Memory, Thumbnails
 from tests.games import dark_forces_files, doom_files, quake_files
 from tests.support import SAMPLES, command, encoded, indexed, make_mod, picture, run, snapshot, write
 
@@ -213,7 +213,9 @@ def test_pictures_outside_the_trusted_folders_are_served_only_when_allowed(tmp_p
 
 
 def test_a_file_that_changed_since_the_build_is_not_served_in_its_place(tmp_path, monkeypatch):
-    monkeypatch.setattr("modpipe.watcher.sentry.Sentry.wait", lambda self, stop, _: stop.wait() and ())
+    monkeypatch.setattr(
+        "modpipe.builds.file_watcher.FileWatcher.wait", lambda self, stop, _: stop.wait() and ()
+    )
     mod = make_mod(tmp_path, textures=["wall.png"])
     with serving(mod) as site:
         write(mod, {"textures/wall.png": picture((1, 2, 3))})

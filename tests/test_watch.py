@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 
 import modpipe
-from modpipe.builder.run import Builder
+from modpipe.builds.build import Builder
 from tests.games.dark_forces_files import bm, gob, write_game
 from tests.support import command, eventually, indexed, make_mod, manifest_in, snapshot, write
 from tests.test_build import locked_by_another_program
@@ -141,7 +141,7 @@ def test_links_are_followed_to_their_targets(tmp_path):
 
 
 def test_output_inside_the_mod_does_not_keep_it_building(tmp_path, monkeypatch):
-    from modpipe.builder.run import Builder
+    from modpipe.builds.build import Builder
 
     mod, runs, run = make_mod(tmp_path, "", {"a.png": lamp(1)}, SETTINGS), [], Builder.run
     with watching(mod, mod / "out"):
@@ -240,7 +240,7 @@ def test_a_file_that_was_locked_is_tried_again_without_an_event(tmp_path, monkey
     give_up.start()
     with closing(modpipe.watch(mod, tmp_path / "out", stop=stop)) as updates:
         with monkeypatch.context() as patch:
-            patch.setattr("modpipe.facts.read_stamped", locked_by_another_program)
+            patch.setattr("modpipe.images.info.read_stamped", locked_by_another_program)
             assert next(updates).manifest.mission.textures["a"].status == "broken"
         assert next(updates).manifest.mission.textures["a"].status == "replaced"
     give_up.cancel()
@@ -251,7 +251,7 @@ def test_on_windows_an_untouched_file_does_not_look_changed(tmp_path, monkeypatc
         status = real(handle)
         return os.stat_result(status, {"st_mtime_ns": status.st_mtime_ns, "st_ctime_ns": 1})
 
-    monkeypatch.setattr("modpipe.disk.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": "win32"}))
     monkeypatch.setattr("os.fstat", fstat)
     builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), tmp_path / "out", {})
     builder.run()

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.names import MAP_SUFFIXES, split_frame
-from modpipe.resolver.resolution import Resolution
-from modpipe.resolver.shelves import ImageFile, Shelf
-from modpipe.text import fold
+from modpipe.files.text import fold
+from modpipe.images.names import MAP_SUFFIXES, split_frame
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.resolution.image_folders import ImageFile, Shelf
+from modpipe.resolution.resolution import Resolution
 
 MAX_DEPTH = 16
 

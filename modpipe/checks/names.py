@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.glow.plans import Rules
-from modpipe.mappings import MISSION, Line
-from modpipe.resolver.resolution import Resolution, is_surface
-from modpipe.text import MAX_SUGGESTIONS, closest, fold, listed
+from modpipe.files.text import fold
+from modpipe.materials.plans import Rules
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
+from modpipe.project.mappings import MISSION, Line
+from modpipe.resolution.resolution import Resolution, is_surface
 
 
 def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:

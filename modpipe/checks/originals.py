@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
-from modpipe.facts import load_picture
 from modpipe.games.protocol import Asset, Game
+from modpipe.images.info import load_picture
 from modpipe.images.picture import KEY_COLOUR, Picture
-from modpipe.resolver.resolution import Resolution
-from modpipe.resolver.texture import Texture
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.texture import Texture
 
 _SHAPE_TOLERANCE = 1.03  # upscalers round sizes
 
@@ -55,7 +55,7 @@ def _holes_in(game: Game, asset: Asset) -> bool:
 
 
 def _keeps_holes(resolution: Resolution, texture: Texture) -> bool:
-    key_colour = resolution.mod.game.dialect.key_colour
+    key_colour = resolution.mod.game.traits.key_colour
     for pick in reversed(texture.picks):  # a door is widest open in its last frame
         header = resolution.facts[pick.file.path].header
         try:
@@ -78,6 +78,6 @@ def _lost_transparency(game: Game, texture: Texture) -> Diagnostic:
     file = texture.picks[0].file
     message = f"{texture.key} has see-through parts, but {os.path.basename(file.path)} is solid."
     hint = "Save it with an alpha channel."
-    if game.dialect.key_colour:
+    if game.traits.key_colour:
         hint += " Where the room behind should show, paint the key colour 120, 88, 128."
     return diagnose("lost-transparency", file.shown, message, hint, texture=texture.key)

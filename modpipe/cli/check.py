@@ -8,9 +8,9 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import plain, print_diagnostics, print_json, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.diagnostics import Diagnostic
-from modpipe.mod import Mod, names_mappings
-from modpipe.settings import Options
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.project.mod import Mod, names_mappings
+from modpipe.project.settings import Options
 
 
 @click.command("check")

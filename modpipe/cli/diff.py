@@ -5,13 +5,13 @@ from typing import Unpack
 import click
 
 import modpipe
-from modpipe.changes import Change
+from modpipe.builds.changes import Change
 from modpipe.cli import options
 from modpipe.cli.printing import CHANGE_COLOURS, describe, finish, plain, print_diagnostics, print_json, say
 from modpipe.cli.progress import Bar
-from modpipe.mappings import MISSION
-from modpipe.settings import Options
-from modpipe.text import count
+from modpipe.problems.wording import count
+from modpipe.project.mappings import MISSION
+from modpipe.project.settings import Options
 
 _NO_CHANGE = "Players will see no change."
 

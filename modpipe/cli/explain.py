@@ -6,9 +6,9 @@ import click
 import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import describe, finish, print_diagnostics, print_json, say
-from modpipe.mappings import FILE_NAME
-from modpipe.resolver.explanation import Explanation
-from modpipe.settings import Options
+from modpipe.project.mappings import FILE_NAME
+from modpipe.project.settings import Options
+from modpipe.resolution.explanation import Explanation
 
 _COLOURS = {"won": "green", "lost": "yellow"}
 

@@ -8,10 +8,10 @@ from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.games.protocol import Kind
-from modpipe.looks.look import Look, LookName
-from modpipe.manifest import FILE_NAME
-from modpipe.settings import Options
-from modpipe.text import count
+from modpipe.materials.looks.look import Look, LookName
+from modpipe.problems.wording import count
+from modpipe.project.settings import Options
+from modpipe.resolution.manifest import FILE_NAME
 
 _FRACTION = click.FloatRange(0, 1)
 

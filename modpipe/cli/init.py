@@ -5,7 +5,7 @@ import click
 import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import say
-from modpipe.settings import Options
+from modpipe.project.settings import Options
 
 
 @click.command("init")

@@ -9,12 +9,12 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, print_json, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.diagnostics import has_errors
-from modpipe.packer.targets import TARGET_NAMES
-from modpipe.text import count, listed
+from modpipe.packs.targets import TARGET_NAMES
+from modpipe.problems.diagnostics import has_errors
+from modpipe.problems.wording import count, listed
 
 if TYPE_CHECKING:
-    from modpipe.packer.run import Packed
+    from modpipe.packs.pack import Packed
 
 _MAX_LEVELS = 12
 

@@ -7,8 +7,8 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.settings import Options
-from modpipe.text import count
+from modpipe.problems.wording import count
+from modpipe.project.settings import Options
 
 
 @click.command("preview")

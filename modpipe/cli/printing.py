@@ -8,10 +8,10 @@ from typing import NoReturn
 
 import click
 
-from modpipe.diagnostics import Diagnostic, has_errors
-from modpipe.errors import ModpipeError
-from modpipe.manifest import Entry, to_json
-from modpipe.text import count
+from modpipe.problems.diagnostics import Diagnostic, has_errors
+from modpipe.problems.errors import ModpipeError
+from modpipe.problems.wording import count
+from modpipe.resolution.manifest import Entry, to_json
 
 CHANGE_COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
 

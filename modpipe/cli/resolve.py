@@ -5,10 +5,10 @@ import click
 import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, print_json, say
-from modpipe.manifest import Entry
-from modpipe.resolver.report import Resolved
-from modpipe.settings import Options
-from modpipe.text import count, listed
+from modpipe.problems.wording import count, listed
+from modpipe.project.settings import Options
+from modpipe.resolution.manifest import Entry
+from modpipe.resolution.report import Resolved
 
 _SOURCES = {
     "pog": "the level's POG",

@@ -5,15 +5,15 @@ from typing import Unpack
 import click
 
 import modpipe
-from modpipe.changes import Change
+from modpipe.builds.changes import Change
 from modpipe.cli import options
 from modpipe.cli.build import print_summary
 from modpipe.cli.printing import CHANGE_COLOURS, describe, print_diagnostics, print_error, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.diagnostics import Diagnostic
-from modpipe.manifest import Manifest
-from modpipe.settings import Options
-from modpipe.text import count
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.problems.wording import count
+from modpipe.project.settings import Options
+from modpipe.resolution.manifest import Manifest
 
 _MAX_LINES = 20
 

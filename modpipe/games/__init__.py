@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Literal, cast, get_args
 
-from modpipe.diagnostics import diagnose
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games.protocol import Game, Reader
+from modpipe.problems.diagnostics import diagnose
 
 GameId = Literal["descent", "dark-forces", "doom", "quake"]
 GAME_IDS: tuple[GameId, ...] = get_args(GameId)
@@ -24,11 +24,11 @@ def find_game(disk: Disk, game_folder: str, mod_folder: str, chosen: GameId | No
     found = [game for name in names if (game := reader(name).find_data(disk, game_folder, mod_folder))]
     installed = [game for game in found if game.complete]
     if len(installed) > 1:
-        first, second = (game.dialect for game in installed[:2])
+        first, second = (game.traits for game in installed[:2])
         message = f"Both {first.title} and {second.title} are in the game folder. {first.title} is used."
         hint = f'Choose with --game, or in modpipe.toml, as in game = "{second.id}".'
         installed[0].problems.append(diagnose("odd-data", game_folder, message, hint))
-    return (installed or found or [Game(reader(names[0]).DIALECT)])[0]
+    return (installed or found or [Game(reader(names[0]).TRAITS)])[0]
 
 
 def open_source(disk: Disk, path: str, game_folder: str | None, chosen: GameId | None) -> Game | None:

@@ -8,19 +8,19 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
+from modpipe.files.text import fold
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
-from modpipe.text import fold
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
 
 Kind = Literal["textures", "flats", "patches", "sprites", "graphics", "tiles"]
 
 _NUMBERED = re.compile(r"(s?)level([0-9]{1,4})")
 
 
-class Dialect(Struct, frozen=True, kw_only=True):
+class GameTraits(Struct, frozen=True, kw_only=True):
     """What is known about a game without its data."""
 
     id: str
@@ -108,9 +108,9 @@ class Game:
     `problems`, and no method of a game raises for it. `level` is a level's id, or None for the whole mission.
     """
 
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
-        self.title = dialect.title
+    def __init__(self, traits: GameTraits) -> None:
+        self.traits = traits
+        self.title = traits.title
         self.assets: dict[str, Asset] = {}
         self.levels: dict[str, Level] = {}  # in playing order
         self.complete = False  # whether a name that is not among the assets is surely no texture
@@ -121,7 +121,7 @@ class Game:
     @property
     def knows_all_levels(self) -> bool:
         """A mission file lists all its levels. Where levels have names, a mod's own are only some."""
-        return bool(self.levels) and (self.complete or not self.dialect.named_levels)
+        return bool(self.levels) and (self.complete or not self.traits.named_levels)
 
     def add(self, asset: Asset) -> None:
         """The first asset of a name has that name as its key; later ones have `kind/name`."""
@@ -146,14 +146,14 @@ class Game:
     def level_id(self, name: str) -> str | None:
         """The id for a folded section or folder name, or None if no level could be called that."""
         match = _NUMBERED.fullmatch(name)
-        if not self.dialect.named_levels:
+        if not self.traits.named_levels:
             return f"{match[1]}level{int(match[2]):02}" if match else None
         if match and not match[1] and name not in self.levels:
             return self.numbered_level(int(match[2])) or name
         return name
 
     def numbered_level(self, number: int) -> str | None:
-        numbered = self.dialect.numbered_levels
+        numbered = self.traits.numbered_levels
         return numbered[number - 1] if 1 <= number <= len(numbered) else None
 
     def usage(self, level: str) -> Usage | None:
@@ -186,7 +186,7 @@ class Game:
 class Reader(Protocol):
     """A game's package. It imports its format modules only once it has seen files of its own."""
 
-    DIALECT: Dialect
+    TRAITS: GameTraits
 
     def find_data(self, disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
         """The game in `game_folder` with the mod's own levels and art on top, or None if neither has any."""

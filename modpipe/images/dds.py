@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Picture, check_size
+from modpipe.problems.errors import BadData
 
 MAGIC = b"DDS "
 _HEADER = struct.Struct("<4xIIII8xI48xI4sI4II16x")

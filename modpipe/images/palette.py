@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from modpipe.errors import BadData
+from modpipe.files.text import read_lines
 from modpipe.images import read
 from modpipe.images.picture import rgb_palette
-from modpipe.text import read_lines
+from modpipe.problems.errors import BadData
 
 # Bare colours; Descent's, with shading tables after them; Doom's 14 palettes; Photoshop's colour table
 _RAW_SIZES = (768, 9472, 10752, 772)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
-from modpipe.errors import BadData
+from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
     from PIL.Image import Image

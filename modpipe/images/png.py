@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
+from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -1,8 +1,8 @@
 """Any of the three formats, told by content. Every failure is a `BadData`."""
 
-from modpipe.errors import BadData
 from modpipe.images import dds, png, tga
 from modpipe.images.picture import Bytes, Format, Header, Picture
+from modpipe.problems.errors import BadData
 
 EXTENSIONS = (".dds", ".png", ".tga")  # best first
 MAX_FILE = 768 << 20

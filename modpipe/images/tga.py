@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 from typing import TYPE_CHECKING
 
-from modpipe.errors import BadData
 from modpipe.images.picture import Bytes, Header, Picture, check_size
+from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
     from PIL.Image import Image

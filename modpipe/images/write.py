@@ -2,10 +2,10 @@
 
 import struct
 
-from modpipe.errors import BadData
 from modpipe.images import png, tga
 from modpipe.images.picture import Format, Picture
 from modpipe.images.resize import key_mask, true_mode
+from modpipe.problems.errors import BadData
 
 MAX_TGA_SIDE = 0xFFFF
 

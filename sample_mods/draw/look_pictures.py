@@ -8,9 +8,9 @@ from PIL import Image, ImageDraw, ImageFont
 from modpipe.images import read
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
-from modpipe.looks.bloom import bloom
-from modpipe.looks.cartoon import cartoon
-from modpipe.looks.shading import shade
+from modpipe.materials.looks.bloom import bloom
+from modpipe.materials.looks.cartoon import cartoon
+from modpipe.materials.looks.shading import shade
 from sample_mods.draw import lamps
 from sample_mods.draw.fields import disc
 from sample_mods.draw.metal import MID_X, MID_Y

@@ -7,7 +7,7 @@ import zlib
 
 from PIL import Image, PngImagePlugin
 
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games import doom
 
 COLOURS = b"".join(bytes((index, index * 3 % 256, index * 7 % 256)) for index in range(256))

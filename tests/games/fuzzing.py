@@ -7,7 +7,7 @@ import tracemalloc
 
 import msgspec
 
-from modpipe.errors import BadData
+from modpipe.problems.errors import BadData
 
 _NUMBERS = (0, 1, -1, -2, 128, 0x7FFF, 0xFFFF, 0x10000, 0x7FFFFFFF, -0x80000000)
 

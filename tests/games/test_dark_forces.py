@@ -1,9 +1,9 @@
 import pytest
 
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
 from modpipe.games import dark_forces
 from modpipe.games.protocol import Level, Usage
+from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
 from tests.games.doom_files import pk3
 

@@ -6,11 +6,11 @@ from hashlib import sha256
 
 import pytest
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
+from modpipe.files.zips import zip_members
 from modpipe.games import dark_forces
 from modpipe.games.dark_forces.gob import gob_entries
-from modpipe.zips import zip_members
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
 from modpipe.games import dark_forces
 from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.files import File
 from modpipe.games.dark_forces.levels import Lev, read_lev, read_level_list
 from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.protocol import Level
+from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
 from tests.games.dark_forces_files import ROWS
 from tests.games.doom_files import pk3

@@ -4,10 +4,10 @@ import zipfile
 
 import pytest
 
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
 from modpipe.games import descent
 from modpipe.games.protocol import Light, Usage
+from modpipe.problems.errors import BadData
 from tests.games import descent_files as make
 from tests.games.descent_files import Image, write
 

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 import pytest
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.games import descent
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.level import read_level

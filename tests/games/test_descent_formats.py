@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modpipe.errors import BadData
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.level import read_level
 from modpipe.games.descent.mission import built_in_mission, read_mission
 from modpipe.games.descent.pig import read_pig, read_replacements
 from modpipe.games.descent.rle import decode_rle
 from modpipe.games.descent.tbl import read_tbl
+from modpipe.problems.errors import BadData
 from tests.games import descent_files as make
 from tests.games.descent_files import Image
 from tests.support import blob_of

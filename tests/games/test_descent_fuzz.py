@@ -5,9 +5,9 @@ import tracemalloc
 
 import pytest
 
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
 from modpipe.games import descent
+from modpipe.problems.errors import BadData
 from tests.games import descent_files as make
 from tests.games.descent_files import Image, write
 

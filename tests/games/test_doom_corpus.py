@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.games import doom
 from modpipe.games.doom import nodes
 from modpipe.games.doom.archive import Archive

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from modpipe.errors import BadData
+from modpipe.problems.errors import BadData
 from tests.games import doom_files as f
 from tests.games.test_doom_game import ANIMDEFS
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games import doom
 from tests.games import doom_files as f
 
@@ -217,7 +217,7 @@ def test_reading_pictures_imports_neither_pillow_nor_the_map_code(tmp_path):
     (tmp_path / "doom2.wad").write_bytes(f.iwad())
     script = """
 import sys
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games import doom
 assert not doom.find_data(Disk(), sys.argv[1] + "/none", sys.argv[1] + "/none")
 assert "modpipe.games.doom.wad" not in sys.modules

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modpipe.errors import BadData
 from modpipe.games.doom.patch import Patch, paint
+from modpipe.problems.errors import BadData
 from tests.games import doom_files as f
 
 PIXELS = st.sampled_from([None, None, 0, 1, 247, 254, 255])

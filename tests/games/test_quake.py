@@ -2,10 +2,10 @@ import struct
 
 import pytest
 
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
 from modpipe.games import quake
 from modpipe.games.protocol import Animation, Level, Usage
+from modpipe.problems.errors import BadData
 from tests.games import quake_files as make
 from tests.games.fuzzing import survives_damage
 from tests.games.quake_files import GFX, PALETTE, bsp, miptex

@@ -6,8 +6,8 @@ from hashlib import sha256
 
 import pytest
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.games import quake
 from modpipe.games.quake.archives import pak_entries, wad_entries
 from modpipe.games.quake.bsp import Bsp

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 from PIL import Image
 
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games import terrain
 from modpipe.games.terrain import game as terrain_game
 from tests.games.fuzzing import survives_damage

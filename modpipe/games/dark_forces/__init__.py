@@ -2,10 +2,10 @@
 
 import os
 
-from modpipe.disk import Disk
-from modpipe.games.protocol import Dialect, Game
+from modpipe.files.disk import Disk
+from modpipe.games.protocol import Game, GameTraits
 
-DIALECT = Dialect(
+TRAITS = GameTraits(
     id="dark-forces",
     title="Dark Forces",
     fullbright=frozenset(range(1, 32)),

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from modpipe.errors import BadData
 from modpipe.games.dark_forces.art import Art
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
 from modpipe.games.dark_forces.files import File
 from modpipe.images.picture import Picture, game_palette
+from modpipe.problems.errors import BadData
 
 MAX_FRAMES = 1024
 

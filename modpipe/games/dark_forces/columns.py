@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from modpipe.blob import unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import unpack
 from modpipe.images.picture import check_size
+from modpipe.problems.errors import BadData
 
 MAX_FILE_PIXELS = 1 << 24  # over all frames; frames and columns can share data, so file size is no bound
 

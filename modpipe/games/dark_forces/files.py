@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
+from modpipe.files.text import fold
 from modpipe.games.dark_forces import SIGNS
 from modpipe.games.dark_forces.gob import gob_entries
 from modpipe.games.protocol import damage
-from modpipe.text import fold
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.problems.errors import BadData
 
 
 class File(Struct, frozen=True):
@@ -50,7 +50,7 @@ class Files:
 
     def mount_zip(self, path: str) -> bool:
         """The last GOB in it, then its top-level files. Returns whether it is a Dark Forces mod at all."""
-        from modpipe.zips import zip_members
+        from modpipe.files.zips import zip_members
 
         try:
             members = zip_members(Blob.of_file(self.disk, path))

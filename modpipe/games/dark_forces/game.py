@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import TypeVar
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
-from modpipe.games.dark_forces import DIALECT
+from modpipe.files.blob import Blob
+from modpipe.files.text import fold
+from modpipe.games.dark_forces import TRAITS
 from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.files import File, Files
 from modpipe.games.dark_forces.levels import Lev, is_level_name, read_lev, read_level_list, read_sprite_names
@@ -15,7 +14,9 @@ from modpipe.games.dark_forces.palettes import read_cmp, read_pal
 from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.protocol import Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ _LOADING_SCREEN = "wait"  # the one image with a palette of its own
 
 class DarkForces(Game):
     def __init__(self, files: Files) -> None:
-        super().__init__(DIALECT)
+        super().__init__(TRAITS)
         self.files = files
         self.problems = files.problems
         self.complete = files.has_stock
@@ -101,7 +102,7 @@ class DarkForces(Game):
         """A level list hides the stock levels that it leaves out, but not the mod's own."""
         files = [file for file in self.files.ending(".lev") if not (self._listed and file.inherited)]
         present = {fold(file.stem) for file in files if is_level_name(file.stem)}
-        stock = [level for level in DIALECT.numbered_levels if level in present]
+        stock = [level for level in TRAITS.numbered_levels if level in present]
         return stock + sorted(present.difference(stock))
 
     def _lev(self, level: str) -> Lev | None:
@@ -154,4 +155,4 @@ class DarkForces(Game):
     def _load_palette(self, file: File, colormap: File | None) -> Palette | None:
         colours = self._parse(file.blob.name, read_pal)
         shades = self._parse(colormap.blob.name, read_cmp) if colormap else None
-        return Palette(file.blob.name, colours, DIALECT.fullbright, shades or ()) if colours else None
+        return Palette(file.blob.name, colours, TRAITS.fullbright, shades or ()) if colours else None

@@ -3,8 +3,8 @@
 import struct
 from collections.abc import Iterator
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
+from modpipe.problems.errors import BadData
 
 MAX_ENTRIES = 1 << 16
 _RECORD = struct.Struct("<II13s")

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.text import fold, read_lines
 from modpipe.games.protocol import Level
-from modpipe.text import fold, read_lines
+from modpipe.problems.errors import BadData
 
 MAX_HEAD = 256 << 10  # the tables end long before this; megabytes of geometry follow them
 

@@ -1,8 +1,8 @@
 """PAL palettes and CMP colormaps."""
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.images.palette import widen
+from modpipe.problems.errors import BadData
 
 _LIGHT_LEVELS = 32
 _EDITOR_PALETTES = (b"JASC-PAL", b"RIFF")  # they too end in .pal

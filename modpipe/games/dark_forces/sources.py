@@ -2,13 +2,13 @@
 
 import os
 
-from modpipe.diagnostics import diagnose
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
+from modpipe.files.ownership import is_pack
 from modpipe.games.dark_forces import IMAGES, SIGNS, STOCK_GOBS, ZIPS, stock_gobs
 from modpipe.games.dark_forces.files import Files
 from modpipe.games.dark_forces.game import DarkForces
-from modpipe.signs import is_pack
-from modpipe.text import listed
+from modpipe.problems.diagnostics import diagnose
+from modpipe.problems.wording import listed
 
 _CONTEXT = (".lvl", ".lev", ".o", ".pal", ".cmp")  # files that say how images look and where they are used
 _NEEDED_GOBS = {"dark.gob", "textures.gob", "sprites.gob"}

@@ -7,12 +7,12 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from modpipe.blob import unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import unpack
 from modpipe.games.dark_forces.art import Art
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
 from modpipe.games.dark_forces.files import File
 from modpipe.images.picture import Picture, game_palette
+from modpipe.problems.errors import BadData
 
 _CELL_HEADER_SIZE = 24
 _FIXED_ONE = 1 << 16

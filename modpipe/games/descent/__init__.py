@@ -2,10 +2,10 @@
 
 import os
 
-from modpipe.disk import Disk
-from modpipe.games.protocol import Dialect, Game
+from modpipe.files.disk import Disk
+from modpipe.games.protocol import Game, GameTraits
 
-DIALECT = Dialect(
+TRAITS = GameTraits(
     id="descent",
     title="Descent",
     key_colour=True,

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from modpipe.errors import BadData
+from modpipe.files.text import fold
 from modpipe.games.descent.bitmap import TRUE_COLOUR, UNLIT, Bitmap
 from modpipe.games.descent.edition import Edition
 from modpipe.games.descent.table import Table
 from modpipe.games.protocol import Asset, Kind
 from modpipe.images.picture import Picture, check_size
-from modpipe.text import fold
+from modpipe.problems.errors import BadData
 
 _KINDS: tuple[Kind, ...] = ("textures", "sprites", "graphics")
 

@@ -5,10 +5,10 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.games.descent.rle import decode_rle
 from modpipe.images.picture import KEY_COLOUR, Picture, check_size, rgba_palette
+from modpipe.problems.errors import BadData
 
 TRANSPARENT, SUPER_TRANSPARENT, UNLIT, RLE, WIDE_RLE, TRUE_COLOUR = 1, 2, 4, 8, 32, 128
 MAX_INDEXED_PIXELS = 1 << 20  # the games' largest is 640x480

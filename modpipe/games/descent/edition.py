@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic, diagnose
+from modpipe.files.blob import Blob
+from modpipe.files.text import fold
 from modpipe.games.descent.bitmap import Bitmap
 from modpipe.games.descent.files import File, Files, hog_files, stem
 from modpipe.games.descent.ham import read_d1_table, read_ham
@@ -12,7 +12,7 @@ from modpipe.games.descent.palette import read_palette
 from modpipe.games.descent.pig import d1_directory_start, read_pig
 from modpipe.games.descent.table import Table
 from modpipe.images.palette import Palette
-from modpipe.text import fold
+from modpipe.problems.diagnostics import Diagnostic, diagnose
 
 
 class Layout(Struct, frozen=True):

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
+from modpipe.files.text import fold
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.protocol import damage
-from modpipe.text import fold
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.problems.errors import BadData
 
 T = TypeVar("T")
 

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
-from modpipe.games.descent import DIALECT
+from modpipe.files.text import fold
+from modpipe.games.descent import TRAITS
 from modpipe.games.descent.art import Art, replaced_art, stock_art, unmatched_art
 from modpipe.games.descent.bitmap import Bitmap
 from modpipe.games.descent.edition import Edition
@@ -17,7 +16,9 @@ from modpipe.games.descent.pig import read_replacements
 from modpipe.games.descent.table import FIX
 from modpipe.games.protocol import Asset, Game, Level, Light, Usage
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 MIN_LIGHT = 6500  # about 0.1, which leaves out the 0.01 of control panels
 _ART_EXTENSIONS = {1: (".pg1", ".dtx"), 2: (".pog",)}  # the later wins
@@ -27,7 +28,7 @@ class DescentGame(Game):
     """`source` is the path of the mod's or source's own mission, or empty for levels that are not its own."""
 
     def __init__(self, edition: Edition, mission: Mission, source: str = "") -> None:
-        super().__init__(DIALECT)
+        super().__init__(TRAITS)
         self.title = edition.title
         self.complete = bool(edition.bitmaps)
         self.problems = edition.problems

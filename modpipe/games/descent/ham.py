@@ -3,9 +3,9 @@
 import struct
 from typing import Any
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.games.descent.table import FIX, Clip, Effect, Slot, Table
+from modpipe.problems.errors import BadData
 
 MAX_RECORDS = 10_000
 _SPRITE = "<ii10x30H4x"

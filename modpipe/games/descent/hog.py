@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
+from modpipe.problems.errors import BadData
 
 MAX_ENTRIES = 20_000
 _LONG_NAME = 256

@@ -4,8 +4,8 @@ import struct
 
 from msgspec import Struct
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
+from modpipe.problems.errors import BadData
 
 NEWEST_VERSION = 27
 MAX_SIZE = 64 << 20

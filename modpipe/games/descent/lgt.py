@@ -1,6 +1,6 @@
 """`.lgt` files: the light that each texture casts in one D2X-XL level."""
 
-from modpipe.blob import Blob
+from modpipe.files.blob import Blob
 
 _TEXTURES = 910
 

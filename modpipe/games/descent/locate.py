@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk
+from modpipe.files.text import fold
 from modpipe.games.descent import ART_FILES, LEVEL_FILES, MISSION_FILES, data_folders, mission_folders
 from modpipe.games.descent.edition import D1, D2, D2_DEMO, LAYOUTS, Edition, Layout
 from modpipe.games.descent.files import File, Files, folder_files, hog_files, stem
 from modpipe.games.descent.game import DescentGame
 from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
 from modpipe.games.descent.pig import is_d2_pig
-from modpipe.text import fold, listed
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 _D1_FILES = (".msn", ".rdl", ".sdl", ".dtx", ".pg1")
 _FOLDERS_UP = 4  # from mods/NAME/missions to the game folder
@@ -114,7 +115,7 @@ class Source:
         return self._open_game(data) or self._open_collection(missions)
 
     def open_zip(self) -> DescentGame | None:
-        from modpipe.zips import zip_members
+        from modpipe.files.zips import zip_members
 
         archive = File.on_disk(self._disk, self._path)
         try:

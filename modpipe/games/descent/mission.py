@@ -6,10 +6,10 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.text import natural_order, read_lines
 from modpipe.games.descent import LEVEL_FILES
-from modpipe.text import natural_order, read_lines
+from modpipe.problems.errors import BadData
 
 MAX_SIZE = 1 << 20
 MAX_LEVELS = 999

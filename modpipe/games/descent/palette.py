@@ -1,8 +1,8 @@
 """`.256` files: 256 colours of 6 bits, then the shading tables."""
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.images.palette import Palette
+from modpipe.problems.errors import BadData
 
 _SHADES = 32
 

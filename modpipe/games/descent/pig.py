@@ -2,9 +2,9 @@
 
 import struct
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
 from modpipe.games.descent.bitmap import TRUE_COLOUR, Bitmap
+from modpipe.problems.errors import BadData
 
 MAX_BITMAPS = 10_000  # Descent 2 has room for 2,620
 _MAX_D1_BITMAPS = 1800

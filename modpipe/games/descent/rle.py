@@ -1,7 +1,7 @@
 """Run-length coded bitmaps: a byte below 0xE0 is a pixel, 0xE0 ends a row, and the rest start a run."""
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.problems.errors import BadData
 
 _ROW_END = b"\xe0"
 

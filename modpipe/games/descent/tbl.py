@@ -6,10 +6,10 @@ from itertools import count, takewhile
 
 from msgspec.structs import replace
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.text import read_lines
 from modpipe.games.descent.table import FIX, Clip, Effect, Slot, Table
-from modpipe.text import read_lines
+from modpipe.problems.errors import BadData
 
 MAX_SIZE = 256 << 10  # six times the shareware's
 MAX_SLOTS = 10_000

@@ -2,12 +2,12 @@
 
 import os
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
-from modpipe.games.protocol import Dialect, Game
-from modpipe.signs import is_pack
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
+from modpipe.files.ownership import is_pack
+from modpipe.games.protocol import Game, GameTraits
 
-DIALECT = Dialect(
+TRAITS = GameTraits(
     id="doom",
     title="Doom",
     numbered_levels=tuple(f"map{number:02}" for number in range(1, 100)),

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.games.doom.maps import read_script
 from modpipe.games.doom.wad import lump_name
 from modpipe.games.protocol import Animation, Asset
+from modpipe.problems.errors import BadData
 
 TICS_A_SECOND = 35
 MAX_FRAMES = 1 << 18  # in all animations together

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic
+from modpipe.files.blob import Blob
 from modpipe.games.protocol import Kind
+from modpipe.problems.diagnostics import Diagnostic
 
 Lumps = dict[str, Blob]  # by upper-case name, in the archive's order
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from modpipe.diagnostics import Diagnostic
-from modpipe.errors import BadData
 from modpipe.games.doom.archive import Archive
 from modpipe.games.doom.assets import LumpImage, Wall, is_picture
 from modpipe.games.doom.texturex import TextureTable, read_pnames
 from modpipe.games.protocol import Asset, Kind, damage
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.problems.errors import BadData
 
 
 class Art:

@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 
-from modpipe.blob import Blob, unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, unpack
 from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, looks_like_patch, paint
 from modpipe.games.doom.texturex import Definition, TextureTable
 from modpipe.games.protocol import Asset, Kind
 from modpipe.images import png, read
 from modpipe.images.picture import Picture, game_palette
+from modpipe.problems.errors import BadData
 
 MAX_PAINTED = 2 * MAX_AREA  # the pixels of all the patches in one texture
 

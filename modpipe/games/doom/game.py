@@ -7,16 +7,17 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
-from modpipe.games.doom import DIALECT
+from modpipe.files.blob import Blob
+from modpipe.files.text import fold, natural_order
+from modpipe.games.doom import TRAITS
 from modpipe.games.doom.archive import Archive
 from modpipe.games.doom.art import Art
 from modpipe.games.doom.playpal import read_palette, with_colormap
 from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed, natural_order
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 if TYPE_CHECKING:
     from modpipe.games.doom.animated import Motion
@@ -29,7 +30,7 @@ class Doom(Game):
     """`own` is the mod's or the source's archives, and `base` the IWAD that they need beneath them."""
 
     def __init__(self, base: Archive | None, own: list[Archive], exporting: bool) -> None:
-        super().__init__(DIALECT)
+        super().__init__(TRAITS)
         self._stack = [base, *own] if base else own
         for archive in self._stack:
             self.problems += archive.problems
@@ -62,7 +63,7 @@ class Doom(Game):
     def numbered_level(self, number: int) -> str | None:
         """MAP07 is level 7 even in a PWAD that starts there. Maps with other names are counted."""
         named = super().numbered_level(number)
-        if not self.levels or any(level in DIALECT.numbered_levels for level in self.levels):
+        if not self.levels or any(level in TRAITS.numbered_levels for level in self.levels):
             return named
         return list(self.levels)[number - 1] if 1 <= number <= len(self.levels) else None
 

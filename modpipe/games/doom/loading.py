@@ -2,14 +2,14 @@
 
 import os
 
-from modpipe.blob import Blob
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.games.doom import WAD_MAGICS
 from modpipe.games.doom.archive import Archive
 from modpipe.games.doom.game import Doom
 from modpipe.games.doom.wad import read_wad
 from modpipe.games.protocol import damage
+from modpipe.problems.errors import BadData
 
 _IWAD_ORDER = ("doom2", "doom", "freedoom2", "freedoom1", "plutonia", "tnt", "heretic", "hexen")
 _ENGINE_FILES = ("gzdoom", "lzdoom", "zdoom", "zandronum", "game_support", "game_widescreen_gfx")

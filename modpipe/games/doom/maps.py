@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.text import read_text
 from modpipe.games.doom.archive import Lumps, short_name
 from modpipe.games.doom.wad import lump_name
-from modpipe.text import read_text
+from modpipe.problems.errors import BadData
 
 MAX_MAP_LUMP = 64 << 20
 

@@ -1,11 +1,11 @@
 """What `check` says about a map's nodes: formats, limits, damage, and the engines that load them."""
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
 from modpipe.games.doom import nodes
 from modpipe.games.doom.archive import Lumps, MapLumps
 from modpipe.games.doom.maps import Map
 from modpipe.games.doom.nodes import NodeSet
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
 
 VANILLA_LIMIT = 1 << 15  # the original games read vertex and seg numbers as signed
 

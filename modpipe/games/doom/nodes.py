@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from modpipe.blob import unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import unpack
 from modpipe.games.doom.archive import Lumps
 from modpipe.games.doom.maps import MAX_MAP_LUMP, Map, read_lump
+from modpipe.problems.errors import BadData
 
 _SHORT_NODE, _LONG_NODE = "<24xHH", "<24xII"
 

@@ -4,9 +4,9 @@ import struct
 from collections.abc import Sequence
 from functools import lru_cache
 
-from modpipe.blob import Blob, unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, unpack
 from modpipe.images.picture import Picture, game_palette
+from modpipe.problems.errors import BadData
 
 MAX_SIDE = 8192
 MAX_AREA = 1 << 24

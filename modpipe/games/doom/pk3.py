@@ -2,13 +2,13 @@
 
 import posixpath
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.zips import zip_members
 from modpipe.games.doom import WAD_MAGICS
 from modpipe.games.doom.archive import Archive, short_name
 from modpipe.games.doom.wad import read_wad
 from modpipe.games.protocol import damage
-from modpipe.zips import zip_members
+from modpipe.problems.errors import BadData
 
 _CLUTTER = (".txt", ".md", ".db", ".ini", ".bak", ".psd", ".xcf", ".kra")
 _DOOM_LUMPS = ("PLAYPAL", "PNAMES", "TEXTURE1", "TEXTURE2", "ANIMATED", "SWITCHES")

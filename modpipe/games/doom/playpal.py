@@ -1,6 +1,6 @@
 """PLAYPAL and COLORMAP."""
 
-from modpipe.blob import Blob
+from modpipe.files.blob import Blob
 from modpipe.images.palette import Palette
 
 LIGHT_LEVELS = 32  # further rows are effects, such as invulnerability

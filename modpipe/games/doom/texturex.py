@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from modpipe.blob import Blob, unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, unpack
 from modpipe.games.doom.patch import check_sides
 from modpipe.games.doom.wad import MAX_LUMPS, lump_name
+from modpipe.problems.errors import BadData
 
 MAX_LAYERS = 4096
 

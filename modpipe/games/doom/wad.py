@@ -3,11 +3,11 @@
 import re
 import struct
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
 from modpipe.games.doom import WAD_MAGICS
 from modpipe.games.doom.archive import Archive, Lumps, MapLumps
 from modpipe.games.protocol import Kind
+from modpipe.problems.errors import BadData
 
 MAX_LUMPS = 1 << 18
 

@@ -2,10 +2,10 @@
 
 import os
 
-from modpipe.disk import Disk
-from modpipe.games.protocol import Dialect, Game
+from modpipe.files.disk import Disk
+from modpipe.games.protocol import Game, GameTraits
 
-DIALECT = Dialect(
+TRAITS = GameTraits(
     id="quake", title="Quake", name_length=15, fullbright=frozenset(range(224, 256)), pack_target="quake"
 )
 

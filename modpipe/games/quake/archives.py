@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from modpipe.blob import Blob, c_string
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string
+from modpipe.problems.errors import BadData
 
 MAX_ENTRIES = 1 << 16
 MAX_SHARING = 8  # entries may share their data, but a small archive must not pose as a huge one

@@ -3,11 +3,11 @@
 import re
 import struct
 
-from modpipe.blob import Blob, c_string, unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob, c_string, unpack
 from modpipe.games.quake.files import File
 from modpipe.games.quake.pictures import MIP_HEADER, Texture
-from modpipe.text import listed
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 MAX_SLOTS = 1 << 15
 

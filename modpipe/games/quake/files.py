@@ -5,14 +5,14 @@ import re
 
 from msgspec import Struct
 
-from modpipe.blob import Blob
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.disk import Disk
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
+from modpipe.files.text import fold, natural_order
 from modpipe.games.protocol import damage
 from modpipe.games.quake import loose_files
 from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries
-from modpipe.text import fold, natural_order
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
 
 PALETTE_FILE, COLORMAP_FILE = "gfx/palette.lmp", "gfx/colormap.lmp"
 

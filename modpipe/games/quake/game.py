@@ -5,17 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TypeVar
 
-from modpipe.diagnostics import Diagnostic, diagnose
-from modpipe.errors import BadData
+from modpipe.files.text import fold, natural_order
 from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
-from modpipe.games.quake import DIALECT, archives
+from modpipe.games.quake import TRAITS, archives
 from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
 from modpipe.games.quake.bsp import Bsp
 from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
 from modpipe.games.quake.palettes import read_colormap, read_palette
 from modpipe.games.quake.pictures import Graphic, Texture, is_font
 from modpipe.images.palette import Palette
-from modpipe.text import fold, listed, natural_order
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import listed
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ _NO_PICTURE = re.compile(r"(palette|colormap.*|pop)\.lmp")
 
 class Quake(Game):
     def __init__(self, files: Files) -> None:
-        super().__init__(DIALECT)
+        super().__init__(TRAITS)
         self._files = files
         self.problems = files.problems
         self._maps: dict[str, Bsp] = {}  # by level
@@ -143,7 +144,7 @@ class Quake(Game):
             return ()
         colormap = self._files.by_path.get(COLORMAP_FILE)
         shades = self._attempt(colormap, lambda file: read_colormap(file.blob)) if colormap else None
-        return [Palette(file.blob.name.rpartition("/")[2], colours, DIALECT.fullbright, shades or ())]
+        return [Palette(file.blob.name.rpartition("/")[2], colours, TRAITS.fullbright, shades or ())]
 
 
 def _with_art(files: Files) -> list[tuple[str, File]]:

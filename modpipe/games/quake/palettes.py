@@ -1,6 +1,6 @@
 """`palette.lmp` and `colormap.lmp`."""
 
-from modpipe.blob import Blob
+from modpipe.files.blob import Blob
 
 _LIGHT_LEVELS = 64
 

@@ -5,11 +5,11 @@ import struct
 from abc import abstractmethod
 from collections.abc import Mapping
 
-from modpipe.blob import Blob
-from modpipe.errors import BadData
+from modpipe.files.blob import Blob
 from modpipe.games.protocol import Asset, Kind
 from modpipe.games.quake.files import File
 from modpipe.images.picture import Picture, check_size, game_palette
+from modpipe.problems.errors import BadData
 
 MIP_HEADER = struct.Struct("<16sIII12x")  # name, width, height, and where the full-size image starts
 

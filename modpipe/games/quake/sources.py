@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from modpipe.disk import Disk
+from modpipe.files.disk import Disk
 from modpipe.games.quake import BASE
 from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
 from modpipe.games.quake.game import Quake

@@ -2,10 +2,10 @@
 
 import os
 
-from modpipe.disk import Disk
-from modpipe.games.protocol import Dialect, Game
+from modpipe.files.disk import Disk
+from modpipe.games.protocol import Game, GameTraits
 
-DIALECT = Dialect(id="terrain", title="Terrain sheets")
+TRAITS = GameTraits(id="terrain", title="Terrain sheets")
 
 
 def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Mapping
 
-from modpipe.diagnostics import diagnose
-from modpipe.disk import Disk, is_inside
-from modpipe.errors import BadData
+from modpipe.files.disk import Disk, is_inside
+from modpipe.files.text import fold
 from modpipe.games.protocol import Asset, Game
-from modpipe.games.terrain import DIALECT
+from modpipe.games.terrain import TRAITS
 from modpipe.games.terrain.rules import MAX_XML, BadXml, Terrain, read_terrains
 from modpipe.games.terrain.sheets import EXTENSIONS, cut, read_sheet
 from modpipe.images.picture import Picture, Rect
 from modpipe.images.read import MAX_FILE
-from modpipe.text import count, fold
+from modpipe.problems.diagnostics import diagnose
+from modpipe.problems.errors import BadData
+from modpipe.problems.wording import count
 
 MAX_TILES = 1 << 16
 MAX_PIXELS = 1 << 25  # of all sheets together, since they stay in memory
@@ -44,7 +45,7 @@ class Tile(Asset):
 
 class Terrains(Game):
     def __init__(self, disk: Disk, path: str) -> None:
-        super().__init__(DIALECT)
+        super().__init__(TRAITS)
         self.complete = True
         self._disk = disk
         self._path = path

@@ -8,8 +8,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 from msgspec import Struct
 
-from modpipe.errors import BadData
-from modpipe.text import read_text
+from modpipe.files.text import read_text
+from modpipe.problems.errors import BadData
 
 MAX_XML = 4 << 20
 

@@ -2,10 +2,10 @@
 
 import io
 
-from modpipe.blob import unpack
-from modpipe.errors import BadData
+from modpipe.files.blob import unpack
 from modpipe.images import read
 from modpipe.images.picture import Picture, Rect, check_size, rgba_palette
+from modpipe.problems.errors import BadData
 
 EXTENSIONS = (*read.EXTENSIONS, ".bmp")  # best first
 MAX_SIDE = 16384

@@ -1,1 +1,0 @@
-"""What a release changes for players: `editions` opens mods, manifests and packs, and `run` compares two."""

@@ -1,0 +1,1 @@
+"""Commands that add to a mod or change it."""

@@ -1,0 +1,103 @@
+"""`init`: the first files of a mod."""
+
+import os
+from typing import Unpack
+
+from msgspec import Struct
+
+from modpipe.files.text import fold
+from modpipe.files.writing import writing_to
+from modpipe.images.names import MAP_SUFFIXES, file_stem, texture_name
+from modpipe.problems.errors import ModpipeError
+from modpipe.project import mappings, settings
+from modpipe.project.mappings import MISSION
+from modpipe.project.mod import Mod, folder_meant
+from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.sources import Sources
+
+_INTRODUCTION = """\
+; Each line gives one of the game's textures a new picture:
+;     texture: file name, without .dds, .png or .tga
+; Pictures go in the textures folder. Frames are named "file#0", "file#1" and so on.
+; A line that starts with ; does nothing.
+
+[settings]
+; A value that starts with % is looked up here. The path starts at the game folder.
+; texture folder: mods/common/art
+"""
+
+
+class Started(Struct, frozen=True):
+    """The paths that were made, and those that were already there."""
+
+    created: list[str]
+    kept: list[str]
+
+
+def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Started:
+    """Starts a mod, or writes a mapping file for its textures. With `level`, lists what that level shows."""
+    started = Started([], [])
+    with writing_to(os.fspath(mod)):
+        if not os.path.exists(folder := folder_meant(mod)):
+            os.makedirs(folder)
+        opened = Mod(mod, options)
+        text = _mapping_text(opened, level)
+        if not opened.disk.folder(opened.folder, "textures"):
+            os.mkdir(textures := os.path.join(opened.folder, "textures"))
+            started.created.append(textures)
+        _create(started, opened.mappings_path, os.path.join(opened.folder, mappings.FILE_NAME), text)
+        if text := _settings_text(opened):
+            _create(started, opened.settings_path, os.path.join(opened.folder, settings.FILE_NAME), text)
+    return started
+
+
+def _create(started: Started, existing: str | None, path: str, text: str) -> None:
+    if existing:
+        started.kept.append(existing)
+    else:
+        with open(path, "x", encoding="utf-8") as file:
+            file.write(text)
+        started.created.append(path)
+
+
+def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
+    sources = Sources(mod)
+    sections: dict[str, list[str]] = {MISSION: []}
+    for level, shelf in sources.folders.items():
+        by_name = set(sources.same_named[level].values())
+        for stem in shelf.names():
+            files = shelf.images.get(stem) or shelf.images[f"{stem}#{min(shelf.frames[stem])}"]
+            value = files[0].stem if stem in shelf.images else files[0].stem.rpartition("#")[0]
+            if stem in by_name and value[0] != "%":
+                sections.setdefault(level, []).append(f"{fold(texture_name(stem))}: {value}")
+            elif not stem.endswith(MAP_SUFFIXES) and not stem.startswith("."):
+                sections.setdefault(level, []).append(f"; TEXTURE: {value}")
+    if typed_level is not None:
+        level = sources.level(typed_level)
+        resolution = Resolution(sources, [level])
+        if resolution.usage(level) is None:
+            raise ModpipeError(
+                "Listing a level's textures needs the game's data.", "Say where with --game-dir."
+            )
+        sections.setdefault(level, []).extend(
+            f"; {key}: {file_stem(key.rpartition('/')[2])}"
+            for key in resolution.visible(level)
+            if key not in sources.same_named.get(level, ())
+        )
+    body = "".join(
+        f"\n[{level}]\n" + "".join(f"{line}\n" for line in lines) for level, lines in sections.items()
+    )
+    return _INTRODUCTION + body
+
+
+def _settings_text(mod: Mod) -> str:
+    """What was given as options, so that it need not be typed again."""
+    import json
+
+    values: dict[str, str | None] = {"game": mod.options.get("game")}
+    if mod.options.get("game_dir") and not mod.lies_in_game:
+        values["game_dir"] = mod.game_folder.replace(os.sep, "/")
+    return "".join(
+        f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value
+    )

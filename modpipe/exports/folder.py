@@ -1,0 +1,72 @@
+"""The output folder, in which people paint.
+
+Each PNG ends with a seal: a hash of the bytes before it. Whether a file is still as it was written is thus
+told by the file alone, whatever became of the manifest or of the export that wrote it.
+"""
+
+import errno
+import hashlib
+from collections.abc import Iterable, Mapping
+
+from modpipe.files.disk import read_file
+from modpipe.files.ownership import EXPORT_SEAL
+from modpipe.files.writing import create_file, make_subfolder, remove_temporary, write_file
+from modpipe.images import png
+from modpipe.images.read import MAX_FILE
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData, cause
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
+
+
+def _seal(content: bytes) -> bytes:
+    note = EXPORT_SEAL + hashlib.sha256(content).hexdigest()[:32].encode()
+    return content + png.chunk(b"tEXt", note) + png.END
+
+
+_SEAL_SIZE = len(_seal(b""))
+
+
+class Folder:
+    """`hashes` has the SHA-256 of earlier files that could not be sealed. Files are named with `/`."""
+
+    def __init__(self, path: str, hashes: Mapping[str, str]) -> None:
+        self._path = path
+        self._hashes = hashes
+
+    def prepare(self, folders: Iterable[str]) -> None:
+        remove_temporary(*(make_subfolder(self._path, *name.split("/")) for name in sorted(set(folders))))
+
+    def write_png(self, file: str, data: bytes) -> list[Diagnostic]:
+        return self.write(file, _seal(data.removesuffix(png.END)))
+
+    def write(self, file: str, data: bytes) -> list[Diagnostic]:
+        """Writes the file, or says why not."""
+        path = f"{self._path}/{file}"
+        try:
+            if create_file(path, data) or (present := read_file(path, MAX_FILE)) == data:
+                return []
+            cut_short = data.startswith(present)  # an export was killed while it filled the file
+            if not (cut_short or self._is_untouched(file, present)):
+                message = f"{file} is not as export wrote it, so it is kept."
+                return [
+                    diagnose("kept-edit", file, message, "For a fresh copy, move it away and export again.")
+                ]
+            write_file(path, data)
+        except BadData as error:
+            return [_cannot_write(file, f"something else has its name, and {error}")]
+        except OSError as error:
+            if error.errno in _NO_ROOM:
+                raise
+            return [_cannot_write(file, cause(error))]
+        return []
+
+    def _is_untouched(self, file: str, present: bytes) -> bool:
+        if file in self._hashes:
+            return hashlib.sha256(present).hexdigest() == self._hashes[file]
+        return _seal(present[:-_SEAL_SIZE]) == present
+
+
+def _cannot_write(file: str, reason: str) -> Diagnostic:
+    hint = "Close any program that has it open and check its permissions, or choose another folder with -o."
+    return diagnose("cannot-write", file, f"{file} cannot be written: {reason}.", hint)

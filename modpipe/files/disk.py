@@ -1,0 +1,163 @@
+"""Folders and files as Windows would find them, with a record of everything that was looked at.
+
+A build reads the disk only through one `Disk`, so the record says what to watch and whether anything changed.
+"""
+
+import os
+import stat
+import sys
+
+from msgspec import Struct
+
+from modpipe.files.text import fold
+from modpipe.problems.errors import BadData, cause
+
+Stamp = tuple[int, int, int, int]  # size, modification time, change time, inode
+
+# Without O_NONBLOCK a named pipe would hang us.
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+class Listing(Struct, frozen=True):
+    """A folder's entries, sorted. Empty if it is absent; `error` says why if it could not be read."""
+
+    files: list[str] = []
+    folders: list[str] = []
+    links: frozenset[str] = frozenset()
+    error: str = ""
+
+
+def is_unicode(path: str) -> bool:
+    return path.isascii() or path.encode(errors="replace").decode() == path
+
+
+def list_folder(path: str) -> Listing:
+    try:
+        with os.scandir(path) as scan:
+            entries = list(scan)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return Listing()
+    except OSError as error:
+        return Listing(error=cause(error))
+    files, folders, links = [], [], set()
+    for entry in entries:
+        name = entry.name
+        if not is_unicode(name):
+            continue  # not Unicode, so no mapping line or manifest could name it
+        try:
+            if entry.is_file():
+                files.append(name)
+            elif entry.is_dir():
+                folders.append(name)
+        except OSError:  # a loop of links
+            continue
+        if entry.is_symlink():
+            links.add(name)
+    return Listing(sorted(files), sorted(folders), frozenset(links))
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    # On Windows `st_ctime` shows no edit, and differs between a path and the same file opened.
+    changed = 0 if sys.platform == "win32" else status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, changed, status.st_ino & (1 << 63) - 1
+
+
+def take_stamp(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return None
+
+
+def read_file(path: str, limit: int) -> bytes:
+    """A whole regular file. Raises `BadData` if it cannot be read or holds more than `limit` bytes."""
+    return read_stamped(path, limit)[0]
+
+
+def read_stamped(path: str, limit: int) -> tuple[bytes, Stamp]:
+    """The stamp is taken first, so that an edit during the reading outdates it."""
+    try:
+        handle = os.open(path, _READ)
+        try:
+            status = os.fstat(handle)
+            if not stat.S_ISREG(status.st_mode):
+                raise BadData("it is not a file")
+            if status.st_size > limit:
+                raise BadData(f"it is larger than the limit of {limit >> 20} MB")
+            data = os.read(handle, status.st_size)
+            while len(data) < status.st_size and (more := os.read(handle, status.st_size - len(data))):
+                data += more
+            return data, stamp_of(status)
+        finally:
+            os.close(handle)
+    except OSError as error:
+        raise BadData(f"it cannot be read ({cause(error)})") from None
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether an absolute, normalised path is the folder or lies below it."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+class Disk:
+    """One look at the disk: each folder is listed once. Paths are absolute."""
+
+    def __init__(self) -> None:
+        self.listings: dict[str, Listing] = {}
+        self.stamps: dict[str, Stamp | None] = {}
+        self._spellings: dict[tuple[str, bool], dict[str, list[str]]] = {}
+
+    def listing(self, folder: str) -> Listing:
+        if folder not in self.listings:
+            self.listings[folder] = list_folder(folder)
+        return self.listings[folder]
+
+    def stamp(self, path: str) -> Stamp | None:
+        if path not in self.stamps:
+            self.stamps[path] = take_stamp(path)
+        return self.stamps[path]
+
+    def read(self, path: str, limit: int) -> bytes:
+        self.stamp(path)
+        return read_file(path, limit)
+
+    def file(self, folder: str, *parts: str) -> str | None:
+        """The file at `folder/parts...` in any letter case, spelled as on disk."""
+        parent = self.folder(folder, *parts[:-1])
+        return parent and self._child(parent, parts[-1], is_folder=False)
+
+    def folder(self, folder: str, *parts: str) -> str | None:
+        """The folder at `folder/parts...` in any letter case, spelled as on disk."""
+        found: str | None = folder
+        for part in parts:
+            if found is None:
+                break
+            if part == "..":
+                found = os.path.dirname(found)
+            elif part not in ("", "."):
+                found = self._child(found, part, is_folder=True)
+        return found
+
+    def files(self, folder: str, *extensions: str) -> list[str]:
+        """The folder's files that have one of these lower-case endings, sorted."""
+        names = [name for name in self.listing(folder).files if name.lower().endswith(extensions)]
+        return [os.path.join(folder, name) for name in sorted(names, key=fold) if not name.startswith(".")]
+
+    def changed(self) -> bool:
+        """Whether anything that was looked at differs now."""
+        return any(list_folder(path) != listing for path, listing in list(self.listings.items())) or any(
+            take_stamp(path) != stamp for path, stamp in list(self.stamps.items())
+        )
+
+    def _child(self, folder: str, name: str, is_folder: bool) -> str | None:
+        listing = self.listing(folder)
+        if listing.error:  # a folder may be passed through although it cannot be listed
+            path = os.path.join(folder, name)
+            return path if (os.path.isdir if is_folder else os.path.isfile)(path) else None
+        if (folder, is_folder) not in self._spellings:
+            spellings = self._spellings[folder, is_folder] = {}
+            for entry in listing.folders if is_folder else listing.files:
+                spellings.setdefault(fold(entry), []).append(entry)
+        names = self._spellings[folder, is_folder].get(fold(name))
+        return os.path.join(folder, name if name in names else names[0]) if names else None

@@ -1,0 +1,62 @@
+"""Masks for Descent, which says that a texture is a light but not which of its pixels shine."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+
+from PIL import Image, ImageChops
+
+from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.materials.emissive.masks import brightest_channel
+
+# Where the glow starts and where it is full, in percent of the peak. Bright grey steel must stay dark.
+_GREY_RAMP = 80, 92
+_COLOUR_RAMP = 60, 85
+_DIMMEST = 64
+
+_ANY = bytes([0] + [255] * 255)
+_SOLID = bytes([0] * 128 + [255] * 128)
+_FIFTH = bytes(-(-level // 5) for level in range(256))
+
+
+def light_masks(frames: Sequence[Picture], unlit: bool) -> list[Picture]:
+    """The brightest parts glow. All frames share one peak, so that an animation does not flicker."""
+    measured = [_measure(frame) for frame in frames]
+    if unlit:
+        return [Picture.of(opaque) for _, _, opaque in measured]
+    histograms = [value.histogram(opaque) for value, _, opaque in measured]
+    up_to = list(accumulate(map(sum, zip(*histograms, strict=True))))
+    peak = bisect_right(up_to, (up_to[-1] - 1) * 99 // 100)
+    ramps = _ramp(peak, _GREY_RAMP), _ramp(peak, _COLOUR_RAMP)
+    return [
+        Picture.of(
+            ImageChops.darker(
+                Image.composite(_through(value, ramps[0]), _through(value, ramps[1]), grey), opaque
+            )
+        )
+        for value, grey, opaque in measured
+    ]
+
+
+def _measure(frame: Picture) -> tuple[Image.Image, Image.Image, Image.Image]:
+    """Each pixel's brightest channel, whether it is grey, and whether it is opaque."""
+    image = frame.image("RGBA")
+    red, green, blue, alpha = image.split()
+    value = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    spread = ImageChops.subtract(value, ImageChops.darker(ImageChops.darker(red, green), blue))
+    grey = _through(ImageChops.subtract(_through(value, _FIFTH), spread), _ANY)
+    not_key = brightest_channel(ImageChops.difference(image, Image.new("RGBA", frame.size, KEY_COLOUR)))
+    return value, grey, ImageChops.darker(_through(alpha, _SOLID), _through(not_key, _ANY))
+
+
+@cache
+def _ramp(peak: int, percent: tuple[int, int]) -> bytes:
+    low = max(_DIMMEST, peak * percent[0] // 100)
+    high = max(low + 1, peak * percent[1] // 100)
+    return bytes(min(max((level - low) * 255 // (high - low), 0), 255) for level in range(256))
+
+
+def _through(grey: Image.Image, table: bytes) -> Image.Image:
+    """As `Image.point`, which takes longer to check its table than to apply it to a small texture."""
+    return Image.frombytes("L", grey.size, grey.tobytes().translate(table))

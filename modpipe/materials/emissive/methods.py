@@ -1,0 +1,117 @@
+"""The methods of making an emissive map, in their order of precedence."""
+
+import hashlib
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from modpipe.games.protocol import Light
+from modpipe.images import png
+from modpipe.images.palette import Palette, parse_entries
+from modpipe.images.picture import Picture, Rect
+from modpipe.materials.emissive import masks
+from modpipe.project.settings import Encoding, GlowRule, Threshold
+from modpipe.resolution.manifest import Method
+
+
+class Glow(Struct, frozen=True):
+    """What a method found for one frame. The mask may be all black."""
+
+    method: Method
+    mask: Picture
+    colours: Picture | None = None  # where they are not the picture's own
+    ambiguous: tuple[str, ...] = ()  # colours, as #rrggbb, that are both fullbright and plain
+
+    @property
+    def pixels(self) -> int:
+        return len(self.mask.pixels) - self.mask.pixels.count(0)
+
+    def map(self, picture: Picture, encoding: Encoding) -> Picture:
+        return self.mask if encoding == "mask" else self.colours or masks.lit_colours(picture, self.mask)
+
+
+class Authored(Struct, frozen=True):
+    """A map that lies beside its image. `exported` means that `export` wrote it and nobody edited it."""
+
+    glow: Glow
+    exported: bool
+
+    def frame(self, rect: Rect | None) -> "Authored":
+        """The part that belongs to one frame of a film strip."""
+        mask, colours = self.glow.mask, self.glow.colours
+        return Authored(Glow("authored", mask.frame(rect), colours and colours.frame(rect)), self.exported)
+
+
+class Recipe(Struct, frozen=True):
+    """What decides a texture's maps, apart from its own files. `stock` has the masks for the rule `stock`."""
+
+    palettes: tuple[Palette, ...]
+    fullbright: frozenset[int]  # for indexed art, when no palette is declared
+    rule: GlowRule | None = None
+    light: Light | None = None
+    stock: tuple[Picture, ...] = ()
+
+
+def find_glows(
+    frames: Sequence[Picture], recipe: Recipe, authored: Sequence[Authored | None] = ()
+) -> list[Glow | None]:
+    """For each frame the first method that applies, or None if none does."""
+    glows: list[Glow | None] = []
+    light_masks: list[Picture] = []
+    for number, frame in enumerate(frames):
+        own = authored[number] if authored else None
+        if own and not own.exported:
+            glow: Glow | None = own.glow
+        elif recipe.rule:
+            glow = _by_rule(frame, recipe.rule, recipe, number * len(recipe.stock) // len(frames))
+        else:
+            glow = _by_palette(frame, recipe)
+        if not glow and recipe.light:
+            from modpipe.materials.emissive import lights
+
+            light_masks = light_masks or lights.light_masks(frames, recipe.light.unlit)
+            glow = Glow("light", light_masks[number])
+        glows.append(glow or (own.glow if own else None))
+    return glows
+
+
+def authored_glow(map_picture: Picture, picture: Picture, kind: Encoding) -> Glow:
+    if kind == "mask":
+        return Glow("authored", masks.fit_mask(map_picture, picture))
+    return Glow("authored", *masks.fit_colours(map_picture, picture))
+
+
+def export_tag(map_picture: Picture) -> bytes:
+    """Goes into an exported map. A paint program may keep the tag, but then it no longer fits the pixels."""
+    return hashlib.sha256(map_picture.pixels).hexdigest().encode()
+
+
+def is_untouched_export(data: bytes, map_picture: Picture) -> bool:
+    return data.startswith(png.MAGIC) and png.read_tag(data) == export_tag(map_picture)
+
+
+def _by_rule(frame: Picture, rule: GlowRule, recipe: Recipe, stock_frame: int) -> Glow | None:
+    if isinstance(rule, Threshold) and rule.entries is not None:
+        glow = _by_palette(frame, recipe, parse_entries(rule.entries))
+        return glow and Glow("rule", glow.mask, ambiguous=glow.ambiguous)
+    if isinstance(rule, Threshold):
+        return Glow("rule", masks.by_brightness(frame, rule.brightness or 0))
+    if rule == "all":
+        return Glow("rule", masks.by_brightness(frame, 0))
+    if rule == "stock" and recipe.stock:
+        return Glow("rule", masks.fit_mask(recipe.stock[stock_frame], frame))
+    return Glow("rule", Picture("L", *frame.size, bytes(frame.width * frame.height)))
+
+
+def _by_palette(frame: Picture, recipe: Recipe, entries: frozenset[int] | None = None) -> Glow | None:
+    if not recipe.palettes:
+        lit = recipe.fullbright if entries is None else entries
+        return Glow("index", masks.by_index(frame, lit)) if lit and frame.mode == "P" else None
+    candidates = [(p, lit) for p in recipe.palettes if (lit := p.fullbright if entries is None else entries)]
+    for palette, lit in candidates:
+        if masks.is_indexed_with(frame, palette):
+            return Glow("index", masks.by_index(frame, lit))
+    for palette, lit in candidates:
+        if found := masks.by_colour(frame, palette, lit):
+            return Glow("colour", found[0], ambiguous=tuple(sorted(f"#{rgb.hex()}" for rgb in found[1])))
+    return None

@@ -1,0 +1,53 @@
+"""A look by name, as `export`, `pack` and the preview offer it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from modpipe.images.palette import Palette
+from modpipe.images.picture import Picture
+from modpipe.problems.errors import ModpipeError
+
+LookName = Literal["bloom", "shade", "shade-smooth", "cartoon"]
+
+
+def is_sprite(kind: str) -> bool:
+    """Whether images of this kind stand alone, so that a look outlines them and does not wrap around."""
+    return kind in ("sprites", "graphics")
+
+
+class Look(Struct, frozen=True):
+    """`strength` and `spread` tune bloom. `light` is a row of the colormap, by default the middle one."""
+
+    name: LookName
+    strength: float | None = None
+    spread: float | None = None
+    light: float | None = None
+
+    def apply(
+        self,
+        picture: Picture,
+        glow: Picture | None = None,
+        palette: Palette | None = None,
+        *,
+        sprite: bool = False,
+    ) -> Picture:
+        """One frame with this look. Bloom needs its emissive mask, and shading a palette with a colormap."""
+        if self.name == "bloom":
+            from modpipe.materials.looks.bloom import SPREAD, STRENGTH, bloom
+
+            strength = STRENGTH if self.strength is None else self.strength
+            spread = SPREAD if self.spread is None else self.spread
+            return bloom(picture, glow, strength=strength, spread=spread, wrap=not sprite)
+        if self.name == "cartoon":
+            from modpipe.materials.looks.cartoon import cartoon
+
+            return cartoon(picture, sprite=sprite)
+        from modpipe.materials.looks.shading import shade
+
+        if not palette:
+            raise ModpipeError(
+                "Shading needs the game's colormap.", "Say where the game is, with --game-dir."
+            )
+        light = len(palette.shades) // 2 if self.light is None else self.light
+        return shade(picture, palette, light, interpolate=self.name == "shade-smooth")

@@ -1,0 +1,55 @@
+"""What `-o` means, and whether a pack may go there."""
+
+import os
+
+from modpipe.files.disk import is_inside, list_folder
+from modpipe.files.ownership import PACK_RECORD
+from modpipe.packs.exclusions import ARCHIVES, is_output
+from modpipe.packs.layout import Layout
+from modpipe.packs.sink import Sink
+from modpipe.problems.errors import ModpipeError
+
+_OTHER_ARCHIVES = (".7z", ".pk7", ".rar", ".tar", ".gz", ".tgz", ".xz", ".pak", ".wad", ".gob", ".hog")
+_ELSEWHERE = "Choose another place with -o."
+
+
+def check_destination(out: str, layout: Layout) -> None:
+    """Raises if writing there could harm a source."""
+    mod, real = layout.mod, os.path.realpath(out)
+    home = os.path.realpath(mod.folder)
+    if _is_archive(out):
+        if os.path.lexists(out) and not os.path.isfile(out):
+            raise ModpipeError(f"{out} is in the way, and is not a file.", _ELSEWHERE)
+        is_source = is_inside(real, home) or is_inside(out, mod.folder) or out in mod.game_disk.stamps
+        if is_source and os.path.exists(out) and not is_output(out):
+            raise ModpipeError(f"{out} belongs to the mod or the game, and is no earlier pack.", _ELSEWHERE)
+        return
+    if out.lower().endswith(_OTHER_ARCHIVES) or (os.path.lexists(out) and not os.path.isdir(out)):
+        raise ModpipeError(f"{out} is neither a zip nor a folder.", "End its name in .zip or .pk3.")
+    root = os.path.realpath(os.path.join(out, layout.root))
+    sources = [os.path.realpath(folder) for folder in layout.resolution.sources.shelves.by_folder]
+    textures = os.path.join(home, "textures")
+    written = {os.path.dirname(member.name) for job in layout.jobs for member in job.members}
+    folders = {os.path.realpath(os.path.join(out, name)) for name in written}
+    if home in (real, root) or is_inside(root, textures) or not folders.isdisjoint([home, *sources]):
+        raise ModpipeError(f"A pack in {out} would be written over or among its own sources.", _ELSEWHERE)
+    if is_inside(real, home) and os.path.isdir(out) and _holds_own_files(out, root):
+        raise ModpipeError(f"{out} holds files of the mod.", _ELSEWHERE)
+
+
+def open_sink(out: str, layout: Layout) -> Sink:
+    if _is_archive(out):
+        from modpipe.packs.archive import Archive
+
+        return Archive(out)
+    from modpipe.packs.folder import Folder
+
+    return Folder(out, layout.root + PACK_RECORD, layout.mod_name)
+
+
+def _is_archive(out: str) -> bool:
+    return out.lower().endswith(ARCHIVES)
+
+
+def _holds_own_files(out: str, root: str) -> bool:
+    return not is_output(root) and any(not name.startswith(".") for name in list_folder(out).files)

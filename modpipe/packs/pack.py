@@ -1,0 +1,186 @@
+"""`pack`: a mod in its engine's own layout, complete in itself and the same every time."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Unpack
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from modpipe.checks.check import full_report
+from modpipe.files.ownership import PACK_RECORD
+from modpipe.files.text import fold
+from modpipe.files.workers import Progress
+from modpipe.files.writing import writing_to
+from modpipe.images.picture import Format
+from modpipe.materials.looks.look import Look
+from modpipe.packs.cache import Cache
+from modpipe.packs.destination import check_destination, open_sink
+from modpipe.packs.extra_files import ExtraFiles, LeftOut
+from modpipe.packs.layout import Layout, PackOptions
+from modpipe.packs.names import is_portable
+from modpipe.packs.record import pack_manifest, video_memory
+from modpipe.packs.sink import Sink
+from modpipe.packs.stream import Stream
+from modpipe.packs.targets import Target, TargetName, find_target
+from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors, tidy
+from modpipe.problems.errors import ModpipeError
+from modpipe.project.mappings import MISSION
+from modpipe.project.mod import Mod
+from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.manifest import to_json
+from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.sources import Sources
+
+
+class PackedFile(Struct, frozen=True, gc=False):
+    """`file` is a path from the pack's root, and `source` one from the game folder."""
+
+    file: str
+    bytes: int
+    source: str | None
+    why: str
+
+
+class Packed(Struct, frozen=True, kw_only=True):
+    """With errors nothing is `written`. `converted` counts the conversions that the cache did not have."""
+
+    mod: str
+    target: TargetName
+    written: bool = False
+    archive_bytes: int | None = None
+    converted: int = 0
+    files: list[PackedFile] = []
+    left_out: list[LeftOut] = []
+    video_memory: dict[str, int] = {}
+    diagnostics: list[Diagnostic]
+
+
+def pack(
+    mod: StrPath,
+    out: StrPath,
+    *,
+    target: TargetName | None = None,
+    format: Format | None = None,
+    max_size: int | None = None,
+    level: str | int | None = None,
+    look: Look | str | None = None,
+    emissive: bool = False,
+    bc7: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Packed:
+    """Writes a zip if `out` ends in .zip, .pk3 or .gobx, and otherwise a folder."""
+    opened, engine = _open(mod, target, options)
+    sources = Sources(opened)
+    edition = PackOptions(
+        engine,
+        format or ("dds" if bc7 else engine.default_format),
+        max_size,
+        None if level is None else sources.level(level),
+        _look(look),
+        emissive or engine.map_encoding is not None,
+        bc7,
+    )
+    _validate(edition)
+    if engine.in_mods_folder and not is_portable(opened.name):
+        message = f"The mod's name, {opened.name}, is not legal for a folder on Windows."
+        raise ModpipeError(message, "Rename the mod's folder.")
+    # Without game data, the level asked for may be one that the mod never mentions.
+    resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, edition.level or MISSION])))
+    diagnostics = full_report(resolution)
+    for problem in diagnostics:
+        if problem.rule == "not-a-mod":  # all that is in it would come along, be it a home folder
+            raise ModpipeError(problem.message, problem.hint)
+    if has_errors(diagnostics):
+        return Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
+
+    layout, path = Layout(resolution, edition), os.path.abspath(out)
+    engine.lay_out(layout)
+    check_destination(path, layout)
+    left_out = ExtraFiles(layout, path).left_out
+    layout.jobs.sort(key=lambda job: job.members[0].name)
+    layout.problems += _name_problems(layout)
+    if engine.review:
+        layout.problems += engine.review(layout)
+    # Silencing an error would not make the pack whole.
+    silenced = set(opened.settings.ignore) - {"cannot-pack"}
+    diagnostics = tidy([*diagnostics, *layout.problems], silenced)
+    result = Packed(mod=opened.name, target=engine.name, left_out=left_out, diagnostics=diagnostics)
+    if has_errors(diagnostics):
+        return result
+    cache = Cache(opened.folder, replace(edition, target=engine.name), writable=not dry_run)
+    with cache.held(), writing_to(path), closing(Sink() if dry_run else open_sink(path, layout)) as sink:
+        result = _write(layout, sink, cache, progress, result)
+    return replace(result, written=not dry_run and not has_errors(result.diagnostics))
+
+
+def _open(folder: StrPath, name: str | None, options: Options) -> tuple[Mod, Target]:
+    mod = Mod(folder, options)
+    game = mod.game
+    target = find_target(name or game.traits.pack_target)
+    if target.game == game.traits.id:
+        return mod, target
+    if options.get("game") or mod.settings.game or game.assets:
+        hint = f"Use --target {game.traits.pack_target}, or name the game with --game {target.game}."
+        raise ModpipeError(f"The target {target.name} is not for {game.traits.title}.", hint)
+    return Mod(folder, {**options, "game": target.game}), target  # nothing else says which game it is
+
+
+def _look(look: Look | str | None) -> Look | None:
+    name = look.name if isinstance(look, Look) else look
+    if name not in (None, "cartoon"):
+        raise ModpipeError(f"The look {name} cannot be baked into a pack.", "Use cartoon.")
+    return Look("cartoon") if name else None
+
+
+def _validate(edition: PackOptions) -> None:
+    target = edition.target
+    if not target.formats and (edition.format or edition.max_size):
+        message = f"The target {target.name} has a format and sizes of its own."
+        raise ModpipeError(message, "Leave out --format, --bc7 and --max-size.")
+    if edition.format and edition.format not in target.formats:
+        hint = f"Choose from {', '.join(target.formats)}."
+        raise ModpipeError(f"The target {target.name} does not read {edition.format}.", hint)
+    if edition.bc7 and edition.format != "dds":
+        raise ModpipeError("BC7 is a kind of DDS.", "Use --format dds, or leave out --bc7.")
+    if edition.max_size is not None and edition.max_size < 1:
+        raise ModpipeError(f"{edition.max_size} is no size.", "Give the longest side in pixels, such as 256.")
+
+
+def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
+    members = [member for job in layout.jobs for member in job.members]
+    paths = {name.rpartition("/")[0] for name in (fold(member.name) for member in members)}
+    folders = {path[:end] for path in paths for end, sign in enumerate(path + "/") if sign == "/"}
+    taken = {fold(layout.root + PACK_RECORD): "the pack's record", **dict.fromkeys(folders, "a folder")}
+    for member in members:
+        if not is_portable(member.name):
+            message = f"{member.name} is not a legal path on Windows."
+            yield diagnose("cannot-pack", member.source, message, "Rename or exclude it.")
+        elif other := taken.get(fold(member.name)):
+            message = f"{member.name} would have the same name as {other}, letter case aside."
+            yield diagnose("cannot-pack", member.source, message, "Rename or exclude one of the two.")
+        taken[fold(member.name)] = f"the file from {member.source}"
+
+
+def _write(layout: Layout, sink: Sink, cache: Cache, progress: Progress | None, result: Packed) -> Packed:
+    stream = Stream(layout.mod, sink, cache)
+    stream.run(layout.jobs, progress)
+    if stream.problems:
+        return replace(result, diagnostics=tidy([*result.diagnostics, *stream.problems]))
+    manifest = pack_manifest(layout, stream.written)
+    record = to_json(manifest)
+    sink.prepare(layout.root + PACK_RECORD, record)()
+    size = sink.commit(manifest.files)
+    cache.drop_unused()
+    files = [
+        PackedFile(name, written.entry.bytes or 0, written.member.source, written.member.why)
+        for name, written in sorted(stream.written.items())
+    ]
+    files.append(
+        PackedFile(layout.root + PACK_RECORD, len(record), None, "the pack's record, for `modpipe diff`")
+    )
+    memory = video_memory(layout, manifest)
+    return replace(result, archive_bytes=size, converted=stream.converted, files=files, video_memory=memory)

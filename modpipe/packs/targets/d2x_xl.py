@@ -1,0 +1,87 @@
+"""D2X-XL 2.0: one folder of images, and a mapping file with a line for each replacement.
+
+Such a pack leans on none of the rules that modpipe had to decide for itself, such as level folders.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import count, filterfalse
+from operator import itemgetter
+
+from modpipe.files.text import fold
+from modpipe.images.names import MAP_SUFFIXES
+from modpipe.packs.layout import Layout
+from modpipe.packs.names import is_portable, texture_folder
+from modpipe.packs.targets import Target
+from modpipe.project import mappings
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.texture import Texture
+
+_MAX_STEM = 80
+_NOT_PLAIN = re.compile(r"[^a-z0-9 ._+()-]")
+_FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
+
+
+def lay_out(layout: Layout) -> None:
+    stems: dict[object, str] = {}
+    taken: set[str] = set()
+    sections: dict[str, dict[str, str]] = {level: {} for level in layout.scopes}
+    found = [(_is_at_home(layout, texture), level, texture) for level, texture in layout.textures()]
+    # Files that can keep their name choose first.
+    for at_home, level, texture in sorted(found, key=itemgetter(0), reverse=True):
+        name, likeness = fold(layout.name(texture)), layout.likeness(texture, level)
+        if not _FITS_A_LINE.fullmatch(name):
+            _place_without_line(layout, texture, level)
+            continue
+        if not (stem := stems.get(likeness)):
+            choices = _stems(layout, texture, level, at_home)
+            stem = stems[likeness] = next(filterfalse(taken.__contains__, choices))
+            taken.add(stem)
+        if sections[level].setdefault(name, stem) != stem:
+            layout.refuse(
+                texture, f"one line must serve every image called {name}", "Replace only one of them."
+            )
+        layout.place(texture, level, f"textures/{stem}")
+    lines = []
+    for level, section in sections.items():
+        if section or level == MISSION:
+            lines += [f"[{level}]", *(f"{name}: {stem}" for name, stem in sorted(section.items())), ""]
+    layout.add_text(
+        mappings.FILE_NAME, "\r\n".join(lines), layout.mod.mappings_file, "rewritten for the pack"
+    )
+
+
+def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
+    if texture.source.line:
+        layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
+    else:
+        layout.place(texture, level, f"{texture_folder(level)}/{texture.source.stem}")
+
+
+def _is_at_home(layout: Layout, texture: Texture) -> bool:
+    home = layout.resolution.sources.folders.get(MISSION)
+    stem = fold(texture.source.stem)
+    return all(pick.shelf is home for pick in texture.picks) and _plain(stem) == stem
+
+
+def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:
+    """Names for its files, the best first."""
+    stem = _plain(texture.source.stem) or _plain(texture.key) or "texture"
+    # Under a new name that a game texture could have, a file would replace that texture too.
+    is_safe = at_home or " " in stem or len(stem) > layout.mod.game.traits.name_length
+    if not is_portable(stem):
+        stem, is_safe = f"the {stem.replace('.', ' ')}", True
+    if is_safe and not stem.endswith(MAP_SUFFIXES):
+        yield stem
+    if level != MISSION:
+        yield f"{stem} {level}"
+    for number in count(2):
+        yield f"{stem} {number}"
+
+
+def _plain(stem: str) -> str:
+    return _NOT_PLAIN.sub("", unicodedata.normalize("NFKD", stem).casefold())[:_MAX_STEM].strip(" .")
+
+
+TARGET = Target(name="d2x-xl", game="descent", lay_out=lay_out, in_mods_folder=True)

@@ -1,0 +1,86 @@
+"""The JSON that the page reads. It is no contract: page and program ship together."""
+
+from msgspec import Struct
+
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.resolution.explanation import Explanation
+from modpipe.resolution.manifest import Method, Status, Via
+from modpipe.resolution.report import Coverage
+
+
+class Card(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A texture in one level. `art` is the id of its replacement and `stock` that of the game's own."""
+
+    key: str
+    status: Status
+    via: Via
+    origin: str
+    line: int | None = None
+    art: str | None = None
+    stock: str | None = None
+    frames: int = 0  # 0 for a still
+    glowing: bool = False
+
+
+class LevelSummary(Struct, frozen=True):
+    """`own` is what differs from the mission. `used` comes with game data."""
+
+    id: str
+    title: str
+    own: list[Card]
+    used: list[str] | None
+    coverage: Coverage | None
+
+
+class Failure(Struct, frozen=True):
+    message: str
+    hint: str
+
+
+class Overview(Struct, frozen=True):
+    """With a `failure`, the rest is from the last good build, if there was one."""
+
+    mod: str
+    game: str = ""
+    mappings_file: str = ""
+    encoding: str = "mask"
+    mission: list[Card] = []
+    levels: list[LevelSummary] = []
+    diagnostics: list[Diagnostic] = []
+    failure: Failure | None = None
+    version: str = ""
+
+
+class LevelView(Struct, frozen=True):
+    """The keys that a level shows, and the cards for those that the overview has not or has otherwise.
+
+    `keys` is None if it shows all of the mission's and its own.
+    """
+
+    keys: list[str] | None
+    cards: list[Card]
+
+
+class FrameInfo(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One frame of a piece of art. `lit` counts the pixels that glow."""
+
+    art: str
+    frame: int
+    name: str
+    width: int
+    height: int
+    method: Method | None = None
+    lit: int = 0
+
+
+class Detail(Struct, frozen=True):
+    """An animation plays from frame `start`. `shades` is the number of light levels in the colormap."""
+
+    card: Card
+    after: list[FrameInfo]
+    before: list[FrameInfo]
+    start: int
+    frame_seconds: float
+    shades: int
+    explanation: Explanation
+    note: str

@@ -1,0 +1,210 @@
+"""A mod as it lies on disk: its folders, settings, game and mapping file, and what may be trusted."""
+
+import os
+from functools import cached_property
+from itertools import chain
+
+from msgspec.structs import replace
+
+from modpipe.files.disk import Disk, is_inside, is_unicode
+from modpipe.files.text import read_lines
+from modpipe.games import find_game
+from modpipe.games.protocol import Game
+from modpipe.problems.diagnostics import Diagnostic, diagnose, tidy
+from modpipe.problems.errors import BadData, ModpipeError
+from modpipe.problems.wording import listed
+from modpipe.project import mappings, settings
+from modpipe.project.mappings import Mappings
+from modpipe.project.palettes import Palettes
+from modpipe.project.settings import Encoding, Options, Settings, StrPath, check_options
+
+
+def is_network_path(path: str) -> bool:
+    return path.replace("\\", "/").startswith("//")
+
+
+def existing_folder(path: StrPath, what: str) -> str:
+    folder = os.path.abspath(path)
+    if not os.path.isdir(folder):
+        problem = "is a file, not a folder" if os.path.exists(folder) else "does not exist"
+        raise ModpipeError(f"The {what} {os.fspath(path)} {problem}.", "Check the path.")
+    if not is_unicode(folder):
+        raise ModpipeError(f"The path of the {what} is not valid Unicode.", "Rename the folder.")
+    # Windows takes any letter case. Paths are compared and shown, so they need the disk's spelling.
+    real = os.path.realpath(folder)
+    return real if os.path.normcase(real) == os.path.normcase(folder) else folder
+
+
+def names_mappings(path: StrPath) -> bool:
+    return os.path.basename(path).lower() == mappings.FILE_NAME
+
+
+def mod_folder(path: StrPath) -> str:
+    return existing_folder(folder_meant(path), "mod folder")
+
+
+def folder_meant(path: StrPath) -> StrPath:
+    """A mod may be given by its mapping file, as when that is dragged onto the terminal."""
+    return os.path.dirname(path) or "." if names_mappings(path) else path
+
+
+class Mod:
+    """One reading of a mod. `previous` is an earlier one, whose game is kept if its files are unchanged."""
+
+    def __init__(
+        self, folder: StrPath, options: Options, disk: Disk | None = None, previous: "Mod | None" = None
+    ) -> None:
+        check_options(options)
+        self.disk = disk or Disk()
+        self.options = options
+        self.folder = mod_folder(folder)
+        self.name = os.path.basename(self.folder)
+        parent = os.path.dirname(self.folder)
+        self.mods_folder = parent if os.path.basename(parent).lower() == "mods" else None
+        self._allowed = [os.path.abspath(path) for path in options.get("allow", ())]
+        self.settings = self._read_settings()
+        self.encoding: Encoding = options.get("encoding") or self.settings.encoding
+        self.game_folder = self._find_game_folder()
+        self._prefix = self.game_folder.rstrip(os.sep) + os.sep
+
+        self.game_disk: Disk
+        self.game: Game
+        if previous and previous.settings == self.settings and not previous.game_disk.changed():
+            self.game_disk, self.game = previous.game_disk, previous.game
+        else:
+            self.game_disk = Disk()
+            chosen = options.get("game") or self.settings.game
+            self.game = find_game(self.game_disk, self.game_folder, self.folder, chosen)
+
+        self.mappings_path = self.disk.file(self.folder, mappings.FILE_NAME)
+        self.mappings_file = self.shown(self.mappings_path or os.path.join(self.folder, mappings.FILE_NAME))
+        self.mappings_readable = True
+        self.mappings = self._read_mappings()
+
+    @property
+    def lies_in_game(self) -> bool:
+        """Whether the mod's place alone tells the game folder."""
+        return self.mods_folder is not None and os.path.dirname(self.mods_folder) == self.game_folder
+
+    def shown(self, path: str) -> str:
+        """A path as JSON and messages have it: with `/`, and relative to the game folder if inside it."""
+        if is_inside(path, self.game_folder):
+            path = path[len(self._prefix) :] or "."
+        return path.replace(os.sep, "/")
+
+    def game_level(self, level: str) -> str | None:
+        """A level as the game's methods take it: None for the mission, or for one that the data lacks."""
+        return level if level != mappings.MISSION and level in self.game.levels else None
+
+    def trusts(self, path: str) -> bool:
+        """Whether pixels from there may be packed, served or made into maps."""
+        real = os.path.realpath(path)
+        return any(is_inside(real, folder) for folder in self._trusted)
+
+    def may_touch(self, path: str) -> bool:
+        """Merely opening a network path sends the user's credentials there, so a mod cannot ask for that."""
+        known = (self.mods_folder or self.folder, *self._allowed)
+        normal = os.path.normpath(path.replace("\\", "/"))
+        return not is_network_path(path) or any(is_inside(normal, folder) for folder in known)
+
+    def report(self, *groups: list[Diagnostic]) -> list[Diagnostic]:
+        """These diagnostics, with those from reading the mod and its game, ready to show."""
+        found = [self.relative(problem) for problem in self.game.problems]
+        return tidy(chain(found, self.mappings.diagnostics, *groups), self.settings.ignore)
+
+    def relative(self, problem: Diagnostic) -> Diagnostic:
+        """Games name their files by absolute path."""
+        return replace(problem, file=self.shown(problem.file))
+
+    @cached_property
+    def palettes(self) -> Palettes:
+        file = self.options.get("palette") or self._setting_path("palette", self.settings.palette)
+        return Palettes(
+            self.game, self.disk, file, self.options.get("fullbright") or self.settings.fullbright
+        )
+
+    @cached_property
+    def _trusted(self) -> list[str]:
+        folders = [self.folder, self.mods_folder, *self._allowed]
+        chosen_by_mod = self.settings.game_dir and not self.lies_in_game
+        if self.options.get("game_dir") or (self.game.complete and not chosen_by_mod):
+            folders.append(self.game_folder)
+        elif self.game.complete:
+            folders.append(self.game.hires_folder)
+        return [os.path.realpath(folder) for folder in folders if folder]
+
+    def _read_settings(self) -> Settings:
+        if error := self.disk.listing(self.folder).error:
+            raise ModpipeError(
+                f"Cannot read the mod folder {self.folder}: {error}.", "Check its permissions."
+            )
+        self.settings_path = self.disk.file(self.folder, settings.FILE_NAME)
+        if not self.settings_path:
+            return Settings()
+        try:
+            data = self.disk.read(self.settings_path, settings.MAX_BYTES)
+        except BadData as error:
+            raise ModpipeError(f"{self.settings_path} cannot be used: {error}.", "Check the file.") from None
+        return settings.parse_settings(data, self.settings_path)
+
+    def _setting_path(self, key: str, value: str | None) -> str | None:
+        """A path from the settings: relative to the mod, with either slash and in any letter case."""
+        if not value:
+            return None
+        if not self.may_touch(value) or "\0" in value:
+            message = f"{self.settings_path}: {key} is a network path or no path, so it is not followed."
+            raise ModpipeError(message, f"If you trust it, give it as --{key.replace('_', '-')}.")
+        path = os.path.normpath(os.path.join(self.folder, value.replace("\\", "/")))
+        parts = value.replace("\\", "/").split("/")
+        if os.path.isabs(value) or os.path.exists(path):
+            return path
+        return self.disk.file(self.folder, *parts) or self.disk.folder(self.folder, *parts) or path
+
+    def _find_game_folder(self) -> str:
+        if given := self.options.get("game_dir"):
+            return existing_folder(given, "game folder")
+        if path := self._setting_path("game_dir", self.settings.game_dir):
+            self.disk.stamp(path)
+            return existing_folder(path, f"game_dir in {settings.FILE_NAME},")
+        return os.path.dirname(self.mods_folder) if self.mods_folder else self.folder
+
+    def _read_mappings(self) -> Mappings:
+        file = self.mappings_file
+        if not self.mappings_path:
+            return Mappings(diagnostics=[self._no_mappings()])
+        try:
+            if not self.trusts(self.mappings_path):
+                raise BadData("it is a link to a file outside the trusted folders (see --allow)")
+            lines = read_lines(self.disk.read(self.mappings_path, mappings.MAX_BYTES))
+        except BadData as error:
+            self.mappings_readable = False
+            message = f"The mapping file cannot be used: {error}."
+            hint = "Check that it is the right file, and save it as plain text in UTF-8."
+            return Mappings(diagnostics=[diagnose("unreadable-mappings", file, message, hint)])
+        parsed = mappings.parse(lines, file, self.game)
+        if not file.endswith(mappings.FILE_NAME):
+            message = "The mapping file's name differs in letter case, so the game may miss it on Linux."
+            parsed.diagnostics.append(
+                diagnose("case-mismatch", file, message, f"Name it {mappings.FILE_NAME}.")
+            )
+        return parsed
+
+    def _no_mappings(self) -> Diagnostic:
+        # Windows hides extensions, so `texture-mappings.txt.txt` is an easy mistake.
+        for name in self.disk.listing(self.folder).files:
+            if name.lower().replace("_", "-").replace(" ", "-").startswith("texture-mapping"):
+                message = f"{name} is not read, and there is no {mappings.FILE_NAME}."
+                file = self.shown(os.path.join(self.folder, name))
+                return diagnose("misnamed-mappings", file, message, f"Rename it to {mappings.FILE_NAME}.")
+        if not self.disk.folder(self.folder, "textures"):
+            mods = self.disk.folder(self.folder, "mods")
+            inside = [f"mods/{name}" for name in self.disk.listing(mods).folders] if mods else []
+            message = f"{self.name} is no mod: it has neither {mappings.FILE_NAME} nor a textures folder."
+            hint = (
+                f"Did you mean {listed(inside, 4)}?"
+                if inside
+                else "Give the mod's folder, or run `modpipe init`."
+            )
+            return diagnose("not-a-mod", self.mappings_file, message, hint)
+        message = "There is no mapping file, so only files named like a game texture apply."
+        return diagnose("no-mappings", self.mappings_file, message, "`modpipe init` writes one.")

@@ -1,0 +1,172 @@
+"""`explain`: every line and file that was considered for one texture, and why each won or lost."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal, Unpack
+
+from msgspec import Struct
+
+from modpipe.files.text import fold
+from modpipe.images.names import split_frame
+from modpipe.problems.diagnostics import Diagnostic, tidy
+from modpipe.problems.errors import ModpipeError
+from modpipe.problems.wording import closest
+from modpipe.project.mappings import MISSION, Line
+from modpipe.project.mod import Mod
+from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.image_folders import ImageFile, Shelf
+from modpipe.resolution.manifest import Entry, Via
+from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.sources import Source, Sources
+from modpipe.resolution.texture import Texture
+
+_NAMES: dict[Via, str] = {
+    "pog": "the level's POG",
+    "level": "the level's line",
+    "mission": "the mission's line",
+    "level-file": "a same-named file in the level's folder",
+    "file": "a same-named file",
+    "game": "the game's hi-res folder",
+}
+
+
+class Candidate(Struct, frozen=True):
+    """A file that fits, or a folder in which none does."""
+
+    file: str
+    outcome: Literal["won", "lost", "absent"]
+    reason: str
+
+
+class Step(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """One source. `text` is the line as typed, or says what the source is."""
+
+    via: Via
+    line: int | None = None
+    text: str
+    outcome: Literal["won", "lost", "other-level"]
+    reason: str
+    candidates: list[Candidate]
+
+
+class Explanation(Struct, frozen=True):
+    """`result` is None if nothing applies in this level and there is no game data."""
+
+    texture: str
+    level: str
+    result: Entry | None
+    steps: list[Step]
+    diagnostics: list[Diagnostic]
+
+
+def explain(
+    mod: StrPath, texture: str, level: str | int | None = None, **options: Unpack[Options]
+) -> Explanation:
+    """Why a texture gets what it gets in one level, or mission-wide."""
+    sources = Sources(Mod(mod, options))
+    level = sources.level(level)
+    key = sources.keys_of(split_frame(fold(texture.strip()))[0])[0]
+    known = {*sources.game.assets}.union(*sources.lines.values(), *sources.same_named.values())
+    if key not in known and sources.game.complete:
+        meant = closest(key, sorted(known))
+        hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
+        raise ModpipeError(f"Neither the game nor the mod has a texture called {texture}.", hint)
+    return explanation(Resolution(sources, [level]), key, level)
+
+
+def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
+    sources, mod = resolution.sources, resolution.mod
+    texture = resolution.texture(key, level)
+    lines = sources.lines_for(key)
+    steps = list(_steps(sources, texture, lines, level)) if texture else []
+    for line in lines:
+        if line.section not in (level, MISSION):
+            reason = f"it applies only in {line.section}"
+            steps.append(
+                Step(
+                    via="level",
+                    line=line.number,
+                    text=line.text,
+                    outcome="other-level",
+                    reason=reason,
+                    candidates=[],
+                )
+            )
+    numbers = {line.number for line in lines}
+    about_lines = [d for d in mod.mappings.diagnostics if d.line in numbers or d.severity == "error"]
+    diagnostics = tidy([*about_lines, *(texture.problems if texture else ())], mod.settings.ignore)
+    return Explanation(key, level, texture.entry() if texture else None, steps, diagnostics)
+
+
+def _steps(sources: Sources, texture: Texture, lines: list[Line], level: str) -> Iterator[Step]:
+    winner = texture.source
+    for source in sources.ranked(texture.key, level):
+        if (source.via, source.line, bool(source.art)) == (winner.via, winner.line, bool(winner.art)):
+            yield _step(source, texture, won=True, reason=_why_won(texture))
+        else:
+            yield _step(source, texture, won=False, reason=f"{_name(winner)} comes first")
+        for line in reversed(lines):
+            if source.line and line.section == source.line.section and line is not source.line:
+                reason = f"line {source.line.number} in the same section overrules it"
+                yield _step(sources.of_line(line, level), texture, won=False, reason=reason)
+
+
+def _why_won(texture: Texture) -> str:
+    if texture.status == "stock":
+        return "nothing replaces it"
+    if texture.status == "replaced":
+        return f"{_name(texture.source)} is the best source there is"
+    return f"it comes first, although its replacement is {texture.status}; nothing falls back"
+
+
+def _name(source: Source) -> str:
+    return "the game's own texture" if source.art and source.via == "game" else _NAMES[source.via]
+
+
+def _step(source: Source, texture: Texture, won: bool, reason: str) -> Step:
+    return Step(
+        via=source.via,
+        line=source.line.number if source.line else None,
+        text=source.line.text
+        if source.line
+        else _name(source) + (f" ({source.art.origin})" if source.art else ""),
+        outcome="won" if won else "lost",
+        reason=reason,
+        candidates=list(_candidates(source, texture, won)),
+    )
+
+
+def _candidates(source: Source, texture: Texture, won: bool) -> Iterator[Candidate]:
+    stem = fold(source.stem)
+    if source.place and not source.place.shelf:
+        yield Candidate(source.place.typed + source.stem, "absent", "the folder was not found")
+    for shelf in source.shelves:
+        if not shelf.holds(stem):
+            yield Candidate(f"{shelf.shown}/{source.stem}", "absent", "no dds, png or tga of that name")
+        for number in None, *sorted(shelf.frames.get(stem, ())):
+            for file in shelf.images.get(stem if number is None else f"{stem}#{number}", ()):
+                yield (
+                    _candidate(file, number, shelf, texture)
+                    if won
+                    else Candidate(file.shown, "lost", "its source lost")
+                )
+
+
+def _candidate(file: ImageFile, number: int | None, shelf: Shelf, texture: Texture) -> Candidate:
+    pick = next((pick for pick in texture.picks if pick.number == number), None)
+    if pick and pick.file is file:
+        role = "the picture" if number is None else f"frame {number}"
+        return Candidate(
+            file.shown, "won", f"a film strip of {len(texture.rects)} frames" if texture.rects else role
+        )
+    if not pick and texture.rects and number is not None:
+        reason = "the film strip supplies all frames"
+    elif not pick:
+        reason = "the texture is animated" if number is None else "the texture is a still"
+    elif pick.shelf is not shelf:
+        reason = f"an earlier folder, {pick.shelf.shown}, has it"
+    elif pick.file.rank < file.rank:
+        reason = f"{pick.file.path[-3:].lower()} beats {file.path[-3:].lower()} in one folder"
+    else:
+        reason = f"{os.path.basename(pick.file.path)} is the better match in letter case"
+    return Candidate(file.shown, "lost", reason)

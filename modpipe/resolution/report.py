@@ -1,0 +1,62 @@
+"""`resolve`: what applies in one level."""
+
+from typing import Unpack
+
+from msgspec import Struct
+
+from modpipe.problems.diagnostics import Diagnostic
+from modpipe.project.mod import Mod
+from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.manifest import Entry
+from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.sources import Source, Sources
+
+
+class Coverage(Struct, frozen=True):
+    """How many of the textures that a level shows are replaced."""
+
+    replaced: int
+    used: int
+
+
+class Resolved(Struct, frozen=True, omit_defaults=True):
+    """`overrides` names, for a texture, the lines and files that its winner beat."""
+
+    level: str
+    textures: dict[str, Entry]
+    overrides: dict[str, list[str]]
+    diagnostics: list[Diagnostic]
+    coverage: Coverage | None = None
+    not_shown: list[str] = []  # replaced, but not on any of the level's surfaces
+
+
+def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Resolved:
+    """What each texture gets in one level, or mission-wide."""
+    sources = Sources(Mod(mod, options))
+    level = sources.level(level)
+    resolution = Resolution(sources, [level])
+    textures = resolution.visible(level)
+    overrides = {}
+    for key in textures:
+        _, *losers = sources.ranked(key, level)
+        if beaten := [_label(loser) for loser in losers if not loser.art]:
+            overrides[key] = beaten
+    replaced = resolution.replacements(level)
+    not_shown = [
+        key for key, texture in replaced.items() if key not in textures and texture.source.via != "game"
+    ]
+    diagnostics = sources.mod.report(resolution.problems(replaced.values()))
+    entries = {key: texture.entry() for key, texture in textures.items()}
+    return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level), not_shown)
+
+
+def coverage(resolution: Resolution, level: str) -> Coverage | None:
+    if (usage := resolution.usage(level)) is None:
+        return None
+    shown = [texture for key in usage.shown if (texture := resolution.texture(key, level))]
+    replaced = sum(texture.status == "replaced" and texture.source.via != "game" for texture in shown)
+    return Coverage(replaced, len(shown))
+
+
+def _label(source: Source) -> str:
+    return f"line {source.line.number}" if source.line else f"{source.shelves[0].shown}/{source.stem}"

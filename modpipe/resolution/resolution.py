@@ -1,0 +1,114 @@
+"""The answers for a whole mod."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from modpipe.files.workers import each
+from modpipe.games.protocol import Usage
+from modpipe.images.info import ImageInfo, glance
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.choice import Pick, choose
+from modpipe.resolution.image_folders import ImageFile
+from modpipe.resolution.sources import Source, Sources
+from modpipe.resolution.texture import Texture
+from modpipe.resolution.validation import Validator
+
+Inspect = Callable[[Sequence[ImageFile]], Iterable[ImageInfo]]
+
+
+def probe_files(files: Sequence[ImageFile]) -> list[ImageInfo]:
+    return each(glance, [file.path for file in files])
+
+
+class Resolution:
+    """`scopes` has the mission's textures and, for each level, those that differ from it."""
+
+    def __init__(
+        self, sources: Sources, levels: Sequence[str] | None = None, inspect: Inspect = probe_files
+    ) -> None:
+        self.sources = sources
+        self.mod = sources.mod
+        self.levels = [level for level in (sources.levels if levels is None else levels) if level != MISSION]
+        self._chosen = {level: self._choose(level) for level in (MISSION, *self.levels)}
+        self.files: dict[str, ImageFile] = {}
+        for chosen in self._chosen.values():
+            for _, _, picks in chosen:
+                for pick in picks:
+                    self.files[pick.file.path] = pick.file
+                    for authored in pick.authored_maps:
+                        self.files[authored.path] = authored
+        self.facts = dict(zip(self.files, inspect(list(self.files.values())), strict=True))
+        self.scopes: dict[str, dict[str, Texture]] = {}
+        self._judge()
+
+    def mark_broken(self, errors: dict[str, str]) -> None:
+        """For files whose damage showed only when they were decoded."""
+        for path, error in errors.items():
+            self.facts[path] = ImageInfo(None, error, self.facts[path].sha256, self.facts[path].stamp)
+        if errors:
+            self._judge()
+
+    def texture(self, key: str, level: str) -> Texture | None:
+        """What a texture gets in a level, which may be its stock image."""
+        if found := self.scopes[level].get(key) or self.scopes[MISSION].get(key):
+            return found
+        stock = next(self.sources.ranked(key, level), None)
+        return Texture(key, "stock", stock, (), self.mod.game.assets.get(key)) if stock else None
+
+    def replacements(self, level: str) -> dict[str, Texture]:
+        """All that the mod changes in a level, whether or not the level shows it."""
+        return dict(sorted((self.scopes[MISSION] | self.scopes[level]).items()))
+
+    def usage(self, level: str) -> Usage | None:
+        return self.mod.game.usage(level) if level in self.mod.game.levels else None
+
+    def visible(self, level: str) -> dict[str, Texture]:
+        """What a player can see in a level, stock textures included. Without game data, all replacements."""
+        usage = self.usage(level)
+        if usage is None:
+            return self.replacements(level)
+        keys = usage.shown.union(
+            key
+            for key, texture in self.replacements(level).items()
+            if key in usage.extras or not is_surface(texture)
+        )
+        return {key: texture for key in sorted(keys) if (texture := self.texture(key, level))}
+
+    def textures(self) -> Iterator[Texture]:
+        for scope in self.scopes.values():
+            yield from scope.values()
+
+    def problems(self, textures: Iterable[Texture]) -> list[Diagnostic]:
+        """What the resolver found wrong with the folders and with these textures."""
+        found = [problem for texture in textures for problem in texture.problems]
+        for folder in self.sources.shelves.by_folder:
+            if error := self.mod.disk.listing(folder).error:
+                message, hint = f"The folder cannot be read: {error}.", "Check its permissions."
+                found.append(diagnose("unreadable-folder", self.mod.shown(folder), message, hint))
+        return self.sources.diagnostics + found
+
+    def _choose(self, level: str) -> list[tuple[str, Source, tuple[Pick, ...]]]:
+        chosen = []
+        assets = self.mod.game.assets
+        for key in self.sources.affected(level):
+            source = next(self.sources.ranked(key, level))
+            picks = choose(source, assets.get(key))
+            if picks or source.via != "game":  # a file of the game's that does not fit is not the mod's fault
+                chosen.append((key, source, picks))
+        return chosen
+
+    def _judge(self) -> None:
+        judge = Validator(self.mod, self.facts)
+        for level, chosen in self._chosen.items():
+            scope = {key: judge.texture(key, source, picks) for key, source, picks in chosen}
+            if level != MISSION:
+                mission = self.scopes[MISSION]
+                scope = {
+                    k: t for k, t in scope.items() if k not in mission or mission[k].entry() != t.entry()
+                }
+            self.scopes[level] = scope
+
+
+def is_surface(texture: Texture) -> bool:
+    """Whether a level's list of textures can tell if it is shown. It cannot for sprites or unknown names."""
+    return bool(texture.asset and texture.asset.kind in ("textures", "flats"))

@@ -1,0 +1,60 @@
+"""The answer for one texture in one level."""
+
+from itertools import repeat
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from modpipe.games.protocol import Asset
+from modpipe.images.picture import Rect
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.resolution.choice import Pick
+from modpipe.resolution.manifest import Emissive, Entry, Frame, Status
+from modpipe.resolution.sources import Source
+
+_NOTHING = repeat(None)
+
+
+class Texture(Struct, frozen=True, gc=False):
+    """A film strip has one pick and several `rects`. `asset` is the game's original, where it is known."""
+
+    key: str
+    status: Status
+    source: Source
+    picks: tuple[Pick, ...]
+    asset: Asset | None
+    rects: tuple[Rect, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
+
+    @property
+    def animated(self) -> bool:
+        return self.picks[0].number is not None if self.picks else bool(self.asset and self.asset.frames)
+
+    def frames(self) -> list[tuple[Pick, Rect | None]]:
+        if self.rects:
+            return [(self.picks[0], rect) for rect in self.rects]
+        return [(pick, None) for pick in self.picks]
+
+    def entry(self, maps: list[Emissive | None] | None = None) -> Entry:
+        """As it stands in JSON, with each frame's emissive map."""
+        source = self.source
+        files = [pick.file.shown for pick in self.picks] * (len(self.rects) or 1)
+        frames = map(Frame, files, self.rects or _NOTHING, maps or _NOTHING)
+        return Entry(
+            status=self.status,
+            via=source.via,
+            line=source.line.number if source.line else None,
+            source=source.art.origin if source.art and source.art is not self.asset else None,
+            frames=tuple(frames),
+        )
+
+    def stored_entry(self, maps: list[Emissive | None] | None = None) -> Entry:
+        """For a manifest, from which `diff` must be able to tell that a level's own art has changed."""
+        entry = self.entry(maps)
+        return replace(entry, sha256=self.source.art.sha256) if self.source.art else entry
+
+    def problem(self, rule: str, mappings_file: str, message: str, hint: str) -> Diagnostic:
+        """Reported at its line, or at its file if no line chose that."""
+        line = self.source.line
+        file = mappings_file if line or not self.picks else self.picks[0].file.shown
+        return diagnose(rule, file, message, hint, line.number if line else None, self.key)

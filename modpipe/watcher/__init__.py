@@ -1,1 +1,0 @@
-"""Building again whenever something that the last build looked at changes."""
