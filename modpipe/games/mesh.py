@@ -5,18 +5,23 @@ the player sees, a triangle's corners run anticlockwise. A texture's top left is
 is (1, 1), whatever the size of its replacement.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from modpipe.images.picture import Picture
+from modpipe.problems.errors import BadData
 
 Floats = NDArray[np.float32]
 Finish = Literal["solid", "cutout", "liquid", "sky"]  # only a cutout is open where its texture is transparent
+_Style = tuple[str, Finish, str | None, bool]  # texture, finish, overlay, and whether it has a lightmap
 
 MAX_TRIANGLES = 2_000_000
+_MAX_VALUE = 1e9  # far beyond any level, and small enough that products of two stay finite
+_MIN_AREA = 1e-7
 
 
 class Surface(Struct, frozen=True, kw_only=True):
@@ -51,3 +56,123 @@ class Mesh(Struct, frozen=True, kw_only=True):
     lightmap: Picture | None = None
     sky: Literal["panorama", "layers"] = "panorama"  # wrapped around the player, or two layers that drift
     sky_repeats: float = 4.0  # how often a panorama fits around the horizon
+
+    def areas(self) -> dict[str, float]:
+        """Each texture's area in square metres. An overlay counts as well as what is under it."""
+        areas: dict[str, float] = {}
+        for surface in self.surfaces:
+            area = float(_triangle_areas(surface.positions).sum()) / self.units_per_metre**2
+            for texture in filter(None, (surface.texture, surface.overlay)):
+                areas[texture] = areas.get(texture, 0.0) + area
+        return areas
+
+
+class SurfaceBuilder:
+    """Collects a level's polygons and triangles, and groups those that are drawn alike.
+
+    Both `add` methods raise `BadData` once the level has too many triangles.
+    """
+
+    def __init__(self) -> None:
+        self._polygons: dict[_Style, list[Sequence[float]]] = {}
+        self._corner_counts: dict[_Style, list[int]] = {}
+        self._triangles: dict[_Style, list[NDArray[np.float64]]] = {}
+        self._count = 0
+
+    def add_polygon(
+        self,
+        texture: str,
+        positions: Sequence[Sequence[float]],
+        uvs: Sequence[Sequence[float]],
+        light: float | Sequence[float] = 1.0,
+        *,
+        finish: Finish = "solid",
+        overlay: str | None = None,
+        overlay_uvs: Sequence[Sequence[float]] = (),
+    ) -> None:
+        """A convex polygon, cut into a fan from its first corner. `light` is for all corners or for each."""
+        count = len(positions)
+        if count < 3:
+            return
+        self._reserve(count - 2)
+        style = (texture, finish, overlay, False)
+        lights = [light] * count if isinstance(light, int | float) else light
+        corners = zip(positions, uvs, lights, overlay_uvs if overlay else [()] * count, strict=True)
+        self._polygons.setdefault(style, []).extend([(*p, *uv, lit, *over) for p, uv, lit, over in corners])
+        self._corner_counts.setdefault(style, []).append(count)
+
+    def add_triangles(
+        self,
+        texture: str,
+        positions: ArrayLike,
+        uvs: ArrayLike,
+        light: ArrayLike = 1.0,
+        *,
+        finish: Finish = "solid",
+        overlay: str | None = None,
+        overlay_uvs: ArrayLike = (),
+        lightmap_uvs: ArrayLike | None = None,
+    ) -> None:
+        """Arrays as in a `Surface`. `light` is for all corners or for each."""
+        points = np.reshape(positions, (-1, 3))
+        self._reserve(len(points) // 3)
+        pairs = [overlay_uvs] * bool(overlay) + ([] if lightmap_uvs is None else [lightmap_uvs])
+        columns = [points, np.reshape(uvs, (-1, 2)), np.broadcast_to(np.ravel(light), len(points))]
+        rows = np.column_stack(columns + [np.reshape(pair, (-1, 2)) for pair in pairs])
+        self._triangles.setdefault((texture, finish, overlay, lightmap_uvs is not None), []).append(rows)
+
+    def surfaces(self) -> list[Surface]:
+        """Without the triangles that have no area, or a number in them that is absurd or not finite."""
+        surfaces = []
+        for style in self._polygons | self._triangles:
+            parts = list(self._triangles.get(style, ()))
+            if style in self._polygons:
+                parts.append(np.array(self._polygons[style], float)[fans(self._corner_counts[style])])
+            if len(rows := _sound_triangles(np.concatenate(parts))):
+                surfaces.append(_surface(style, rows))
+        return surfaces
+
+    def _reserve(self, triangles: int) -> None:
+        self._count += triangles
+        check_triangle_count(self._count)
+
+
+def check_triangle_count(count: int) -> None:
+    """Call before making room for triangles whose number comes from a file."""
+    if count > MAX_TRIANGLES:
+        raise BadData(f"it has more than the limit of {MAX_TRIANGLES:,} triangles")
+
+
+def fans(corner_counts: ArrayLike) -> NDArray[np.intp]:
+    """For polygons of three or more corners that lie end to end in an array, the rows of their triangles."""
+    counts = np.asarray(corner_counts, np.intp)
+    polygon = np.repeat(np.arange(len(counts)), counts - 2)
+    first = (np.cumsum(counts) - counts)[polygon]
+    second = np.arange(len(polygon)) + 2 * polygon + 1
+    return np.column_stack([first, second, second + 1]).ravel()
+
+
+def _triangle_areas(positions: Floats) -> NDArray[np.float64]:
+    a, b, c = positions.astype(float).reshape(-1, 3, 3).transpose(1, 0, 2)
+    return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
+
+
+def _sound_triangles(rows: NDArray[np.float64]) -> Floats:
+    width = rows.shape[1]
+    triangles = rows.reshape(-1, 3 * width)
+    finite = triangles[(abs(triangles) <= _MAX_VALUE).all(axis=1)].astype(np.float32).reshape(-1, width)
+    return finite[np.repeat(_triangle_areas(finite[:, :3]) > _MIN_AREA, 3)]
+
+
+def _surface(style: _Style, rows: Floats) -> Surface:
+    texture, finish, overlay, has_lightmap = style
+    return Surface(
+        texture=texture,
+        finish=finish,
+        positions=rows[:, :3].copy(),
+        uvs=rows[:, 3:5].copy(),
+        light=rows[:, 5].clip(0, 1),
+        overlay=overlay,
+        overlay_uvs=rows[:, 6:8].copy() if overlay else None,
+        lightmap_uvs=rows[:, -2:].copy() if has_lightmap else None,
+    )

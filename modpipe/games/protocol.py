@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
@@ -14,6 +14,9 @@ from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
+
+if TYPE_CHECKING:
+    from modpipe.games.mesh import Mesh
 
 Kind = Literal["textures", "flats", "patches", "sprites", "graphics", "tiles"]
 
@@ -37,6 +40,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
 class Level(Struct, frozen=True):
     id: str
     title: str = ""
+    spelling: str = ""  # the id in the letter case of the level's file, in a game whose engines mind it
 
 
 class Usage(Struct, frozen=True):
@@ -105,7 +109,7 @@ class Game:
     """A game's data. This base class is a game whose data is absent; readers override what they know.
 
     Opening is cheap: pixels and levels are read when asked for. Damage that is met on the way is added to
-    `problems`, and no method of a game raises for it. `level` is a level's id, or None for the whole mission.
+    `problems`, and only `mesh` raises for it. `level` is a level's id, or None for the whole mission.
     """
 
     def __init__(self, traits: GameTraits) -> None:
@@ -160,8 +164,19 @@ class Game:
         """None if the level is unknown or unreadable."""
         return None
 
+    def mesh(self, level: str) -> "Mesh":
+        """The level's geometry, made anew. Raises `BadData` for an unknown, damaged or huge level."""
+        raise BadData("it is not among the game's levels")
+
     def own_art(self, level: str) -> Mapping[str, Asset]:
         """By key, the images that a level brings in place of the game's: a POG, or a Quake map's variant."""
+        return {}
+
+    def spellings(self, asset: Asset) -> Mapping[str, Sequence[str]]:
+        """For engines that mind letter case: by level, each way in which that level spells the asset's name.
+
+        It has every level that names the asset, shown or not. It is empty in a game that ignores case.
+        """
         return {}
 
     def palettes(self) -> Sequence[Palette]:

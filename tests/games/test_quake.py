@@ -93,7 +93,7 @@ def test_pixels_that_a_map_leaves_out_come_from_a_wad(tmp_path):
 
 
 def test_a_title_is_plain_text(one_map):
-    assert one_map(bsp([], title=b"The \xc7old\\nRoom")).levels == {"m": Level("m", "The Gold Room")}
+    assert one_map(bsp([], title=b"The \xc7old\\nRoom")).levels == {"m": Level("m", "The Gold Room", "m")}
 
 
 @pytest.mark.parametrize(

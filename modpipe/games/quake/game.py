@@ -56,6 +56,9 @@ class Quake(Game):
     def own_art(self, level: str) -> Mapping[str, Asset]:
         return self._own_art(level) if level in self._maps else {}
 
+    def spellings(self, asset: Asset) -> Mapping[str, Sequence[str]]:
+        return self._spellings.get(asset.key, {})
+
     def palettes(self) -> Sequence[Palette]:
         return self._palettes
 
@@ -84,7 +87,8 @@ class Quake(Game):
     def _add_map(self, path: str, file: File) -> list[Bsp]:
         bsp = self._attempt(file, Bsp)
         if match := _LEVEL.fullmatch(path):
-            self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "")
+            spelling = file.blob.name.rpartition("/")[2][:-4]
+            self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "", spelling)
         if not bsp:
             return []
         self._attempt(file, lambda _: bsp.read_slots(), "Textures of ")
@@ -135,6 +139,14 @@ class Quake(Game):
                 variant.key = key
                 own[key] = variant
         return own
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[str, list[str]]]:
+        found: dict[str, dict[str, list[str]]] = {}
+        for level, bsp in self._maps.items():
+            for name in dict.fromkeys(bsp.names.values()):
+                found.setdefault(fold(name), {}).setdefault(level, []).append(name)
+        return found
 
     @cached_property
     def _palettes(self) -> Sequence[Palette]:
