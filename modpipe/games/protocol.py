@@ -72,6 +72,7 @@ class Asset(ABC):
     frame_seconds = 0.1
     needs_palette = True
     inherited = False  # it belongs to the game beneath the source that is being exported
+    origin_path = ""  # for a level's own art, the file on disk that is `origin` or holds it
 
     def __init__(self, name: str, kind: Kind, origin: str) -> None:
         self.name = name  # as the game spells it
@@ -119,6 +120,8 @@ class Game:
         self.levels: dict[str, Level] = {}  # in playing order
         self.complete = False  # whether a name that is not among the assets is surely no texture
         self.hires_folder: str | None = None
+        self.generation = 0  # which game of a series it is, from 1; 0 if that is unknown
+        self.mission_files: Sequence[str] = ()  # paths: a custom mission's list of levels, then its archive
         self.problems: list[Diagnostic] = []
         self._by_name: dict[str, list[Asset]] = {}
 

@@ -88,7 +88,7 @@ def test_levels_and_palettes(mods):
             assert (lev.palette, lev.textures) == (level["palette"], level["textures"])
             files = {f"{game.assets[key].name}.BM".upper() for key in shown}
             assert sum(texture in files for texture in lev.textures) == level["textures_in_mod"]
-            assert bool(game.files.get(lev.palette)) == level["palette_in_mod"]
+            assert bool(game.files.get(lev.palette.lower())) == level["palette_in_mod"]
             palette = game.palette(next(iter(game.assets.values())), stem.lower())
             assert bool(palette and palette.shades) == level["colormap_in_mod"]
             used = expected["palette_used"]

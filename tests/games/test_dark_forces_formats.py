@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from modpipe.files.disk import Disk
 from modpipe.games import dark_forces
 from modpipe.games.dark_forces.bm import Bm
-from modpipe.games.dark_forces.files import File
 from modpipe.games.dark_forces.levels import Lev, read_lev, read_level_list
 from modpipe.games.dark_forces.sprites import Fme, Wax
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Level
 from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
@@ -25,7 +25,7 @@ WAX = make.wax(
 
 
 def art(kind, data):
-    return kind(File(blob_of("A.X", data), "A.X", False))
+    return kind(File("A.X", "A.X", lambda: blob_of("A.X", data)))
 
 
 @st.composite

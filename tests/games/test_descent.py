@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -81,7 +82,7 @@ def test_data_is_found_in_any_letter_case_and_watched(tmp_path):
 
 def test_no_format_module_is_imported_without_descent_files(tmp_path):
     code = (
-        "import sys; from modpipe.disk import Disk; from modpipe.games import descent\n"
+        "import sys; from modpipe.files.disk import Disk; from modpipe.games import descent\n"
         "assert descent.find_data(Disk(), sys.argv[1], sys.argv[1]) is None\n"
         "assert descent.open_source(Disk(), sys.argv[1], None) is None\n"
         "assert not [name for name in sys.modules if name.startswith('modpipe.games.descent.')]"
@@ -133,6 +134,8 @@ def test_the_mods_mission_supplies_levels_art_and_lights(tmp_path, place):
     own = game.own_art("level01")
     assert {key: first_pixels(game, art) for key, art in own.items()} == {"rock001": [99], "lava": [41, 98]}
     assert (own["lava"].origin, own["lava"].key, game.own_art("slevel01")) == ("b.pog", "lava", {})
+    assert [Path(path) for path in game.mission_files] == [tmp_path / place / n for n in ("m.mn2", "m.hog")]
+    assert (game.generation, own["lava"].origin_path) == (2, game.mission_files[1])
     assert game.light(own["rock001"], None) == game.light(game.assets["rock001"], "level01") == Light(2)
     assert game.light(game.assets["lamp"], "level01") is None
     assert game.light(game.assets["lamp"], "slevel01") == Light(1)

@@ -127,7 +127,7 @@ def test_animations(facts, game):
 
 
 def test_texture_table_and_lights(facts, game):
-    slots, names = game._edition.table.slots, [None, *facts["bitmap_names"]]
+    slots, names = game._base.table.slots, [None, *facts["bitmap_names"]]
     assert [names[slot.bitmap] for slot in slots] == facts["texture_table"]
     assert len(slots) == facts["texture_slots"]
     assert sum(slot.bitmap > 0 for slot in slots) == facts["texture_slots_with_bitmap"]
@@ -154,9 +154,7 @@ def test_levels(folder, facts, game):
             "textures": sorted(usage.shown),
             "texture_count": len(usage.shown),
             "runtime_extras": sorted({game.assets[key].name for key in usage.extras}),
-            "numbers_without_bitmap": [
-                n for n in found["texture_numbers"] if not game._edition.table.bitmap(n)
-            ],
+            "numbers_without_bitmap": [n for n in found["texture_numbers"] if not game._base.table.bitmap(n)],
         }
     assert game.complete and not game.problems and not game.findings()
 

@@ -2,7 +2,7 @@
 
 import os
 
-from modpipe.games.dark_forces.files import File
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Asset, Kind
 
 
@@ -11,7 +11,7 @@ class Art(Asset):
 
     def __init__(self, file: File, kind: Kind) -> None:
         super().__init__(file.stem, kind, os.path.basename(file.path))
-        self.blob = file.blob
+        self.blob = file.open()
         self.inherited = file.inherited
 
     def raw(self) -> tuple[str, bytes]:

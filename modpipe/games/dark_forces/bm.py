@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from modpipe.games.dark_forces.art import Art
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
-from modpipe.games.dark_forces.files import File
+from modpipe.games.mounts import File
 from modpipe.images.picture import Picture, game_palette
 from modpipe.problems.errors import BadData
 

@@ -1,34 +1,29 @@
 """Dark Forces behind the games' protocol."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import TypeVar
 
-from modpipe.files.blob import Blob
 from modpipe.files.text import fold
 from modpipe.games.dark_forces import TRAITS
 from modpipe.games.dark_forces.bm import Bm
-from modpipe.games.dark_forces.files import File, Files
 from modpipe.games.dark_forces.levels import Lev, is_level_name, read_lev, read_level_list, read_sprite_names
 from modpipe.games.dark_forces.palettes import read_cmp, read_pal
 from modpipe.games.dark_forces.sprites import Fme, Wax
+from modpipe.games.mounts import File, Mounts
 from modpipe.games.protocol import Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
-
-T = TypeVar("T")
 
 _LOADING_SCREEN = "wait"  # the one image with a palette of its own
 
 
 class DarkForces(Game):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Mounts, complete: bool) -> None:
         super().__init__(TRAITS)
         self.files = files
         self.problems = files.problems
-        self.complete = files.has_stock
+        self.complete = complete
         # Each file is parsed, and its damage reported, once.
         self.lev = cache(self._lev)
         self._usage = cache(self._find_usage)
@@ -40,8 +35,8 @@ class DarkForces(Game):
             for file in files.ending(extension):
                 asset = art(file)
                 self.add(asset)
-                self._keys[fold(file.blob.name)] = asset.key
-        self._listed = self._parse("jedi.lvl", read_level_list)
+                self._keys[fold(file.name)] = asset.key
+        self._listed = self.files.read("jedi.lvl", read_level_list)
         self.levels = {level.id: level for level in self._listed or ()}
         for level in self._unlisted_levels():
             self.levels.setdefault(level, Level(level))
@@ -61,7 +56,7 @@ class DarkForces(Game):
     def palettes(self) -> Sequence[Palette]:
         found = [palette for palette in map(self._level_palette, self.levels) if palette]
         named = {palette.name for palette in found}
-        others = [file.stem for file in self.files.ending(".pal") if file.blob.name not in named]
+        others = [file.stem for file in self.files.ending(".pal") if file.name not in named]
         return list(dict.fromkeys([*found, *filter(None, map(self._palette_called, others))]))
 
     def palette(self, asset: Asset, level: str | None) -> Palette | None:
@@ -84,19 +79,10 @@ class DarkForces(Game):
             file = self.files.get(f"{level}.lev")
             lev = self.lev(level) if file and not file.inherited else None
             if file and lev and self.complete and (absent := self._absent_textures(lev)):
-                message = f"{file.blob.name} lists textures that do not exist: {listed(absent)}."
+                message = f"{file.name} lists textures that do not exist: {listed(absent)}."
                 hint = "The game draws DEFAULT.BM for them. Correct the names, or add the files."
                 found.append(diagnose("odd-data", file.path, message, hint))
         return found
-
-    def _parse(self, name: str, read: Callable[[Blob], T]) -> T | None:
-        file = self.files.get(name)
-        if file:
-            try:
-                return read(file.blob)
-            except BadData as error:
-                self.report_damage(file.path, file.blob.name, error)
-        return None
 
     def _unlisted_levels(self) -> list[str]:
         """A level list hides the stock levels that it leaves out, but not the mod's own."""
@@ -106,7 +92,7 @@ class DarkForces(Game):
         return stock + sorted(present.difference(stock))
 
     def _lev(self, level: str) -> Lev | None:
-        return self._parse(f"{level}.lev", read_lev) if level in self.levels else None
+        return self.files.read(f"{level}.lev", read_lev) if level in self.levels else None
 
     def _find_usage(self, level: str) -> Usage | None:
         lev = self.lev(level)
@@ -114,7 +100,7 @@ class DarkForces(Game):
             return None
         stand_in = ["default.bm"] if self.complete and self._absent_textures(lev) else []
         shown = self._keys_of([*lev.textures, *stand_in])
-        return Usage(shown, self._keys_of(self._parse(f"{level}.o", read_sprite_names) or ()) - shown)
+        return Usage(shown, self._keys_of(self.files.read(f"{level}.o", read_sprite_names) or ()) - shown)
 
     def _keys_of(self, names: Sequence[str]) -> frozenset[str]:
         return frozenset(self._keys[name] for name in map(fold, names) if name in self._keys)
@@ -127,7 +113,7 @@ class DarkForces(Game):
         lev = self.lev(level)
         if not lev:
             return None
-        file = self.files.get(lev.palette) or self._stand_in_palette(level, lev.palette)
+        file = self.files.get(fold(lev.palette)) or self._stand_in_palette(level, lev.palette)
         colormap = self.files.get(f"{level}.cmp") or (
             self.files.get("default.cmp") if self.complete else None
         )
@@ -137,14 +123,14 @@ class DarkForces(Game):
         """The engine's choice where all its files are known; otherwise only the level's namesake will do."""
         file = self.files.get("default.pal" if self.complete else f"{level}.pal")
         if file:
-            message = f"Level {level} names {missing}, which is not there, so {file.blob.name} is used."
+            message = f"Level {level} names {missing}, which is not there, so {file.name} is used."
             hint = "Correct its PALETTE line." if self.complete else "Give the game's folder with --game-dir."
-            self.problems.append(diagnose("odd-data", self.files.by_name[f"{level}.lev"].path, message, hint))
+            self.problems.append(diagnose("odd-data", self.files[f"{level}.lev"].path, message, hint))
         return file
 
     def _palette_called(self, stem: str) -> Palette | None:
-        file = self.files.get(f"{stem}.pal")
-        return self._palette(file, self.files.get(f"{stem}.cmp")) if file else None
+        file = self.files.get(f"{fold(stem)}.pal")
+        return self._palette(file, self.files.get(f"{fold(stem)}.cmp")) if file else None
 
     @cached_property
     def _only_palette(self) -> Palette | None:
@@ -153,6 +139,6 @@ class DarkForces(Game):
         return choices[0] if len({one.colours for one in choices}) == 1 else None
 
     def _load_palette(self, file: File, colormap: File | None) -> Palette | None:
-        colours = self._parse(file.blob.name, read_pal)
-        shades = self._parse(colormap.blob.name, read_cmp) if colormap else None
-        return Palette(file.blob.name, colours, TRAITS.fullbright, shades or ()) if colours else None
+        colours = self.files.read(file.name, read_pal)
+        shades = self.files.read(colormap.name, read_cmp) if colormap else None
+        return Palette(file.name, colours, TRAITS.fullbright, shades or ()) if colours else None

@@ -5,8 +5,9 @@ import os
 from modpipe.files.disk import Disk
 from modpipe.files.ownership import is_pack
 from modpipe.games.dark_forces import IMAGES, SIGNS, STOCK_GOBS, ZIPS, stock_gobs
-from modpipe.games.dark_forces.files import Files
 from modpipe.games.dark_forces.game import DarkForces
+from modpipe.games.dark_forces.gob import gob_entries
+from modpipe.games.mounts import File, Mounts
 from modpipe.problems.diagnostics import diagnose
 from modpipe.problems.wording import listed
 
@@ -17,42 +18,36 @@ _FOLDERS_AROUND = 3  # a source's own, and two above it for GAME/Mods/NAME
 
 
 def open_mod(disk: Disk, game_folder: str, mod_folder: str) -> DarkForces | None:
-    files = Files(disk)
+    files = Mounts(disk)
     if not _mount_mod(files, mod_folder) and not stock_gobs(disk, game_folder):
         return None
-    _mount_game(files, game_folder, inherited=True)
-    return DarkForces(files)
+    return _with_game(files, game_folder)
 
 
 def open_folder(disk: Disk, folder: str, game_folder: str | None) -> DarkForces | None:
-    files = Files(disk)
+    files = Mounts(disk)
     if disk.file(folder, "dark.gob"):
-        _mount_game(files, folder, inherited=False)
-    elif _mount_mod(files, folder):
-        _mount_game(files, game_folder or _game_around(disk, folder), inherited=True)
-    else:
-        return None
-    return DarkForces(files)
+        return _with_game(files, folder, inherited=False)
+    return _with_game(files, game_folder or _game_around(disk, folder)) if _mount_mod(files, folder) else None
 
 
 def open_file(disk: Disk, path: str, game_folder: str | None) -> DarkForces | None:
-    files = Files(disk)
+    files = Mounts(disk)
     name = path.lower()
     if name.endswith(ZIPS):
         # A PK3 too damaged to look into is more likely Doom's.
-        if not files.mount_zip(path) and (not files.problems or name.endswith(".pk3")):
+        if not _mount_zip(files, path) and (not files.problems or name.endswith(".pk3")):
             return None
     elif name.endswith(".gob"):
-        files.mount_gob(path)
+        _mount_gob(files, path)
     else:
         files.mount_loose([path])
     folder = os.path.dirname(path)
     files.mount_loose(disk.files(folder, *_CONTEXT), inherited=True)
-    _mount_game(files, game_folder or _game_around(disk, folder), inherited=True)
-    return DarkForces(files)
+    return _with_game(files, game_folder or _game_around(disk, folder))
 
 
-def _mount_mod(files: Files, folder: str) -> bool:
+def _mount_mod(files: Mounts, folder: str) -> bool:
     """Returns whether the folder holds anything of Dark Forces."""
     disk = files.disk
     files.mount_loose(disk.files(folder, *IMAGES, *_CONTEXT))
@@ -60,9 +55,9 @@ def _mount_mod(files: Files, folder: str) -> bool:
     if disk.file(folder, "dark.gob"):  # the mod lies in the game's own folder
         archives = [path for path in archives if os.path.basename(path).lower() not in _NOT_MODS]
     for path in archives:
-        files.mount_gob(path)
+        _mount_gob(files, path)
     archives += [
-        path for path in disk.files(folder, *ZIPS) if not is_pack(disk, path) and files.mount_zip(path)
+        path for path in disk.files(folder, *ZIPS) if not is_pack(disk, path) and _mount_zip(files, path)
     ]
     if len(archives) > 1:
         names = listed([os.path.basename(path) for path in archives])
@@ -72,12 +67,34 @@ def _mount_mod(files: Files, folder: str) -> bool:
     return bool(archives or disk.files(folder, *SIGNS))
 
 
-def _mount_game(files: Files, folder: str | None, inherited: bool) -> None:
+def _mount_gob(files: Mounts, path: str, inherited: bool = False) -> bool:
+    return files.mount_archive(File.on_disk(files.disk, path, inherited), gob_entries)
+
+
+def _mount_zip(files: Mounts, path: str) -> bool:
+    """Mounts the last GOB in it, then its top-level files. Returns whether it is a Dark Forces mod at all."""
+    from modpipe.files.zips import zip_members
+
+    archive = File.on_disk(files.disk, path)
+    blobs = archive.read(zip_members, files.problems) or ()
+    members = [archive.member(blob) for blob in blobs if not blob.name.rpartition("/")[2].startswith("._")]
+    gobs = [member for member in members if member.name.lower().endswith(".gob")]
+    loose = [member for member in members if "/" not in member.name]
+    if not gobs and not any(member.name.lower().endswith(SIGNS) for member in loose):
+        return False
+    if gobs:
+        files.mount_archive(gobs[-1], gob_entries)
+    files.mount(loose)
+    return True
+
+
+def _with_game(files: Mounts, folder: str | None, inherited: bool = True) -> DarkForces:
+    """What is mounted so far, on top of the game in `folder`."""
     if folder is None:
-        return
+        return DarkForces(files, complete=False)
     files.mount_loose(files.disk.files(folder, *IMAGES, *_CONTEXT), inherited)
-    whole = [path for path in stock_gobs(files.disk, folder) if files.mount_gob(path, inherited)]
-    files.has_stock = _NEEDED_GOBS.issubset(os.path.basename(path).lower() for path in whole)
+    whole = [path for path in stock_gobs(files.disk, folder) if _mount_gob(files, path, inherited)]
+    return DarkForces(files, _NEEDED_GOBS.issubset(os.path.basename(path).lower() for path in whole))
 
 
 def _game_around(disk: Disk, folder: str) -> str | None:

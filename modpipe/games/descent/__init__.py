@@ -3,6 +3,7 @@
 import os
 
 from modpipe.files.disk import Disk
+from modpipe.files.text import fold
 from modpipe.games.protocol import Game, GameTraits
 
 TRAITS = GameTraits(
@@ -19,6 +20,10 @@ LEVEL_FILES = (".sdl", ".rdl", ".sl2", ".rl2")
 ART_FILES = (".pog", ".dtx", ".pg1")
 _DATA_FILES = (".pig", ".hog")
 _SOURCE_FILES = (*_DATA_FILES, *MISSION_FILES, *LEVEL_FILES, *ART_FILES)
+
+
+def stem(name: str) -> str:
+    return fold(os.path.splitext(name)[0])
 
 
 def data_folders(disk: Disk, game_folder: str) -> list[str]:

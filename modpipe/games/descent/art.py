@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from modpipe.files.text import fold
+from modpipe.games.descent.base_game import BaseGame
 from modpipe.games.descent.bitmap import TRUE_COLOUR, UNLIT, Bitmap
-from modpipe.games.descent.edition import Edition
 from modpipe.games.descent.table import Table
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Asset, Kind
 from modpipe.images.picture import Picture, check_size
 from modpipe.problems.errors import BadData
@@ -21,10 +22,10 @@ class Art(Asset):
     level: str | None = None
 
     def __init__(
-        self, name: str, kind: Kind, origin: str, edition: Edition, parts: Sequence[int | Bitmap]
+        self, name: str, kind: Kind, origin: str, base: BaseGame, parts: Sequence[int | Bitmap]
     ) -> None:
         super().__init__(name, kind, origin)
-        self._edition = edition
+        self._base = base
         self._parts = parts
 
     def _bitmaps(self, stock: Mapping[int, Bitmap]) -> list[Bitmap]:
@@ -34,10 +35,10 @@ class Art(Asset):
             raise BadData("the PIG of this palette lacks it") from None
 
     def size(self) -> tuple[int, int]:
-        return self._bitmaps(self._edition.bitmaps)[0].size()
+        return self._bitmaps(self._base.bitmaps)[0].size()
 
     def pictures(self, colours: bytes) -> list[Picture]:
-        bitmaps = self._bitmaps(self._edition.bitmaps_in(colours))
+        bitmaps = self._bitmaps(self._base.bitmaps_in(colours))
         check_size(max(bitmap.width for bitmap in bitmaps), sum(bitmap.height for bitmap in bitmaps))
         return [bitmap.picture(colours) for bitmap in bitmaps]
 
@@ -45,26 +46,26 @@ class Art(Asset):
         return {"bitmap_numbers": list(self.numbers)} if self.numbers else {}
 
     def is_unlit(self) -> bool:
-        marked = self._edition.table.unlit if self._edition.table else frozenset()
-        flagged = any(bitmap.flags & UNLIT for bitmap in self._bitmaps(self._edition.bitmaps))
+        marked = self._base.table.unlit if self._base.table else frozenset()
+        flagged = any(bitmap.flags & UNLIT for bitmap in self._bitmaps(self._base.bitmaps))
         return flagged or not marked.isdisjoint(self.numbers)
 
 
-def stock_art(edition: Edition) -> list[Art]:
+def stock_art(base: BaseGame) -> list[Art]:
     """In the PIG's order, but walls first and then animations, so that these get the plain keys."""
-    table = edition.table or Table()
+    table = base.table or Table()
     walls = table.wall_bitmaps()
     sprites = {number for clip in table.sprites for number in clip.bitmaps}
     pace = {c.bitmaps[0]: c.seconds / len(c.bitmaps) for c in reversed(table.clips()) if c.seconds > 0}
-    origin = edition.pig.name if edition.pig else ""
+    origin = base.pig.name if base.pig else ""
     found = []
-    for name, numbers, animated in _groups(edition.bitmaps):
+    for name, numbers, animated in _groups(base.bitmaps):
         kind: Kind = "sprites" if numbers[0] in sprites else "graphics"
         if not walls.isdisjoint(numbers):
             kind = "textures"
-        elif edition.table is None:
-            kind = _kind_by_shape(edition.bitmaps[numbers[0]])
-        art = Art(name, kind, origin, edition, numbers)
+        elif base.table is None:
+            kind = _kind_by_shape(base.bitmaps[numbers[0]])
+        art = Art(name, kind, origin, base, numbers)
         art.numbers = numbers
         if animated:
             art.frames, art.frame_seconds = len(numbers), pace.get(numbers[0], art.frame_seconds)
@@ -72,30 +73,31 @@ def stock_art(edition: Edition) -> list[Art]:
     return sorted(found, key=lambda art: (_KINDS.index(art.kind), not art.frames))
 
 
-def replaced_art(stock: Art, origin: str, edition: Edition, bitmaps: Mapping[int, Bitmap]) -> Art:
+def replaced_art(stock: Art, origin: File, base: BaseGame, bitmaps: Mapping[int, Bitmap]) -> Art:
     """`stock` with those of its frames that `bitmaps` has by number. A film strip stands for them all."""
     parts: Sequence[int | Bitmap] = [bitmaps.get(number, number) for number in stock.numbers]
     if stock.frames and isinstance(parts[0], Bitmap) and len(strip := parts[0].strip_frames()) > 1:
         parts = strip
-    art = _brought(stock.name, stock.kind, origin, edition, parts)
+    art = _brought(stock.name, stock.kind, origin, base, parts)
     art.key, art.numbers = stock.key, stock.numbers
     if stock.frames:
         art.frames, art.frame_seconds = len(parts), stock.frame_seconds * (stock.frames / len(parts))
     return art
 
 
-def unmatched_art(origin: str, edition: Edition, bitmaps: Sequence[Bitmap]) -> list[Art]:
+def unmatched_art(origin: File, base: BaseGame, bitmaps: Sequence[Bitmap]) -> list[Art]:
     """Bitmaps that replace nothing known, under the names in their own headers."""
     found = []
     for name, indices, animated in _groups(dict(enumerate(bitmaps))):
-        art = _brought(name, "textures", origin, edition, [bitmaps[index] for index in indices])
+        art = _brought(name, "textures", origin, base, [bitmaps[index] for index in indices])
         art.frames = len(indices) if animated else 0
         found.append(art)
     return found
 
 
-def _brought(name: str, kind: Kind, origin: str, edition: Edition, parts: Sequence[int | Bitmap]) -> Art:
-    art = Art(name, kind, origin, edition, parts)
+def _brought(name: str, kind: Kind, origin: File, base: BaseGame, parts: Sequence[int | Bitmap]) -> Art:
+    art = Art(name, kind, origin.name, base, parts)
+    art.origin_path = origin.path
     art.needs_palette = not all(isinstance(part, Bitmap) and part.flags & TRUE_COLOUR for part in parts)
     return art
 

@@ -1,19 +1,19 @@
-"""A mission on top of an edition, as a `Game`."""
+"""A mission on top of a base game, as a `Game`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 
 from modpipe.files.text import fold
-from modpipe.games.descent import TRAITS
+from modpipe.games.descent import TRAITS, stem
 from modpipe.games.descent.art import Art, replaced_art, stock_art, unmatched_art
+from modpipe.games.descent.base_game import BaseGame
 from modpipe.games.descent.bitmap import Bitmap
-from modpipe.games.descent.edition import Edition
-from modpipe.games.descent.files import File, stem
 from modpipe.games.descent.level import NEWEST_VERSION, Mine, read_level
 from modpipe.games.descent.lgt import read_lights
 from modpipe.games.descent.mission import Mission
 from modpipe.games.descent.pig import read_replacements
 from modpipe.games.descent.table import FIX
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Asset, Game, Level, Light, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -27,16 +27,17 @@ _ART_EXTENSIONS = {1: (".pg1", ".dtx"), 2: (".pog",)}  # the later wins
 class DescentGame(Game):
     """`source` is the path of the mod's or source's own mission, or empty for levels that are not its own."""
 
-    def __init__(self, edition: Edition, mission: Mission, source: str = "") -> None:
+    def __init__(self, base: BaseGame, mission: Mission, source: str = "") -> None:
         super().__init__(TRAITS)
-        self.title = edition.title
-        self.complete = bool(edition.bitmaps)
-        self.problems = edition.problems
+        self.title = base.title
+        self.generation = base.generation
+        self.complete = bool(base.bitmaps)
+        self.problems = base.problems
         self.levels = {id: Level(id, file) for id, file in mission.files_by_id().items()}
-        self._edition = edition
+        self._base = base
         self._source = source
         self._stock: dict[int, Art] = {}
-        for art in stock_art(edition):
+        for art in stock_art(base):
             self.add(art)
             self._stock.update(dict.fromkeys(art.numbers, art))
         # Each file is read, and its damage reported, once.
@@ -52,18 +53,18 @@ class DescentGame(Game):
         return self._brought(level)[0] if level in self.levels else {}
 
     def palettes(self) -> Sequence[Palette]:
-        return [palette for name in self._palette_names if (palette := self._edition.palette(name))]
+        return [palette for name in self._palette_names if (palette := self._base.palette(name))]
 
     def palette(self, asset: Asset, level: str | None) -> Palette | None:
         if isinstance(asset, Art) and asset.palette_name:
-            return self._edition.palette(asset.palette_name)
+            return self._base.palette(asset.palette_name)
         names = self._palette_names
         if len(names) > 1:
             level = level or self._first_user.get(asset.key)
             for candidate in [level] if level in self.levels else self.levels:
                 if (name := self._palette_of(self._mine(self.levels[candidate].title))) in names:
-                    return self._edition.palette(name)
-        return self._edition.palette(names[0])
+                    return self._base.palette(name)
+        return self._base.palette(names[0])
 
     def light(self, asset: Asset, level: str | None) -> Light | None:
         if not isinstance(asset, Art):
@@ -91,7 +92,7 @@ class DescentGame(Game):
         """For exporting one POG or DTX: its images are the only assets. `level` is the one it belongs to."""
         by_number = level is None or self._fits(level.name)
         replaced, unmatched = self._read_art([file], by_number)
-        if self._edition.trial and level is None and replaced and self._edition.generation == 2:
+        if self._base.trial and level is None and replaced and self._base.generation == 2:
             message = (
                 f"The images are named after the {self.title}'s bitmaps, whose numbers differ from retail."
             )
@@ -107,7 +108,7 @@ class DescentGame(Game):
 
     @cached_property
     def _palette_names(self) -> list[str]:
-        return self._edition.palette_names()
+        return self._base.palette_names()
 
     @cached_property
     def _first_user(self) -> dict[str, str]:
@@ -116,19 +117,19 @@ class DescentGame(Game):
         return extras | {key: level for level, usage in usages for key in usage.shown}
 
     def _palette_of(self, mine: Mine | None) -> str:
-        return fold(mine.palette) if mine and mine.palette else self._edition.palette_name
+        return fold(mine.palette) if mine and mine.palette else self._base.palette_name
 
     def _fits(self, name: str) -> bool:
         """Whether a level file numbers its textures as this edition does."""
-        return fold(name).endswith((".sdl", ".sl2")) == self._edition.trial
+        return fold(name).endswith((".sdl", ".sl2")) == self._base.trial
 
     def _warn(self, file: File, message: str, hint: str) -> None:
         self.problems.append(diagnose("odd-data", file.path, message, hint))
 
     def _read_mine(self, name: str) -> Mine | None:
-        if file := self._edition.files.get(fold(name)):
+        if file := self._base.files.get(fold(name)):
             return file.read(read_level, self.problems)
-        where = self._source or self._edition.files["d2.mn2"].path
+        where = self._source or self._base.files["d2.mn2"].path
         self.report_damage(
             where, name, BadData("the mission lists it, but it is neither in its HOG nor beside it")
         )
@@ -136,17 +137,17 @@ class DescentGame(Game):
 
     def _read_usage(self, level: str) -> Usage | None:
         name = self.levels[level].title
-        mine, table = self._mine(name), self._edition.table
+        mine, table = self._mine(name), self._base.table
         if mine is None or table is None:
             return None
-        file = self._edition.files[fold(name)]
+        file = self._base.files[fold(name)]
         hint = "Use --game-dir to name the folder of the edition that the level was made for."
-        if (mine.version == 1) != (self._edition.generation == 1):
+        if (mine.version == 1) != (self._base.generation == 1):
             self._warn(file, f"{name} is not a level of {self.title}, so its textures are unknown.", hint)
             return None
         textures = mine.textures
         if not self._fits(name):
-            textures = frozenset(number for number in textures if number < self._edition.shared_numbers)
+            textures = frozenset(number for number in textures if number < self._base.shared_numbers)
             if lost := len(mine.textures - textures):
                 message = (
                     f"{name} is for another edition than {self.title}: {lost} of its textures are unknown."
@@ -160,19 +161,18 @@ class DescentGame(Game):
 
     def _read_lights(self, level_file: str) -> dict[int, int]:
         """By bitmap number. Two textures can share a bitmap; the brighter counts."""
-        slots = self._edition.table.slots if self._edition.table else []
+        slots = self._base.table.slots if self._base.table else []
         values = [slot.light for slot in slots]
-        file = self._edition.files.get(f"{stem(level_file)}.lgt")
-        if file and (own := file.read(read_lights, self.problems)):
-            known = min(len(own), self._edition.shared_numbers if self._edition.trial else len(own))
+        if own := self._base.files.read(f"{stem(level_file)}.lgt", read_lights):
+            known = min(len(own), self._base.shared_numbers if self._base.trial else len(own))
             values[:known] = own[:known]
         pairs = sorted(zip(values, (slot.bitmap for slot in slots), strict=False))
         return {bitmap: value for value, bitmap in pairs if value > 0}
 
     def _read_brought(self, level: str) -> tuple[dict[str, Art], list[Art]]:
         name = self.levels[level].title
-        names = [stem(name) + extension for extension in _ART_EXTENSIONS[self._edition.generation]]
-        files = [self._edition.files[name] for name in names if name in self._edition.files]
+        names = [stem(name) + extension for extension in _ART_EXTENSIONS[self._base.generation]]
+        files = [self._base.files[name] for name in names if name in self._base.files]
         replaced, unmatched = self._read_art(files, by_number=self._fits(name))
         for art in (*replaced.values(), *unmatched):
             art.level, art.palette_name = level, self._palette_of(self._mine(name))
@@ -181,29 +181,29 @@ class DescentGame(Game):
     def _read_art(self, files: list[File], by_number: bool) -> tuple[dict[str, Art], list[Art]]:
         """What these files replace, by key, and their other images."""
         bitmaps: dict[int, Bitmap] = {}
-        origins: dict[Art, str] = {}
+        origins: dict[Art, File] = {}
         unmatched: list[Art] = []
         for file in files:
-            strays = []
+            unknown = []
             for number, bitmap in file.read(read_replacements, self.problems) or ():
                 if number is None:
-                    number = self._edition.numbers.get(fold(bitmap.full_name), 0)
+                    number = self._base.numbers.get(fold(bitmap.full_name), 0)
                 elif not by_number:
                     number = 0
                 if number in self._stock:
-                    bitmaps[number], origins[self._stock[number]] = bitmap, file.name
+                    bitmaps[number], origins[self._stock[number]] = bitmap, file
                 else:
-                    strays.append(bitmap)
-            unmatched += unmatched_art(file.name, self._edition, strays)
-            if strays and self.complete:
-                names = listed([bitmap.full_name for bitmap in strays])
+                    unknown.append(bitmap)
+            unmatched += unmatched_art(file, self._base, unknown)
+            if unknown and self.complete:
+                names = listed([bitmap.full_name for bitmap in unknown])
                 message = f"{file.name} has images that match no bitmap of {self.title}: {names}."
                 self._warn(file, message, "Use --game-dir to name the folder of the edition it was made for.")
-        replaced = (replaced_art(stock, origin, self._edition, bitmaps) for stock, origin in origins.items())
+        replaced = (replaced_art(stock, origin, self._base, bitmaps) for stock, origin in origins.items())
         return {art.key: art for art in replaced}, unmatched
 
     def _oddities(self, name: str) -> list[Diagnostic]:
-        mine, table = self._mine(name), self._edition.table
+        mine, table = self._mine(name), self._base.table
         if mine is None:
             return []
         notes = []
@@ -216,4 +216,4 @@ class DescentGame(Game):
         if lacking and self._fits(name):
             message = f"{name} uses texture numbers for which {self.title} has no image: {listed(lacking)}."
             notes.append((message, "They cannot be replaced or exported with this edition's data."))
-        return [diagnose("odd-data", self._edition.files[fold(name)].path, *note) for note in notes]
+        return [diagnose("odd-data", self._base.files[fold(name)].path, *note) for note in notes]

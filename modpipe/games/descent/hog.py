@@ -24,6 +24,6 @@ def hog_entries(hog: Blob) -> Iterator[Blob]:
             position += _LONG_NAME
         if position + size > hog.size:
             raise BadData(f"it ends in the middle of {c_string(name)!r}")
-        yield hog.part(c_string(name), position, size)
+        yield hog.part(c_string(name).rpartition("/")[2], position, size)
         position += size
     raise BadData(f"it has more than the limit of {MAX_ENTRIES:,} entries")

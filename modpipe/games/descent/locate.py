@@ -1,16 +1,17 @@
-"""Which edition and which mission a mod or a source means."""
+"""Which base game and which mission a mod or a source means."""
 
 import os
 from collections.abc import Iterator
 
 from modpipe.files.disk import Disk
 from modpipe.files.text import fold
-from modpipe.games.descent import ART_FILES, LEVEL_FILES, MISSION_FILES, data_folders, mission_folders
-from modpipe.games.descent.edition import D1, D2, D2_DEMO, LAYOUTS, Edition, Layout
-from modpipe.games.descent.files import File, Files, folder_files, hog_files, stem
+from modpipe.games.descent import ART_FILES, LEVEL_FILES, MISSION_FILES, data_folders, mission_folders, stem
+from modpipe.games.descent.base_game import D1, D2, D2_DEMO, RELEASES, BaseGame, Release
 from modpipe.games.descent.game import DescentGame
+from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
 from modpipe.games.descent.pig import is_d2_pig
+from modpipe.games.mounts import File, Mounts
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
@@ -18,35 +19,37 @@ from modpipe.problems.wording import listed
 _D1_FILES = (".msn", ".rdl", ".sdl", ".dtx", ".pg1")
 _FOLDERS_UP = 4  # from mods/NAME/missions to the game folder
 
+Files = dict[str, File]  # by folded name; in `a | b`, b's files win
+
 
 def game_for_mod(disk: Disk, game_folder: str, mod_folder: str) -> DescentGame | None:
-    problems: list[Diagnostic] = []
     name = fold(os.path.basename(mod_folder))
-    data = folder_files(disk, *data_folders(disk, game_folder))
-    installed = [layout for layout in LAYOUTS if layout.is_among(data)]
-    own = folder_files(disk, *mission_folders(disk, mod_folder))
+    data = _folder_files(disk, *data_folders(disk, game_folder))
+    problems = data.problems
+    installed = [release for release in RELEASES if release.is_among(data)]
+    own: Files = _folder_files(disk, *mission_folders(disk, mod_folder))
     if installed and mod_folder == game_folder and len(_missions(own)) != 1:
         own = {}  # the game's collection of missions, none of them the mod's
     listing, files = _mod_mission(disk, game_folder, name, own, problems)
     if listing:
-        fitting = [layout for layout in installed if layout.generation == _generation(listing.name)]
-        edition = Edition(fitting[0] if fitting else _retail(listing.name), data if fitting else {}, problems)
+        fitting = [release for release in installed if release.generation == _generation(listing.name)]
+        base = (
+            BaseGame(fitting[0], data) if fitting else BaseGame(_retail(listing.name), Mounts(disk, problems))
+        )
         if installed and not fitting:
-            message = (
-                f"{listing.name} is a mission for {edition.title}, whose data is not in the game folder."
-            )
+            message = f"{listing.name} is a mission for {base.title}, whose data is not in the game folder."
             hint = "Put that game's files there, or name their folder with --game-dir."
             problems.append(diagnose("odd-data", listing.path, message, hint))
-        game = _mission_game(edition, listing, files)
+        game = _mission_game(base, listing, files)
     elif installed:
-        edition = Edition(D1 if name == "descent" and D1 in installed else installed[0], data, problems)
-        campaign = edition.campaign()
+        base = BaseGame(D1 if name == "descent" and D1 in installed else installed[0], data)
+        campaign = base.campaign()
         if mod_folder != game_folder:
-            edition.files |= own | hog_files(own.get(f"{name}.hog"), problems)
-        game = DescentGame(edition, campaign)
+            base.files |= own | _hog_files(own.get(f"{name}.hog"), disk, problems)
+        game = DescentGame(base, campaign)
     else:
         return None
-    game.hires_folder = disk.folder(game_folder, "textures", f"d{edition.generation}")
+    game.hires_folder = disk.folder(game_folder, "textures", f"d{base.generation}")
     return game
 
 
@@ -58,7 +61,7 @@ def _mod_mission(
         for parts in (("missions",), ("missions", "single")):
             for extension in MISSION_FILES:
                 if path := disk.file(game_folder, *parts, name + extension):
-                    return File.on_disk(disk, path), folder_files(disk, os.path.dirname(path)) | own
+                    return File.on_disk(disk, path), _folder_files(disk, os.path.dirname(path)) | own
     return _choose(_missions(own), own, name, problems), own
 
 
@@ -83,7 +86,7 @@ def _generation(name: str) -> int:
     return 1 if fold(name).endswith(_D1_FILES) else 2
 
 
-def _retail(name: str) -> Layout:
+def _retail(name: str) -> Release:
     return D1 if _generation(name) == 1 else D2
 
 
@@ -95,9 +98,25 @@ def _listed_mission(listing: File, problems: list[Diagnostic]) -> Mission:
     return mission
 
 
-def _mission_game(edition: Edition, listing: File, files: Files) -> DescentGame:
-    edition.files |= files | hog_files(files.get(f"{stem(listing.name)}.hog"), edition.problems)
-    return DescentGame(edition, _listed_mission(listing, edition.problems), listing.path)
+def _mission_game(base: BaseGame, listing: File, files: Files) -> DescentGame:
+    hog = files.get(f"{stem(listing.name)}.hog")
+    base.files |= files | _hog_files(hog, base.files.disk, base.problems)
+    game = DescentGame(base, _listed_mission(listing, base.problems), listing.path)
+    game.mission_files = [file.path for file in (listing, hog) if file]
+    return game
+
+
+def _folder_files(disk: Disk, *folders: str) -> Mounts:
+    files = Mounts(disk)
+    files.mount_loose(path for folder in folders for path in disk.files(folder, ""))
+    return files
+
+
+def _hog_files(hog: File | None, disk: Disk, problems: list[Diagnostic]) -> Mounts:
+    files = Mounts(disk, problems)
+    if hog:
+        files.mount_archive(hog, hog_entries)
+    return files
 
 
 class Source:
@@ -110,8 +129,8 @@ class Source:
         self._problems: list[Diagnostic] = []
 
     def open_folder(self) -> DescentGame | None:
-        data = folder_files(self._disk, *data_folders(self._disk, self._path))
-        missions = folder_files(self._disk, *mission_folders(self._disk, self._path))
+        data = _folder_files(self._disk, *data_folders(self._disk, self._path))
+        missions = _folder_files(self._disk, *mission_folders(self._disk, self._path))
         return self._open_game(data) or self._open_collection(missions)
 
     def open_zip(self) -> DescentGame | None:
@@ -119,20 +138,22 @@ class Source:
 
         archive = File.on_disk(self._disk, self._path)
         try:
-            members = [archive.member(blob) for blob in zip_members(archive.open())]
+            blobs = zip_members(archive.open())
         except BadData:
             return None  # nothing says that it is Descent's
-        files = {fold(file.name): file for file in reversed(members) if not file.name.startswith(".")}
+        members = (archive.member(blob.part(blob.name.rpartition("/")[2], 0, blob.size)) for blob in blobs)
+        files = Mounts(self._disk)
+        files.mount(file for file in members if not file.name.startswith("."))
         return self._open_game(files) or self._open_collection(files)
 
     def open_file(self) -> DescentGame:
-        around = folder_files(self._disk, os.path.dirname(self._path))
+        around = _folder_files(self._disk, os.path.dirname(self._path))
         return self._open(File.on_disk(self._disk, self._path), around)
 
-    def _open_game(self, files: Files, layouts: tuple[Layout, ...] = LAYOUTS) -> DescentGame | None:
-        for layout in layouts:
-            if layout.is_among(files):
-                return self._whole(Edition(layout, self._data(layout, files), self._problems))
+    def _open_game(self, files: Files, releases: tuple[Release, ...] = RELEASES) -> DescentGame | None:
+        for release in releases:
+            if release.is_among(files):
+                return self._whole(release, files)
         return None
 
     def _open_collection(self, files: Files) -> DescentGame | None:
@@ -146,16 +167,16 @@ class Source:
     def _open(self, file: File, around: Files) -> DescentGame:
         name = fold(file.name)
         around = around | {name: file}
-        if game := self._open_game(around, tuple(layout for layout in LAYOUTS if layout.hog == name)):
+        if game := self._open_game(around, tuple(release for release in RELEASES if release.hog == name)):
             return game
         if name.endswith(".pig"):
             d2 = D2_DEMO if name == D2_DEMO.pig else D2
-            layout = d2 if file.read(is_d2_pig, self._problems) else D1
-            return self._whole(Edition(layout, self._data(layout, around), self._problems, file))
+            release = d2 if file.read(is_d2_pig, self._problems) else D1
+            return self._whole(release, around, file)
         if name.endswith(ART_FILES):
-            edition = self._edition_beneath(name, around)
-            edition.files |= around
-            game = DescentGame(edition, Mission())
+            base = self._base_beneath(name, around)
+            base.files |= around
+            game = DescentGame(base, Mission())
             levels = (around.get(stem(name) + extension) for extension in LEVEL_FILES)
             game.feature_only(file, next(filter(None, levels), None))
         else:
@@ -168,33 +189,37 @@ class Source:
         names = [name] if name.endswith(MISSION_FILES) else [stem(name) + ending for ending in MISSION_FILES]
         listing = next((around[name] for name in names if name in around), None)
         if listing and not name.endswith(LEVEL_FILES):
-            return _mission_game(self._edition_beneath(listing.name, around), listing, around)
-        inside = hog_files(file, self._problems) if name.endswith(".hog") else {name: file}
+            return _mission_game(self._base_beneath(listing.name, around), listing, around)
+        inside = _hog_files(file, self._disk, self._problems) if name.endswith(".hog") else {name: file}
         listing = _choose(_missions(inside), inside, stem(name), self._problems)
         mission = _listed_mission(listing, self._problems) if listing else unlisted_mission(inside)
-        edition = self._edition_beneath(mission.levels[0] if mission.levels else name, around)
-        edition.files |= around | inside
-        return DescentGame(edition, mission, file.path)
+        base = self._base_beneath(mission.levels[0] if mission.levels else name, around)
+        base.files |= around | inside
+        return DescentGame(base, mission, file.path)
 
-    def _whole(self, edition: Edition) -> DescentGame:
-        return DescentGame(edition, edition.campaign(), self._path)
+    def _whole(self, release: Release, own: Files, pig: File | None = None) -> DescentGame:
+        """A release's own files, filled up from the first installation that has its HOG."""
+        installed = next((files for files in self._installations(own) if release.hog in files), {})
+        base = self._base(release, installed | own, pig)
+        return DescentGame(base, base.campaign(), self._path)
 
-    def _edition_beneath(self, name: str, around: Files) -> Edition:
+    def _base_beneath(self, name: str, around: Files) -> BaseGame:
         for files in self._installations(around):
-            for layout in LAYOUTS:
-                if layout.generation == _generation(name) and layout.is_among(files):
-                    return Edition(layout, files, self._problems)
-        return Edition(_retail(name), {}, self._problems)
+            for release in RELEASES:
+                if release.generation == _generation(name) and release.is_among(files):
+                    return self._base(release, files)
+        return self._base(_retail(name), {})
 
-    def _data(self, layout: Layout, own: Files) -> Files:
-        """An edition's own files, filled up from the first installation that has its HOG."""
-        return next((files for files in self._installations(own) if layout.hog in files), {}) | own
+    def _base(self, release: Release, files: Files, pig: File | None = None) -> BaseGame:
+        mounts = Mounts(self._disk, self._problems)
+        mounts.update(files)
+        return BaseGame(release, mounts, pig)
 
     def _installations(self, around: Files) -> Iterator[Files]:
         if self._game_folder:
-            yield folder_files(self._disk, *data_folders(self._disk, self._game_folder))
+            yield _folder_files(self._disk, *data_folders(self._disk, self._game_folder))
         yield around
         folder = self._path
         for _ in range(_FOLDERS_UP):
             folder = os.path.dirname(folder)
-            yield folder_files(self._disk, *data_folders(self._disk, folder))
+            yield _folder_files(self._disk, *data_folders(self._disk, folder))
