@@ -47,6 +47,15 @@ class Camera(Struct, frozen=True, kw_only=True):
     stretch: float = 1.0  # how much taller than wide the game's screen shows a square
 
 
+class Falloff(Struct, frozen=True, kw_only=True):
+    """Light that dims with distance is drawn as `gain * light + offset + reach / max(depth, nearest)`."""
+
+    gain: float
+    offset: float
+    reach: float
+    nearest: float
+
+
 class Mesh(Struct, frozen=True, kw_only=True):
     """In the `lightmap`, 128 shows a texture as painted and 255 twice as bright."""
 
@@ -56,6 +65,10 @@ class Mesh(Struct, frozen=True, kw_only=True):
     lightmap: Picture | None = None
     sky: Literal["panorama", "layers"] = "panorama"  # wrapped around the player, or two layers that drift
     sky_repeats: float = 4.0  # how often a panorama fits around the horizon
+    sky_horizon: float = 0.78  # how far down a panorama the horizon lies, from 0 to 1
+    sky_slope: float = 0.0  # the rise for each unit ahead that its height spans; 0 keeps its pixels square
+    falloff: Falloff | None = None
+    still: frozenset[str] = frozenset()  # textures that rest on their first frame, as a closed door does
 
     def areas(self) -> dict[str, float]:
         """Each texture's area in square metres. An overlay counts as well as what is under it."""
