@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import modpipe
-from modpipe.images import png, read
+from modpipe.images import png, read, write
 from modpipe.images.names import file_stem, texture_name
-from modpipe.images.picture import Picture
+from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.images.resize import resize
 from modpipe.problems.errors import BadData
 from tests.support import encoded, indexed, make_mod, picture, rules
 
@@ -90,7 +91,7 @@ def test_damage_gives_a_clear_error_or_a_picture_of_the_stated_size(name):
                 [0, 1, 16, 255, 9]
             )
         try:
-            header, decoded = read.probe(bytes(data), name), read.decode(bytes(data), name)
+            header, decoded = read.verify(bytes(data), name), read.decode(bytes(data), name)
         except BadData:
             continue
         assert len(decoded.rgba().pixels) == header.width * header.height * 4
@@ -102,10 +103,82 @@ def test_tga_runs_may_cross_rows_from_any_origin(descriptor, blue_at):
     assert rgba(tga(10, 24, descriptor, b"\x82\0\0\xff\0\xff\0\0"), "a.tga") == expected
 
 
-def test_tga_padding_is_not_alpha():
-    assert rgba(tga(2, 32, 0, b"\0\0\xff\0", (1, 1)), "a.tga") == RED
-    assert rgba(tga(2, 32, 8, b"\0\0\xff\0", (1, 1)), "a.tga") == b"\xff\0\0\0"
+def test_the_top_bit_of_a_16_bit_tga_is_not_alpha():
     assert rgba(tga(2, 16, 1, b"\x00\xfc", (1, 1)), "a.tga") == RED
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+@pytest.mark.parametrize("rle", [False, True])
+def test_a_painted_tga_whose_alpha_is_all_zero_is_opaque(mode, rle):
+    image = noise(mode)
+    image.putalpha(0)
+    data = encoded(image, "tga", rle=rle)
+    assert rgba(data, "a.tga") == image.convert(mode[:-1]).convert("RGBA").tobytes()
+    assert (read.probe(data, "a.tga").alpha, read.probe(data, "a.tga").flaw) == (False, "empty-alpha")
+
+    image.putpixel((7, 7), (9,) * len(mode))
+    data = encoded(image, "tga", rle=rle)
+    assert rgba(data, "a.tga") == image.convert("RGBA").tobytes() and not read.probe(data, "a.tga").flaw
+
+
+@pytest.mark.parametrize("colour", [b"\0\0\0", b"\xff\xff\xff"])
+def test_an_empty_layer_saved_as_tga_stays_invisible_if_it_declares_alpha(colour):
+    assert rgba(tga(2, 32, 8, colour + b"\0", (1, 1)), "a.tga") == colour + b"\0"
+    assert rgba(tga(2, 32, 0, colour + b"\0", (1, 1)), "a.tga") == colour + b"\xff"
+
+
+@pytest.mark.parametrize(
+    ("mode", "masks"), [("L", [0xFF000000] * 3 + [0]), ("LA", [0xFF] * 3 + [0xFF000000])]
+)
+def test_grey_dds_with_the_masks_of_older_pillows_is_read(mode, masks):
+    sound = encoded(noise(mode), "dds")
+    data = sound[:92] + struct.pack("<4I", *masks) + sound[108:]
+    assert rgba(data, "a.dds") == noise(mode).convert("RGBA").tobytes()
+    assert read.probe(data, "a.dds").flaw == "wrong-masks"
+
+
+@pytest.mark.parametrize("name", [name for name in SOUND if name.endswith(".png")])
+def test_verifying_a_png_notices_any_changed_byte(name):
+    assert read.verify(SOUND[name], name) == read.probe(SOUND[name], name)
+    colour_key = SOUND[name].find(b"tRNS")  # under another name it is a chunk that readers skip
+    for position in set(range(len(SOUND[name]) - 12)) - set(range(colour_key, colour_key + 4)):
+        data = bytearray(SOUND[name])
+        data[position] ^= 0x10
+        with pytest.raises(BadData):
+            read.verify(bytes(data), name)
+
+
+def test_verifying_a_tga_notices_runs_that_fall_short():
+    data = SOUND["runs.tga"][:-60] + SOUND["runs.tga"][-26:]
+    assert read.probe(data, "a.tga")
+    with pytest.raises(BadData, match="cut short"):
+        read.verify(data, "a.tga")
+
+
+def test_deep_finds_more_mipmaps_than_the_size_allows(tmp_path):
+    files = {f"{levels}.dds": dds(b"DXT1", bytes(200), (16, 16), levels) for levels in (5, 6)}
+    found = modpipe.check(make_mod(tmp_path, "", files), deep=True)
+    assert [(one.file[-5:], "6 mipmap" in one.message) for one in found if one.severity == "error"] == [
+        ("6.dds", True)
+    ]
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+@pytest.mark.parametrize("keyed", [False, True])
+def test_working_in_bands_changes_no_byte(monkeypatch, mode, keyed):
+    image = noise(mode, (22, 38))
+    if mode != "L":
+        image.paste(KEY_COLOUR, (3, 5, 12, 30))
+
+    def results():
+        whole = Picture.of(image)
+        files = {f"a.{kind}": write.encode(whole, kind, keyed=keyed) for kind in ("png", "tga", "dds")}
+        scaled = [resize(whole, size, keyed=keyed) for size in ((11, 19), (9, 17), (44, 76))]
+        return files, [read.decode(data, name).rgba() for name, data in files.items()], scaled
+
+    at_once = results()
+    monkeypatch.setattr("modpipe.images.picture.BAND_PIXELS", 50)
+    assert results() == at_once
 
 
 def test_16_bit_grey_keeps_its_gradient():
@@ -160,6 +233,8 @@ def test_files_from_another_program_decode(tmp_path, name, options):
         ("x.png", b"", "empty"),
         ("x.png", b"version https://git-lfs", "Git LFS"),
         ("x.png", raw_png(60000, 8, 2, b"", height=60000), "limit"),
+        ("x.png", raw_png(1, 8, 0, b"", height=1 << 26), "a side"),
+        ("x.dds", dds(b"DXT1", bytes(8), (1 << 16, 4)), "a side"),
         ("x.tga", tga(10, 32, 0, b"\xff1234", (11000, 11000)), "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

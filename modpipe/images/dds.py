@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from modpipe.images.picture import Bytes, Header, Picture, check_size
+from modpipe.images.picture import Bytes, Flaw, Header, Mode, Picture, band_rows, check_size, joined
 from modpipe.problems.errors import BadData
 
 MAGIC = b"DDS "
@@ -18,15 +18,15 @@ class _Blocks(Struct, frozen=True):
 
     number: int
     name: str
-    mode: str = "RGBA"
+    mode: Mode = "RGBA"
 
     def length(self, width: int, height: int) -> int:
         return -(-width // 4) * -(-height // 4) * (8 if self.number in (1, 4) else 16)
 
-    def decode(self, data: bytes, width: int, height: int) -> Picture:
+    def decode(self, data: bytes, width: int, height: int) -> bytes:
         from PIL import Image
 
-        return Picture.of(Image.frombytes(self.mode, (width, height), data, "bcn", self.number, self.name))
+        return Image.frombytes(self.mode, (width, height), data, "bcn", self.number, self.name).tobytes()
 
 
 class _Masks(Struct, frozen=True):
@@ -34,19 +34,20 @@ class _Masks(Struct, frozen=True):
 
     size: int
     masks: tuple[int, ...]
+    flaw: Flaw | None = None
 
     @property
-    def mode(self) -> str:
+    def mode(self) -> Mode:
         return "RGBA" if self.masks[3] else "RGB"
 
     def length(self, width: int, height: int) -> int:
         return width * height * self.size
 
-    def decode(self, data: bytes, width: int, height: int) -> Picture:
+    def decode(self, data: bytes, width: int, height: int) -> bytes:
         from PIL import Image
 
         bands = [Image.frombytes("L", (width, height), self._channel(data, mask)) for mask in self.masks]
-        return Picture.of(Image.merge(self.mode, bands[: len(self.mode)]))
+        return Image.merge(self.mode, bands[: len(self.mode)]).tobytes()
 
     def _channel(self, data: bytes, mask: int) -> bytes:
         if not mask:
@@ -90,21 +91,35 @@ _BY_DXGI = {number: layout for numbers, layout in _DXGI.items() for number in nu
 def probe(data: Bytes) -> Header:
     layout, surfaces = _parse(data)
     _, width, height = surfaces[0]
-    return Header("dds", width, height, indexed=False, alpha=layout.mode == "RGBA")
+    flaw = layout.flaw if isinstance(layout, _Masks) else None
+    return Header("dds", width, height, indexed=False, alpha=layout.mode == "RGBA", flaw=flaw)
+
+
+def verify(data: bytes) -> None:
+    """Direct3D refuses a file that claims more mipmaps than its size allows."""
+    _parse(data, strict=True)
 
 
 def mipmaps(data: bytes) -> Iterator[Picture]:
     """The image at full size, then each smaller copy that the file holds."""
-    layout, surfaces = _parse(data)
-    for start, width, height in surfaces:
-        yield layout.decode(data[start : start + layout.length(width, height)], width, height)
+    layout, surfaces = _parse(data, strict=True)
+    return (_decode_surface(data, layout, *surface) for surface in surfaces)
 
 
 def decode(data: bytes) -> Picture:
-    return next(mipmaps(data))
+    layout, surfaces = _parse(data)
+    return _decode_surface(data, layout, *surfaces[0])
 
 
-def _parse(data: Bytes) -> tuple[_Blocks | _Masks, list[tuple[int, int, int]]]:
+def _decode_surface(data: bytes, layout: _Blocks | _Masks, start: int, width: int, height: int) -> Picture:
+    def band(top: int, bottom: int) -> bytes:
+        stored = data[start + layout.length(width, top) : start + layout.length(width, bottom)]
+        return layout.decode(stored, width, bottom - top)
+
+    return Picture(layout.mode, width, height, joined(band(*rows) for rows in band_rows(width, height)))
+
+
+def _parse(data: Bytes, strict: bool = False) -> tuple[_Blocks | _Masks, list[tuple[int, int, int]]]:
     """The pixel layout, and each mipmap's position, width and height."""
     head = data[:148]
     if len(head) < _HEADER.size:
@@ -127,8 +142,11 @@ def _parse(data: Bytes) -> tuple[_Blocks | _Masks, list[tuple[int, int, int]]]:
         raise BadData(f"the DDS format {name} is not supported")
 
     declared = levels if flags & _MIPMAP_COUNT or caps & _MIPMAPS else 1
+    possible = max(width, height).bit_length()
+    if strict and declared > possible:
+        raise BadData(f"it claims {declared} mipmap levels, but {width}x{height} allows only {possible}")
     surfaces = []
-    for level in range(max(1, min(declared, max(width, height).bit_length()))):
+    for level in range(max(1, min(declared, possible))):
         level_size = max(1, width >> level), max(1, height >> level)
         surfaces.append((position, *level_size))
         position += layout.length(*level_size)
@@ -142,4 +160,9 @@ def _by_masks(flags: int, bits: int, masks: list[int]) -> _Masks | None:
     if flags & _LUMINANCE:
         green = blue = red
     used = red, green, blue, alpha if flags & (_HAS_ALPHA | _ALPHA_ONLY) else 0
+    if flags & _LUMINANCE and bits in (8, 16) and max(used) >= 1 << bits:
+        # Pillow 13.0 and earlier write grey with the masks of a 32-bit file.
+        has_alpha = bits == 16 and flags & _HAS_ALPHA
+        grey = 0xFF00 if bits == 16 and not has_alpha else 0xFF
+        return _Masks(bits // 8, (grey, grey, grey, 0xFF00 if has_alpha else 0), "wrong-masks")
     return _Masks(bits // 8, used) if bits in (8, 16, 24, 32) and 0 < max(used) < 1 << bits else None

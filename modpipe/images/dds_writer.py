@@ -1,5 +1,6 @@
 """Writing DDS, with a full chain of mipmaps."""
 
+import io
 import struct
 from typing import Literal
 
@@ -7,7 +8,8 @@ import ispc_texcomp
 from PIL import Image
 
 from modpipe.images.dds import MAGIC
-from modpipe.images.resize import scaled
+from modpipe.images.picture import Picture
+from modpipe.images.resize import resize, true_mode
 
 Packing = Literal["dxt", "bc7", "keyed"]
 
@@ -19,22 +21,24 @@ _BGRA_MASKS = 0xFF0000, 0xFF00, 0xFF, 0xFF000000
 _BC7_HEADER = struct.pack("<5I", 98, 3, 0, 1, 0)  # BC7_UNORM; one two-dimensional texture
 
 
-def encode(image: Image.Image, packing: Packing) -> bytes:
-    """An RGB or RGBA image. `dxt` is BC1 or BC3 to suit; `keyed` is lossless, to keep the key colour."""
-    levels = [_surface(image, packing)]
-    smaller = image
-    while max(smaller.size) > 1:
-        size = max(1, smaller.width // 2), max(1, smaller.height // 2)
-        smaller = scaled(smaller, size, keyed=packing == "keyed")
-        levels.append(_surface(smaller, packing))
+def encode(picture: Picture, packing: Packing) -> bytes:
+    """`dxt` is BC1 or BC3 to suit; `keyed` is lossless, to keep the key colour."""
+    mode, file = true_mode(picture), io.BytesIO()
     if packing == "keyed":
-        flags, length, layout = _PITCH, image.width * 4, (_RGBA, b"", 32, *_BGRA_MASKS)
+        flags, length, layout = _PITCH, picture.width * 4, (_RGBA, b"", 32, *_BGRA_MASKS)
     else:
-        fourcc = b"DX10" if packing == "bc7" else b"DXT5" if image.mode == "RGBA" else b"DXT1"
-        flags, length, layout = _LINEAR_SIZE, len(levels[0]), (_FOURCC, fourcc, 0, 0, 0, 0, 0)
-    shape = image.height, image.width, length, 0, len(levels)
-    header = _HEADER.pack(MAGIC, 124, _BASICS | flags, *shape, 32, *layout, _TEXTURE_WITH_MIPMAPS)
-    return b"".join((header, _BC7_HEADER if packing == "bc7" else b"", *levels))
+        fourcc = b"DX10" if packing == "bc7" else b"DXT5" if mode == "RGBA" else b"DXT1"
+        length = -(-picture.width // 4) * -(-picture.height // 4) * (8 if fourcc == b"DXT1" else 16)
+        flags, layout = _LINEAR_SIZE, (_FOURCC, fourcc, 0, 0, 0, 0, 0)
+    levels = max(picture.size).bit_length()
+    shape = picture.height, picture.width, length, 0, levels
+    file.write(_HEADER.pack(MAGIC, 124, _BASICS | flags, *shape, 32, *layout, _TEXTURE_WITH_MIPMAPS))
+    file.write(_BC7_HEADER if packing == "bc7" else b"")
+    sizes = [(max(1, picture.width >> level), max(1, picture.height >> level)) for level in range(levels)]
+    for size in sizes:
+        picture = resize(picture, size, keyed=packing == "keyed")
+        file.writelines(_surface(band.image(mode), packing) for band in picture.bands())
+    return file.getvalue()
 
 
 def _surface(image: Image.Image, packing: Packing) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -13,10 +15,13 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Format = Literal["dds", "png", "tga"]
+Flaw = Literal["empty-alpha", "wrong-masks"]
 Mode = Literal["P", "L", "RGB", "RGBA"]
 Rect = tuple[int, int, int, int]  # x, y, width, height
 
 MAX_PIXELS = 1 << 27  # 4096 x 32768, the longest film strip that D2X-XL loads
+MAX_SIDE = 0xFFFF  # the most that a TGA can state
+BAND_PIXELS = 1 << 20  # a larger image is worked on in bands of rows, so that it is never copied whole
 KEY_COLOUR = (120, 88, 128)  # Descent's "see through the wall behind too"
 
 
@@ -28,13 +33,17 @@ class Bytes(Protocol):
 
 
 class Header(Struct, frozen=True, gc=False, array_like=True):
-    """`alpha` means that the file can hold transparency, not that any pixel uses it."""
+    """`alpha` means that the file can hold transparency, not that any pixel uses it.
+
+    `flaw` names a mistake in the file that we read past but an engine may not, so it is no file to copy.
+    """
 
     format: Format
     width: int
     height: int
     indexed: bool
     alpha: bool
+    flaw: Flaw | None = None
 
 
 def check_size(width: int, height: int) -> None:
@@ -43,6 +52,29 @@ def check_size(width: int, height: int) -> None:
         raise BadData(f"its size of {width}x{height} is impossible")
     if width * height > MAX_PIXELS:
         raise BadData(f"its size of {width}x{height} is above the limit of {MAX_PIXELS:,} pixels")
+    if max(width, height) > MAX_SIDE:
+        raise BadData(f"its size of {width}x{height} is above the limit of {MAX_SIDE:,} pixels a side")
+
+
+def band_rows(width: int, height: int) -> Iterator[tuple[int, int]]:
+    """Each band's first row and the row after its last. A band holds whole blocks of 4x4 pixels."""
+    step = max(4, BAND_PIXELS // width & ~3)
+    return ((top, min(top + step, height)) for top in range(0, height, step))
+
+
+def joined(parts: Iterable[bytes]) -> bytes:
+    """As `b"".join`, which would hold all the parts and the result at once."""
+    whole = io.BytesIO()
+    whole.writelines(parts)
+    return whole.getvalue()
+
+
+def pixels_of(image: Image, mode: Mode) -> bytes:
+    """As `image.convert(mode).tobytes()`, which would make three copies."""
+    if image.width * image.height <= BAND_PIXELS:
+        return (image if image.mode == mode else image.convert(mode)).tobytes()
+    bands = (image.crop((0, top, image.width, bottom)) for top, bottom in band_rows(*image.size))
+    return joined(band.convert(mode).tobytes() for band in bands)
 
 
 class Picture(Struct, frozen=True):
@@ -59,8 +91,7 @@ class Picture(Struct, frozen=True):
     def of(cls, image: Image, offset: tuple[int, int] | None = None) -> Picture:
         """From a true-colour or grey Pillow image."""
         mode: Mode = "L" if image.mode == "L" else "RGB" if image.mode == "RGB" else "RGBA"
-        pixels = (image if image.mode == mode else image.convert(mode)).tobytes()
-        return cls(mode, image.width, image.height, pixels, offset=offset)
+        return cls(mode, image.width, image.height, pixels_of(image, mode), offset=offset)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -76,7 +107,10 @@ class Picture(Struct, frozen=True):
         return image if mode in (None, self.mode) else image.convert(mode)
 
     def rgba(self) -> Picture:
-        return self if self.mode == "RGBA" else Picture.of(self.image("RGBA"), self.offset)
+        if self.mode == "RGBA":
+            return self
+        pixels = joined(band.image("RGBA").tobytes() for band in self.bands())
+        return Picture("RGBA", *self.size, pixels, offset=self.offset)
 
     def alpha(self) -> bytes | None:
         """Each pixel's alpha, or None if all are opaque."""
@@ -97,6 +131,9 @@ class Picture(Struct, frozen=True):
         stride = len(self.pixels) // self.height
         pixels = self.pixels[top * stride : (top + height) * stride]
         return Picture(self.mode, self.width, height, pixels, self.palette, self.offset)
+
+    def bands(self) -> Iterator[Picture]:
+        return (self.rows(top, bottom - top) for top, bottom in band_rows(*self.size))
 
     def frame(self, rect: Rect | None) -> Picture:
         return self.rows(rect[1], rect[3]) if rect else self

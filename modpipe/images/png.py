@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import struct
-import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from modpipe.images.picture import Bytes, Header, Mode, Picture, check_size, rgb_palette, rgba_palette
+import deflate
+
+from modpipe.images.picture import (
+    Bytes,
+    Header,
+    Mode,
+    Picture,
+    check_size,
+    joined,
+    pixels_of,
+    rgb_palette,
+    rgba_palette,
+)
 from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
@@ -18,6 +29,7 @@ MAGIC = b"\x89PNG\r\n\x1a\n"
 END = b"\0\0\0\0IEND\xaeB`\x82"
 _START = struct.Struct(">8x4x4sIIBBBBB")
 _CHUNK = struct.Struct(">I4s")
+_NEEDED = (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"IDAT")  # readers skip any other chunk that is damaged
 _CUT_SHORT = "it is cut short, as if it were still being saved"
 
 # (colour type, bit depth): Pillow's mode and its name for the layout
@@ -52,6 +64,27 @@ def probe(data: Bytes) -> Header:
     return Header("png", width, height, colour_type == 3, alpha)
 
 
+def verify(data: bytes) -> None:
+    _contents(data)
+
+
+def _contents(data: bytes) -> tuple[list[memoryview], dict[bytes, bytes]]:
+    """The compressed pixels, and the other chunks that decide the picture, with their checksums checked."""
+    stream, extras, view = [], {}, memoryview(data)
+    for kind, start, end in _chunks(data):
+        if kind not in _NEEDED:
+            continue
+        if deflate.crc32(view[start - 4 : end]) != int.from_bytes(view[end : end + 4]):
+            raise BadData(f"its {kind.decode()} chunk is damaged (wrong checksum)")
+        if kind == b"IDAT":
+            stream.append(view[start:end])
+        else:
+            extras[kind] = data[start:end]
+    if _start(data)[2] == _COLOUR_TYPES["P"] and b"PLTE" not in extras:
+        raise BadData("it is indexed but has no palette")
+    return stream, extras
+
+
 def decode(data: bytes, top_rows: int | None = None) -> Picture:
     """With `top_rows`, it stops after those if the file allows."""
     from PIL import Image
@@ -59,22 +92,11 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     width, height, colour_type, depth, interlaced = _start(data)
     if top_rows and not interlaced:
         height = min(height, top_rows)
-    stream, extras = [], {}
-    view = memoryview(data)
-    for kind, start, end in _chunks(data):
-        if kind in (b"IHDR", b"PLTE", b"IDAT") and zlib.crc32(view[start - 4 : end]) != int.from_bytes(
-            view[end : end + 4]
-        ):
-            raise BadData(f"its {kind.decode()} chunk is damaged (wrong checksum)")
-        if kind == b"IDAT":
-            stream.append(view[start:end])
-        elif kind in (b"PLTE", b"tRNS", b"grAb"):
-            extras[kind] = data[start:end]
-    compressed = b"".join(stream)
+    stream, extras = _contents(data)
 
     def unpacked(mode: str, layout: str) -> Image.Image:
         try:
-            return Image.frombytes(mode, (width, height), compressed, "zip", layout, interlaced)
+            return Image.frombytes(mode, (width, height), b"".join(stream), "zip", layout, interlaced)
         except ValueError:
             raise BadData("its pixel data is damaged") from None
 
@@ -82,9 +104,7 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     grab, key = extras.get(b"grAb", b""), extras.get(b"tRNS", b"")
     offset = struct.unpack(">ii", grab) if len(grab) == 8 else None
     if colour_type == 3:
-        if b"PLTE" not in extras:
-            raise BadData("it is indexed but has no palette")
-        return Picture("P", width, height, image.tobytes(), rgba_palette(extras[b"PLTE"], key), offset)
+        return Picture("P", width, height, pixels_of(image, "P"), rgba_palette(extras[b"PLTE"], key), offset)
 
     exact = [image]  # the samples that a transparent colour is compared with
     if image.mode == "I;16":
@@ -112,18 +132,9 @@ def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:
 
 def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
     """The same bytes on every machine. `tag` is a note that `read_tag` finds again."""
-    import deflate
-
-    pixels, row_filter = picture.pixels, b"\0"
-    if picture.mode in ("RGB", "RGBA") and (image := picture.image()).getcolors(256) is None:
-        from PIL import ImageChops
-
-        # Painted art packs better as differences from the pixel to the left; palette art packs worse.
-        shifted = image.crop((-1, 0, picture.width - 1, picture.height))
-        pixels, row_filter = ImageChops.subtract_modulo(image, shifted).tobytes(), b"\1"
-    stride = len(pixels) // picture.height
-    rows = row_filter.join((b"", *struct.unpack(f"{stride}s" * picture.height, pixels)))
-
+    # Painted art packs better as differences from the pixel to the left; palette art packs worse.
+    as_differences = picture.mode in ("RGB", "RGBA") and _has_many_colours(picture)
+    stream = deflate.zlib_compress(joined(_rows(band, as_differences) for band in picture.bands()), level)
     start = struct.pack(">IIBBBBB", picture.width, picture.height, 8, _COLOUR_TYPES[picture.mode], 0, 0, 0)
     parts = [MAGIC, chunk(b"IHDR", start)]
     if picture.offset:
@@ -132,7 +143,31 @@ def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
         parts.append(_palette_chunks(picture.palette))
     if tag:
         parts.append(chunk(b"tEXt", b"modpipe\0" + tag))
-    return b"".join((*parts, chunk(b"IDAT", deflate.zlib_compress(rows, level)), END))
+    return b"".join((*parts, chunk(b"IDAT", stream), END))
+
+
+def _has_many_colours(picture: Picture) -> bool:
+    """Whether it has more than a palette could hold."""
+    colours: set[object] = set()
+    for band in picture.bands():
+        counts = band.image().getcolors(256)
+        colours.update(colour for _, colour in counts or ())
+        if counts is None or len(colours) > 256:
+            return True
+    return False
+
+
+def _rows(picture: Picture, as_differences: bool) -> bytes:
+    """Each row behind the byte that names its filter."""
+    pixels = picture.pixels
+    if as_differences:
+        from PIL import ImageChops
+
+        image = picture.image()
+        shifted = image.crop((-1, 0, picture.width - 1, picture.height))
+        pixels = ImageChops.subtract_modulo(image, shifted).tobytes()
+    rows = struct.unpack(f"{len(pixels) // picture.height}s" * picture.height, pixels)
+    return (b"\1" if as_differences else b"\0").join((b"", *rows))
 
 
 @lru_cache(maxsize=64)
@@ -172,10 +207,10 @@ def _chunks(data: Bytes) -> Iterator[tuple[bytes, int, int]]:
         has_pixels = has_pixels or kind == b"IDAT"
         yield kind, position + 8, position + 8 + length
         position += 12 + length
-    raise BadData(_CUT_SHORT)
+    raise BadData("it is damaged" if data[-12:] == END else _CUT_SHORT)
 
 
 def chunk(kind: bytes, content: bytes | bytearray) -> bytes:
     return b"".join(
-        (len(content).to_bytes(4), kind, content, zlib.crc32(content, zlib.crc32(kind)).to_bytes(4))
+        (len(content).to_bytes(4), kind, content, deflate.crc32(content, deflate.crc32(kind)).to_bytes(4))
     )

@@ -8,6 +8,7 @@ EXTENSIONS = (".dds", ".png", ".tga")  # best first
 MAX_FILE = 768 << 20
 
 _PROBES = {"dds": dds.probe, "png": png.probe, "tga": tga.probe}
+_VERIFIERS = {"dds": dds.verify, "png": png.verify, "tga": tga.verify}
 _DECODERS = {"dds": dds.decode, "png": png.decode, "tga": tga.decode}
 _OTHERS = {
     b"\xff\xd8\xff": "a JPEG image",
@@ -25,6 +26,13 @@ _OTHERS = {
 def probe(data: Bytes, name: str) -> Header:
     """Reads the header, and checks that the file is whole."""
     return _PROBES[_format(data, name)](data)
+
+
+def verify(data: bytes, name: str) -> Header:
+    """As `probe`, and checks all else that the format lets one check without decoding, such as checksums."""
+    header = probe(data, name)
+    _VERIFIERS[header.format](data)
+    return header
 
 
 def decode(data: bytes, name: str) -> Picture:

@@ -1,12 +1,15 @@
 """Scaling by averaging areas, which never reaches across an edge: a texture that tiled still tiles."""
 
+import math
+from collections.abc import Callable
 from typing import Literal
 
 from PIL import Image, ImageChops
 
-from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.images.picture import KEY_COLOUR, Mode, Picture, band_rows, joined
 
 Size = tuple[int, int]
+Average = Callable[[Image.Image], Image.Image]  # brings an image, or one of its channels, to the new size
 
 _FAINT = 16  # with less alpha than this, weighting by it leaves too few bits of colour
 
@@ -19,25 +22,42 @@ def resize(picture: Picture, size: Size, *, keyed: bool = False) -> Picture:
         round(picture.offset[0] * size[0] / picture.width),
         round(picture.offset[1] * size[1] / picture.height),
     )
-    image = picture.image("L" if picture.mode == "L" and not keyed else true_mode(picture))
-    return Picture.of(scaled(image, size, keyed=keyed), offset)
+    mode = "L" if picture.mode == "L" and not keyed else true_mode(picture)
+    # A row of the result counts as the pixels that it is made from.
+    row_pixels = max(size[0], picture.width * picture.height // size[1])
+    bands = (_band(picture, mode, size, rows, keyed) for rows in band_rows(row_pixels, size[1]))
+    return Picture(mode, *size, joined(bands), offset=offset)
 
 
 def true_mode(picture: Picture) -> Literal["RGB", "RGBA"]:
-    return "RGBA" if picture.alpha() else "RGB"
+    return "RGBA" if any(band.alpha() for band in picture.bands()) else "RGB"
 
 
-def scaled(image: Image.Image, size: Size, *, keyed: bool = False) -> Image.Image:
-    """An L, RGB or RGBA image at another size."""
-    key = key_mask(image) if keyed else None
-    result = _around_key(image, size, key) if key else _blended(image, size)
-    if keyed and (by_chance := key_mask(result)):
-        result.paste(ImageChops.add(result, Image.new(result.mode, size, (1, 0, 0, 0))), mask=by_chance)
+def _band(picture: Picture, mode: Mode, size: Size, rows: tuple[int, int], keyed: bool) -> bytes:
+    """Some rows of the result."""
+    top, bottom = (row * picture.height / size[1] for row in rows)
+    source = picture.rows(int(top), math.ceil(bottom) - int(top))
+
+    def average(image: Image.Image) -> Image.Image:  # Pillow weights colours by alpha
+        if picture.width % size[0] or picture.height % size[1]:
+            box = 0, top % 1, picture.width, bottom - int(top)
+            return image.resize((size[0], rows[1] - rows[0]), Image.Resampling.BOX, box)
+        return image.reduce((picture.width // size[0], picture.height // size[1]))
+
+    return (_keeping_key if keyed else _blended)(source.image(mode), average).tobytes()
+
+
+def _keeping_key(image: Image.Image, average: Average) -> Image.Image:
+    key = key_mask(image)
+    result = _around_key(image, average, key) if key else _blended(image, average)
+    if by_chance := key_mask(result):
+        nudge = Image.new(result.mode, result.size, (1, 0, 0, 0))
+        result.paste(ImageChops.add(result, nudge), mask=by_chance)
     if key:
-        holes = Image.new(image.mode, size, KEY_COLOUR)
+        holes = Image.new(image.mode, result.size, KEY_COLOUR)
         if image.mode == "RGBA":
-            holes.putalpha(_weighted(image.getchannel("A"), key, size))
-        result.paste(holes, mask=_average(key, size).point(lambda share: 255 * (share > 127)))
+            holes.putalpha(_weighted(image.getchannel("A"), key, average))
+        result.paste(holes, mask=average(key).point(lambda share: 255 * (share > 127)))
     return result
 
 
@@ -52,40 +72,33 @@ def key_mask(image: Image.Image) -> Image.Image | None:
     return mask
 
 
-def _blended(image: Image.Image, size: Size) -> Image.Image:
+def _blended(image: Image.Image, average: Average) -> Image.Image:
     if image.mode != "RGBA":
-        return _average(image, size)
-    result = _average(image, size)
+        return average(image)
+    result = average(image)
     alpha = result.getchannel("A")
     if (faint := _faint(alpha)).getbbox():  # engines filter with these colours, so they must not turn black
-        result.paste(_average(image.convert("RGB"), size), mask=faint)
+        result.paste(average(image.convert("RGB")), mask=faint)
         result.putalpha(alpha)
     return result
 
 
-def _around_key(image: Image.Image, size: Size, key: Image.Image) -> Image.Image:
+def _around_key(image: Image.Image, average: Average, key: Image.Image) -> Image.Image:
     """The average of the pixels that are not the key colour."""
     others, colours = ImageChops.invert(key), image.convert("RGB")
-    result = _weighted(colours, others, size)
+    result = _weighted(colours, others, average)
     if image.mode == "RGBA":
         visible = ImageChops.darker(image.getchannel("A"), others)
-        result = Image.composite(result, _weighted(colours, visible, size), _faint(_average(visible, size)))
-        result.putalpha(_weighted(image.getchannel("A"), others, size))
+        result = Image.composite(result, _weighted(colours, visible, average), _faint(average(visible)))
+        result.putalpha(_weighted(image.getchannel("A"), others, average))
     return result
 
 
-def _weighted(image: Image.Image, weights: Image.Image, size: Size) -> Image.Image:
+def _weighted(image: Image.Image, weights: Image.Image, average: Average) -> Image.Image:
     both = image.copy()
     both.putalpha(weights)
-    return _average(both, size).convert(image.mode)
+    return average(both).convert(image.mode)
 
 
 def _faint(alpha: Image.Image) -> Image.Image:
     return alpha.point(lambda value: 255 * (value < _FAINT))
-
-
-def _average(image: Image.Image, size: Size) -> Image.Image:
-    """Pillow weights colours by alpha."""
-    if image.width % size[0] or image.height % size[1]:
-        return image.resize(size, Image.Resampling.BOX)
-    return image.reduce((image.width // size[0], image.height // size[1]))

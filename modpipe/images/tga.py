@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from typing import TYPE_CHECKING
 
-from modpipe.images.picture import Bytes, Header, Picture, check_size
+from modpipe.images.picture import Bytes, Flaw, Header, Picture, check_size, pixels_of
 from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FOOTER = b"TRUEVISION-XFILE.\0"
 _HEADER = struct.Struct("<BBBHHB4xHHBB")
 _INDEXED, _COLOUR, _GREY, _RUN_LENGTH = 1, 2, 3, 8
+_SAMPLE = 1 << 14  # pixels
 _CUT_SHORT = "it is cut short, as if it were still being saved"
 
 # (image type, bits a pixel): Pillow's mode and its name for the layout
@@ -57,32 +58,66 @@ def probe(data: Bytes) -> Header:
     file = _File(data)
     if file.packed and data[-len(FOOTER) :] != FOOTER:
         _unpack_runs(data[file.start :], file)  # nothing else tells where run-length data should end
-    indexed = file.kind == _INDEXED
-    alpha = (file.entry_bits if indexed else file.bits) == 32 or (file.kind, file.bits) == (_GREY, 16)
-    return Header("tga", file.width, file.height, indexed, alpha)
+    if file.kind == _INDEXED:
+        alpha, empty = file.entry_bits == 32, _has_empty_alpha(_palette(data, file), file)
+    else:
+        alpha = _LAYOUTS[file.kind, file.bits][0].endswith("A")
+        empty = alpha and not _sample_has_alpha(data, file) and _has_empty_alpha(_image(data[:], file), file)
+    flaw: Flaw | None = "empty-alpha" if empty else None
+    return Header("tga", file.width, file.height, file.kind == _INDEXED, alpha and not empty, flaw)
+
+
+def verify(data: bytes) -> None:
+    """A TGA has no checksum, but its runs must add up to the picture."""
+    file = _File(data)
+    if file.packed and data.endswith(FOOTER):  # without a footer, `probe` has counted them
+        _unpack_runs(data[file.start : -8 - len(FOOTER)], file)
 
 
 def decode(data: bytes) -> Picture:
+    file = _File(data)
+    image = _image(data, file)
+    if image.mode != "P":
+        return Picture.of(image.convert(image.mode[:-1]) if _has_empty_alpha(image, file) else image)
+    entries, black = _palette(data, file), b"\0\0\0\xff"
+    if _has_empty_alpha(entries, file):
+        entries.putalpha(255)
+    palette = black * min(file.first_entry, 256) + entries.convert("RGBA").tobytes() + black * 256
+    return Picture("P", file.width, file.height, pixels_of(image, "P"), palette[:1024])
+
+
+def _has_empty_alpha(image: Image, file: _File) -> bool:
+    """Whether a channel of zeros would hide a picture. Many programs write one where they mean opaque."""
+    if not image.mode.endswith("A") or image.getbbox():
+        return False
+    # An empty layer is saved as plain black or white with declared alpha, and is meant to be invisible.
+    is_blank = set(image.getextrema()[:-1]) in ({(0, 0)}, {(255, 255)})
+    return not (is_blank and file.descriptor & 15)
+
+
+def _sample_has_alpha(data: Bytes, file: _File) -> bool:
+    """Spares most files the decoding: a look at the first run, or at the pixels in the middle."""
+    step = file.pixel_bytes
+    if file.packed:
+        return any(data[file.start + step : file.start + step + 1])
+    count = file.width * file.height
+    start = file.start + count // 2 * step
+    return any(data[start : start + min(_SAMPLE, count - count // 2) * step][step - 1 :: step])
+
+
+def _image(data: bytes, file: _File) -> Image:
     from PIL import Image
 
-    file = _File(data)
     mode, layout = _LAYOUTS[file.kind, file.bits]
     pixels = memoryview(data)[file.start :]
     if file.packed:
-        pixels = memoryview(_unpack_runs(data[file.start :], file).tobytes())
+        pixels = memoryview(_unpack_runs(pixels, file).tobytes())
     direction = 1 if file.descriptor & 0x20 else -1
     image = Image.frombytes(mode, (file.width, file.height), pixels, "raw", layout, 0, direction)
-    if file.descriptor & 0x10:
-        image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    if mode == "P":
-        return Picture("P", file.width, file.height, image.tobytes(), _palette(data, file))
-    # Many programs write alpha without declaring it. Only an undeclared channel of zeros is mere padding.
-    if mode == "RGBA" and not file.descriptor & 15 and not image.getchannel("A").getbbox():
-        image = image.convert("RGB")
-    return Picture.of(image)
+    return image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if file.descriptor & 0x10 else image
 
 
-def _unpack_runs(packed: bytes, file: _File) -> Image:
+def _unpack_runs(packed: bytes | memoryview, file: _File) -> Image:
     from PIL import Image
 
     mode = ("L", "LA", "RGB", "RGBA")[file.pixel_bytes - 1]
@@ -95,14 +130,10 @@ def _unpack_runs(packed: bytes, file: _File) -> Image:
         raise BadData("its pixel data is cut short or damaged") from None
 
 
-def _palette(data: bytes, file: _File) -> bytes:
+def _palette(data: Bytes, file: _File) -> Image:
+    """The entries as one row of pixels."""
     from PIL import Image
 
     stored = data[file.map_start : file.start]
     mode, layout = _LAYOUTS[_COLOUR, file.entry_bits]
-    count = len(stored) // ((file.entry_bits + 7) // 8)
-    entries = Image.frombytes(mode, (count, 1), stored, "raw", layout).convert("RGBA")
-    if not entries.getchannel("A").getbbox():
-        entries.putalpha(255)
-    black = b"\0\0\0\xff"
-    return (black * min(file.first_entry, 256) + entries.tobytes() + black * 256)[:1024]
+    return Image.frombytes(mode, (len(stored) // ((file.entry_bits + 7) // 8), 1), stored, "raw", layout)
