@@ -1,4 +1,6 @@
 import os
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -30,3 +32,19 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     os.environ["MODPIPE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def can_make_links():
+    """Windows allows it only in Developer Mode. Wine says yes and makes nothing."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink(folder, link := os.path.join(folder, "link"))
+        return os.path.islink(link)
+    return False
+
+
+@pytest.fixture(autouse=True, scope="session")
+def skip_at_the_first_link():
+    with pytest.MonkeyPatch.context() as patch:
+        if not can_make_links():
+            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip("symbolic links cannot be made here"))
+        yield
