@@ -48,6 +48,12 @@ class Usage(Struct, frozen=True):
 
     shown: frozenset[str] = frozenset()
     extras: frozenset[str] = frozenset()
+    unknown: frozenset[str] = frozenset()  # on its surfaces too, but from game data that is absent
+
+    @property
+    def used(self) -> frozenset[str]:
+        """The textures that the level's coverage counts."""
+        return self.shown | self.unknown
 
 
 class Light(Struct, frozen=True, gc=False):

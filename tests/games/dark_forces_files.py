@@ -125,8 +125,14 @@ def lev(palette, *textures):
     return "\r\n".join([*lines, "NUMSECTORS 0", ""]).encode()
 
 
-def objects(*sprites):
-    lines = [f"{'SPR' if name.endswith('WAX') else 'FME'}: {name}" for name in sprites]
+def model(*textures):
+    lines = ["# A model", "3DO 1.30", "3DONAME x", "OBJECTS 1", "VERTICES 0", "POLYGONS 0", "PALETTE A.PAL"]
+    lines += [f"TEXTURES {len(textures)}", *(f"  TEXTURE:  {name} #0" for name in textures)]
+    return "\r\n".join([*lines, 'OBJECT "part"', "TEXTURE 0", ""]).encode()
+
+
+def objects(*files):
+    lines = [f"{ {'WAX': 'SPR', 'FME': 'FME', '3DO': 'POD'}[name[-3:]] }: {name}" for name in files]
     return "\r\n".join(["O 1.1", "LEVELNAME OTHER", *lines, "OBJECTS 0", ""]).encode()
 
 

@@ -1,11 +1,13 @@
 import pytest
 
+import modpipe
 from modpipe.files.disk import Disk
 from modpipe.games import dark_forces
 from modpipe.games.protocol import Level, Usage
 from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
 from tests.games.doom_files import pk3
+from tests.support import make_mod, picture
 
 
 def write(folder, files):
@@ -202,3 +204,29 @@ def test_a_levels_name_is_never_a_path(tmp_path):
 def test_several_archives_in_one_mod_earn_a_warning(tmp_path):
     game = source(write(tmp_path, {f"{stem}.gob": make.gob({f"{stem}.BM": make.bm()}) for stem in "AB"}))
     assert (list(game.assets), rules(game)) == (["a", "b"], ["odd-data"])
+
+
+def test_textures_on_models_belong_to_the_levels_that_load_them(stock):
+    files = {
+        "SECBASE.O": make.objects("SHIP.3DO", "ABSENT.3DO"),
+        "ship.3do": make.model("hull.bm", "<NoTexture>", "WALL.BM"),
+        "WRBOLT.3DO": make.model("BOLT.BM"),
+        "m.gob": make.gob({"HULL.BM": make.bm(), "BOLT.BM": make.bm()}),
+    }
+    mod = make_mod(stock, "[secbase]\nhull: steel", {"steel.png": picture(size=(6, 4))}, files)
+    game = find(stock, mod)
+    assert game.usage("secbase") == Usage(frozenset({"wall"}), frozenset({"hull", "bolt"}))
+    assert game.usage("talay").extras == {"crate", "bolt"}
+    resolved = modpipe.resolve(mod, "secbase")
+    assert (resolved.textures["hull"].status, resolved.not_shown) == ("replaced", [])
+
+
+def test_a_damaged_model_is_reported_once(stock):
+    game = source(write(stock, {"WGBOLT.3DO": b"junk"}))
+    assert all(map(game.usage, game.levels)) and rules(game) == ["damaged-data"]
+
+
+def test_textures_of_the_absent_game_are_unknown_but_used(tmp_path):
+    lev = make.lev("A.PAL", "OWN.BM", "STOCK.BM", "stock.bm", "CRATE.BM", "TYPO", "<NoTexture>")
+    usage = source(write(tmp_path, {"A.LEV": lev, "OWN.BM": make.bm(), "CRATE.FME": make.fme()})).usage("a")
+    assert (usage.shown, usage.unknown) == ({"own"}, {"stock", "textures/crate", "default"})

@@ -127,7 +127,8 @@ def test_a_comment_may_be_in_a_dos_code_page():
 MOD = {
     "JEDI.LVL": make.level_list("ONE"),
     "ONE.LEV": make.lev("ONE.PAL", "A.BM"),
-    "ONE.O": make.objects("B.FME"),
+    "ONE.O": make.objects("B.FME", "M.3DO"),
+    "M.3DO": make.model("A.BM"),
     "ONE.PAL": make.pal(),
     "ONE.CMP": make.cmp(),
     "A.BM": make.bm(),

@@ -6,7 +6,14 @@ from functools import cache, cached_property
 from modpipe.files.text import fold
 from modpipe.games.dark_forces import TRAITS
 from modpipe.games.dark_forces.bm import Bm
-from modpipe.games.dark_forces.levels import Lev, is_level_name, read_lev, read_level_list, read_sprite_names
+from modpipe.games.dark_forces.levels import (
+    Lev,
+    is_level_name,
+    read_lev,
+    read_level_list,
+    read_model_textures,
+    read_object_files,
+)
 from modpipe.games.dark_forces.palettes import read_cmp, read_pal
 from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.mounts import File, Mounts
@@ -16,6 +23,8 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import listed
 
 _LOADING_SCREEN = "wait"  # the one image with a palette of its own
+_NO_TEXTURE = "<notexture>"
+_BOLTS = ("wrbolt.3do", "wgbolt.3do")  # the models of blaster shots, which the game loads in every level
 
 
 class DarkForces(Game):
@@ -27,6 +36,7 @@ class DarkForces(Game):
         # Each file is parsed, and its damage reported, once.
         self.lev = cache(self._lev)
         self._usage = cache(self._find_usage)
+        self._model_textures = cache(self._read_model_textures)
         self._level_palette = cache(self._find_level_palette)
         self._palette = cache(self._load_palette)
 
@@ -98,15 +108,30 @@ class DarkForces(Game):
         lev = self.lev(level)
         if not lev:
             return None
-        stand_in = ["default.bm"] if self.complete and self._absent_textures(lev) else []
-        shown = self._keys_of([*lev.textures, *stand_in])
-        return Usage(shown, self._keys_of(self.files.read(f"{level}.o", read_sprite_names) or ()) - shown)
+        used = frozenset(filter(None, map(self._texture, lev.textures)))
+        shown = used.intersection(self.assets)
+        objects = [*(self.files.read(f"{level}.o", read_object_files) or ()), *_BOLTS]
+        on_models = [name for model in map(fold, objects) for name in self._model_textures(model)]
+        return Usage(shown, self._keys_of([*objects, *on_models]) - shown, used - shown)
+
+    def _texture(self, file_name: str) -> str | None:
+        """The key of what the game draws for an entry in a level's table. None for an empty slot."""
+        name = fold(file_name)
+        if name == _NO_TEXTURE:
+            return None
+        if name not in self._keys and (self.complete or not name.endswith(".bm")):
+            name = "default.bm"
+        stem = name.removesuffix(".bm")
+        return self._keys.get(name) or (f"textures/{stem}" if stem in self.assets else stem)
+
+    def _read_model_textures(self, name: str) -> list[str]:
+        return (self.files.read(name, read_model_textures) if name.endswith(".3do") else None) or []
 
     def _keys_of(self, names: Sequence[str]) -> frozenset[str]:
         return frozenset(self._keys[name] for name in map(fold, names) if name in self._keys)
 
     def _absent_textures(self, lev: Lev) -> list[str]:
-        names = dict.fromkeys(name for name in lev.textures if name != "<NOTEXTURE>")
+        names = dict.fromkeys(name for name in lev.textures if fold(name) != _NO_TEXTURE)
         return [name or "(unnamed)" for name in names if fold(name) not in self._keys]
 
     def _find_level_palette(self, level: str) -> Palette | None:

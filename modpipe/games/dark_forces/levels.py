@@ -1,4 +1,4 @@
-"""The text files that describe levels: JEDI.LVL, and the tables at the top of a LEV and an O file."""
+"""The text files that describe levels: JEDI.LVL, and the tables at the top of a LEV, O or 3DO file."""
 
 import re
 
@@ -52,8 +52,16 @@ def read_lev(lev: Blob) -> Lev:
     return Lev(palettes[0], textures[:count])
 
 
-def read_sprite_names(objects: Blob) -> list[str]:
-    return _values(_statements(objects, rb"OBJECTS\s"), r"(?i)(?:SPR|FME):\s*(\S+)")
+def read_object_files(objects: Blob) -> list[str]:
+    """The sprites and 3DO models that an O file lists."""
+    return _values(_statements(objects, rb"OBJECTS\s"), r"(?i)(?:SPR|FME|POD):\s*(\S+)")
+
+
+def read_model_textures(model: Blob) -> list[str]:
+    lines = _statements(model, rb"OBJECT\s")
+    if not lines or not lines[0].upper().startswith("3DO"):
+        raise BadData("it does not start with a line like `3DO 1.2`")
+    return _values(lines, r"(?i)TEXTURE:\s*(\S+)")
 
 
 def _statements(file: Blob, last: bytes) -> list[str]:

@@ -11,7 +11,8 @@ from modpipe.games.mounts import File, Mounts
 from modpipe.problems.diagnostics import diagnose
 from modpipe.problems.wording import listed
 
-_CONTEXT = (".lvl", ".lev", ".o", ".pal", ".cmp")  # files that say how images look and where they are used
+# These files say how images look and where they are used.
+_CONTEXT = (".lvl", ".lev", ".o", ".3do", ".pal", ".cmp")
 _NEEDED_GOBS = {"dark.gob", "textures.gob", "sprites.gob"}
 _NOT_MODS = (*STOCK_GOBS, "enhanced.gob")
 _FOLDERS_AROUND = 3  # a source's own, and two above it for GAME/Mods/NAME

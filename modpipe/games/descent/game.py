@@ -154,7 +154,8 @@ class DescentGame(Game):
                 )
                 self._warn(file, message, hint)
         shown = self._keys({table.bitmap(number) for number in textures})
-        return Usage(shown, self._keys(table.extras(textures)) - shown)
+        unknown = frozenset(map(_unknown_name, mine.textures - textures))
+        return Usage(shown, self._keys(table.extras(textures)) - shown, unknown)
 
     def _keys(self, bitmaps: Collection[int]) -> frozenset[str]:
         return frozenset(self._stock[number].key for number in bitmaps if number in self._stock)
@@ -217,3 +218,7 @@ class DescentGame(Game):
             message = f"{name} uses texture numbers for which {self.title} has no image: {listed(lacking)}."
             notes.append((message, "They cannot be replaced or exported with this edition's data."))
         return [diagnose("odd-data", self._base.files[fold(name)].path, *note) for note in notes]
+
+
+def _unknown_name(texture: int) -> str:
+    return f"texture {texture}"
