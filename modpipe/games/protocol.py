@@ -34,6 +34,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     named_levels: bool = True  # else they are `level03` and `slevel01`
     numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels
     own_art_wins: bool = False  # whether a level's own art beats the mod's replacements
+    open_names: bool = False  # whether levels that we never see may bring textures of any name
     pack_target: str = ""
 
 
@@ -181,10 +182,10 @@ class Game:
         """By key, the images that a level brings in place of the game's: a POG, or a Quake map's variant."""
         return {}
 
-    def spellings(self, asset: Asset) -> Mapping[str, Sequence[str]]:
-        """For engines that mind letter case: by level, each way in which that level spells the asset's name.
+    def spellings(self, key: str) -> Mapping[str, Sequence[str]]:
+        """For engines that mind letter case: by level, each way in which that level spells a texture's name.
 
-        It has every level that names the asset, shown or not. It is empty in a game that ignores case.
+        It has every level that names the texture, shown or not. It is empty in a game that ignores case.
         """
         return {}
 

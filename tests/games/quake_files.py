@@ -1,6 +1,8 @@
 """Writers of small Quake files."""
 
+import io
 import struct
+import zipfile
 
 PALETTE = b"".join(bytes([index, 255 - index, 7]) for index in range(256))
 COLORMAP = bytes(range(256)) * 63 + bytes(224) + bytes(range(224, 256))
@@ -22,8 +24,11 @@ def picture(width, height, pixels):
     return struct.pack("<ii", width, height) + pixels
 
 
-def bsp(textures, faces=None, version=b"\x1d\0\0\0", title=b"A map"):
-    """A texture is a name, a `miptex` or None for an empty slot. `faces` lists slots; by default, all."""
+def bsp(textures, faces=None, version=b"\x1d\0\0\0", title=b"A map", lumps=None):
+    """A texture is a name, a `miptex` or None for an empty slot. `faces` lists slots; by default, all.
+
+    `lumps` replaces lumps by their number.
+    """
     table, body = b"", b""
     for texture in textures:
         table += struct.pack("<i", -1 if texture is None else 4 + 4 * len(textures) + len(body))
@@ -35,12 +40,41 @@ def bsp(textures, faces=None, version=b"\x1d\0\0\0", title=b"A map"):
         2: struct.pack("<i", len(textures)) + table + body,
         6: b"".join(struct.pack("<32xi4x", slot) for slot in reversed(slots)),
         7: b"".join(struct.pack(face, len(slots) - 1 - slot) for slot in (slots if faces is None else faces)),
-    }
+    } | (lumps or {})
     header, data = version, b""
     for number in range(15):
         header += struct.pack("<ii", 124 + len(data), len(lumps.get(number, b"")))
         data += lumps.get(number, b"")
     return header + data
+
+
+def walls(textures, entities=(), light=None, styles=b"\0\xff\xff\xff", in_world=None, version=b"\x1d\0\0\0"):
+    """A map with a 32 x 32 wall for each texture, side by side at x = 64 and facing the origin.
+
+    The walls after the first `in_world` are the models `*1`, `*2` and so on. `light` is every wall's samples.
+    """
+    count, index = len(textures), "H" if version == b"\x1d\0\0\0" else "I"
+    in_world = count if in_world is None else in_world
+    clockwise = [(32, 0), (32, 32), (0, 32), (0, 0)]
+    edges = [(4 * wall + corner, 4 * wall + (corner + 1) % 4) for wall in range(count) for corner in range(4)]
+    models = [(0, in_world), *((wall, 1) for wall in range(in_world, count))]
+    text = "".join(
+        "{\n" + "".join(f'"{key}" "{value}"\n' for key, value in entity.items()) + "}\n"
+        for entity in [{"classname": "worldspawn"}, *entities]
+    )
+    face, unlit = f"<2{index}i2{index}4si", [str(texture).startswith(("*", "sky")) for texture in textures]
+    lumps = {
+        0: text.encode() + b"\0",
+        3: b"".join(struct.pack("<3f", 64, y - 32 * wall, z) for wall in range(count) for y, z in clockwise),
+        6: b"".join(struct.pack("<8f2i", 0, -1, 0, 16, 0, 0, -1, 0, n, unlit[n]) for n in range(count)),
+        7: b"".join(struct.pack(face, 0, 0, 4 * n, 4, n, styles, 0 if light else -1) for n in range(count)),
+        8: light or b"",
+        # Every edge is stored backwards, and the first is never used.
+        12: b"".join(struct.pack(f"<2{index}", end, start) for start, end in [(0, 0), *edges]),
+        13: b"".join(struct.pack("<i", -1 - edge) for edge in range(len(edges))),
+        14: b"".join(struct.pack("<56x2i", *model) for model in models),
+    }
+    return bsp(textures, version=version, lumps=lumps)
 
 
 def pak(files):
@@ -49,6 +83,14 @@ def pak(files):
         directory += struct.pack("<56sii", name.encode(), 12 + len(body), len(data))
         body += data
     return struct.pack("<4sii", b"PACK", 12 + len(body), len(directory)) + body + directory
+
+
+def pk3(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
 
 
 def wad(lumps):

@@ -5,7 +5,6 @@ import pytest
 from modpipe.files.disk import Disk
 from modpipe.games import quake
 from modpipe.games.protocol import Animation, Level, Usage
-from modpipe.problems.errors import BadData
 from tests.games import quake_files as make
 from tests.games.fuzzing import survives_damage
 from tests.games.quake_files import GFX, PALETTE, bsp, miptex
@@ -88,8 +87,33 @@ def test_pixels_that_a_map_leaves_out_come_from_a_wad(tmp_path):
         lay_out(tmp_path, {"m.bsp": bsp([miptex("here", None), miptex("gone", None)]), "wads/a.wad": wad})
     )
     assert (first_index(game.assets["here"]), game.own_art("m")) == (5, {})
-    with pytest.raises(BadData, match="kept in a WAD"):
-        first_index(game.assets["gone"])
+    assert game.usage("m") == Usage(shown=frozenset({"here"}), unknown=frozenset({"gone"}))
+
+
+def test_a_texture_that_lacks_its_name_or_its_last_pixels_is_still_read(one_map):
+    game = one_map(bsp([miptex("", b"\3"), miptex("cut", b"\4")[: 40 + 250]]))
+    assert first_index(game.assets["unnamed0"]) == 3
+    assert game.assets["cut"].pictures(PALETTE)[0].pixels == b"\4" * 250 + bytes(6)
+
+
+def test_each_maps_spelling_of_a_name_is_kept(tmp_path):
+    maps = {"maps/MyMap.bsp": bsp(["METAL1", miptex("Gone", None)]), "maps/b.bsp": bsp(["metal1", "Metal1"])}
+    game = export(lay_out(tmp_path, maps))
+    assert game.levels["mymap"].spelling == "MyMap"
+    assert game.spellings("metal1") == {"mymap": ["METAL1"], "b": ["metal1", "Metal1"]}
+    assert game.spellings("gone") == {"mymap": ["Gone"]}
+
+
+def test_a_later_pk3_beats_an_earlier_one_and_a_pak(stock):
+    def maps(value, *names):
+        return {f"Maps/{name}.BSP": bsp([miptex(name, bytes([value]))]) for name in names}
+
+    archives = {"a.pk3": make.pk3(maps(2, "a", "b")), "Z.PK3": make.pk3(maps(3, "a"))}
+    mod = lay_out(stock / "mymod", archives | {"pak0.pak": make.pak(maps(1, "a", "b", "c"))})
+    game = quake.find_data(Disk(), str(mod), str(mod))
+    assert [first_index(game.assets[name]) for name in "abc"] == [3, 2, 1]
+    assert (game.usage("b").shown, game.problems) == ({"b"}, [])
+    assert list(export(mod / "a.pk3").levels) == ["a", "b"]
 
 
 def test_a_title_is_plain_text(one_map):
@@ -151,6 +175,8 @@ def test_lmp_pictures_are_graphics_and_never_take_a_textures_key(tmp_path):
 
 def test_dooms_files_are_not_claimed(tmp_path):
     folder = lay_out(tmp_path / "doom", {"a.wad": b"PWAD" + bytes(8), "demo.lmp": b"\x6d\2\1\1" * 9})
+    lay_out(folder, {"a.pk3": make.pk3({"maps/map01.wad": b"PWAD", "textures/a.lmp": b""}), "b.pk3": b"PK"})
+    assert export(folder / "a.pk3") is None
     assert [export(folder), export(folder / "a.wad"), quake.find_data(Disk(), str(folder), str(folder))] == [
         None
     ] * 3
@@ -188,6 +214,7 @@ SAMPLES = {
     "a.wad": make.wad([("a", 0x44, SMALL[0]), ("b", 0x42, LMP)]),
     "a.lmp": LMP,
     "pak0.pak": make.pak({"maps/m.bsp": bsp(SMALL), "maps/n.bsp": bsp(SMALL), "gfx/a.lmp": LMP}),
+    "a.pk3": make.pk3({"maps/m.bsp": bsp(SMALL), "gfx/a.lmp": LMP}),
     **GFX,
 }
 

@@ -6,12 +6,22 @@ from modpipe.files.disk import Disk
 from modpipe.games.protocol import Game, GameTraits
 
 TRAITS = GameTraits(
-    id="quake", title="Quake", name_length=15, fullbright=frozenset(range(224, 256)), pack_target="quake"
+    id="quake",
+    title="Quake",
+    name_length=15,
+    fullbright=frozenset(range(224, 256)),
+    open_names=True,
+    pack_target="quake",
 )
 
 BASE = "id1"
 # Where loose files count, within a folder such as id1
-PLACES = {"": (".pak", ".bsp", ".wad", ".lmp"), "maps": (".bsp",), "gfx": (".lmp", ".wad"), "wads": (".wad",)}
+PLACES = {
+    "": (".pak", ".pk3", ".bsp", ".lit", ".wad", ".lmp"),
+    "maps": (".bsp", ".lit"),
+    "gfx": (".lmp", ".wad"),
+    "wads": (".wad",),
+}
 
 
 def find_data(disk: Disk, game_folder: str, mod_folder: str) -> Game | None:

@@ -1,5 +1,6 @@
-"""PAK and WAD2: each is a header that points to a table of entries."""
+"""PAK and WAD2, each a header that points to a table of entries, and PK3, which is a zip."""
 
+import re
 import struct
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ MAX_SHARING = 8  # entries may share their data, but a small archive must not po
 PAK_MAGIC, WAD_MAGIC = b"PACK", b"WAD2"
 PALETTE, PICTURE, TEXTURE = 0x40, 0x42, 0x44
 
+_IN_PK3 = re.compile(r"maps/.*\.(bsp|lit)|gfx/.*\.lmp|gfx\.wad", re.IGNORECASE)
 _PAK_ENTRY = struct.Struct("<56sii")
 _WAD_ENTRY = struct.Struct("<ii4xBB2x16s")
 
@@ -28,6 +30,13 @@ def pak_entries(pak: Blob) -> Iterator[Blob]:
         if total > MAX_SHARING * pak.size:
             raise BadData("its files overlap")
         yield pak.part(c_string(name).replace("\\", "/"), offset, size)
+
+
+def pk3_entries(pk3: Blob) -> list[Blob]:
+    """The files that can only be Quake's, since Doom's ports use PK3s too."""
+    from modpipe.files.zips import zip_members
+
+    return [member for member in zip_members(pk3) if _IN_PK3.fullmatch(member.name)]
 
 
 def wad_entries(wad: Blob) -> Iterator[tuple[int, Blob]]:

@@ -1,47 +1,74 @@
-"""BSP29 and BSP2 maps, as far as their title, their textures and which of those lie on a face."""
+"""BSP29 and BSP2 maps: their entities, their textures, and the tables that their geometry is made from."""
 
 import re
 import struct
+from collections.abc import Iterator
+
+from msgspec import Struct
 
 from modpipe.files.blob import Blob, c_string, unpack
-from modpipe.games.quake.files import File
+from modpipe.games.mounts import File
 from modpipe.games.quake.pictures import MIP_HEADER, Texture
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 
 MAX_SLOTS = 1 << 15
 
-_ENTITIES, _TEXTURES, _TEXINFO, _FACES = 0, 2, 6, 7
+Entity = dict[str, str]
+
+
+class Table(Struct, frozen=True):
+    """A lump of equal records. `fields` has each field's name and `struct` code, in order."""
+
+    lump: int
+    title: str
+    fields: dict[str, str]
+
+
+VERTICES = Table(3, "vertices", {"position": "3f"})
+TEXINFO = Table(6, "texture placements", {"s": "4f", "t": "4f", "slot": "i", "flags": "i"})
+FACE_EDGES = Table(13, "edge lists", {"edge": "i"})
+MODELS = Table(14, "models", {"bounds": "6f", "unused": "8i", "first_face": "i", "faces": "i"})
+LIGHT = 8
+
+_ENTITIES, _TEXTURES = 0, 2
 _EMPTY_SLOT = -1
-_TEXINFO_SLOT = struct.Struct("<32xi4x")
-_LONG_FACE = struct.Struct("<16xI8x")
-_FACE_TEXINFO = {b"\x1d\0\0\0": struct.Struct("<10xH8x"), b"BSP2": _LONG_FACE, b"2PSB": _LONG_FACE}
+_NO_PIXELS = (0, 0xFFFFFFFF)
+_INDEX_CODES = {b"\x1d\0\0\0": "H", b"BSP2": "I", b"2PSB": "I"}
 _OTHER_GAMES = {
     b"\x1e\0\0\0": "Half-Life",
     b" 46Q": "Quake 64",
     b"IBSP": "Quake II or III",
     b"VBSP": "Source",
 }
-_PLAIN_LETTERS = bytes(max(code & 127, 32) for code in range(256))  # the top bit only makes a letter gold
+_ENTITY_TOKEN = re.compile(r'"([^"]*)"\s*"([^"]*)"|(\})|//[^\n]*')
+_PLAIN_LETTERS = {code: max(code & 127, 32) for code in range(256)}  # the top bit only makes a letter gold
 
 
 class Bsp:
     def __init__(self, file: File) -> None:
         self.file = file
-        version, *self._lumps = file.blob.unpack("<4s30i")
+        self._blob = file.open()
+        version, *self._lumps = self._blob.unpack("<4s30i")
         if version in _OTHER_GAMES:
             raise BadData(f"it is a {_OTHER_GAMES[version]} map, and only Quake's BSP29 and BSP2 are read")
-        if version not in _FACE_TEXINFO:
+        if version not in _INDEX_CODES:
             raise BadData("it is not a Quake map in BSP29 or BSP2 format")
-        self._face = _FACE_TEXINFO[version]
-        self._textures = self._lump(_TEXTURES)
+        index = _INDEX_CODES[version]
+        face = {"plane": index, "side": index, "first_edge": "i", "edges": index, "texinfo": index}
+        self.faces = Table(7, "faces", face | {"styles": "4B", "light": "i"})
+        self.edges = Table(12, "edges", {"ends": f"2{index}"})
         self.names: dict[int, str] = {}  # by slot, without the empty ones
-        self.external: set[int] = set()  # the slots whose pixels are left to a WAD
+        self.sizes: dict[int, tuple[int, int]] = {}
+        self.external: set[int] = set()  # the slots whose pixels are left to a WAD or an image file
+        self._textures = self.lump(_TEXTURES)
         self._starts: tuple[int, ...] = ()
 
     def read_slots(self) -> None:
         """Fills `names`. Raises `BadData` for damaged slots once the others are in."""
         lump = self._textures.read()  # one large read costs less than opening the file for each header
+        if self.file.path.lower().endswith(".pk3"):  # else each texture would unpack the whole map again
+            self._textures = Blob(self._blob.name, len(lump), lambda at, size: lump[at : at + size])
         (count,) = unpack("<i", lump) if lump else (0,)
         if not 0 <= count <= MAX_SLOTS:
             raise BadData(f"it claims {count:,} textures, but 0 to {MAX_SLOTS:,} are possible")
@@ -50,9 +77,10 @@ class Bsp:
         for slot, start in enumerate(self._starts):
             if 0 <= start <= len(lump) - MIP_HEADER.size:
                 name, width, height, pixels = MIP_HEADER.unpack_from(lump, start)
-                if width and height and name[0]:
-                    self.names[slot] = c_string(name)
-                    if not pixels:
+                if name[0] or (width and height):
+                    self.names[slot] = c_string(name) or f"unnamed{slot}"  # DarkPlaces looks for that file
+                    self.sizes[slot] = width, height
+                    if pixels in _NO_PIXELS or not 0 < width * height <= 2 * (len(lump) - start - pixels):
                         self.external.add(slot)
             elif start != _EMPTY_SLOT:
                 damaged.append(str(slot))
@@ -60,33 +88,47 @@ class Bsp:
             raise BadData(f"the offset is wrong for slot {listed(damaged)}")
 
     def texture(self, slot: int) -> Texture:
+        """Of a slot that is not external. Some released maps end before their last texture does."""
         name, start = self.names[slot], self._starts[slot]
-        return Texture(name, self._textures.part(name, start, self._textures.size - start), self.file)
+        rest = self._textures.part(name, start, self._textures.size - start)
+        return Texture(name, rest, self.file, may_be_cut=True)
 
     def slots_on_faces(self) -> set[int]:
-        slots = self._records(_TEXINFO, _TEXINFO_SLOT)
-        used = set(self._records(_FACES, self._face))
+        slots = self._column(TEXINFO, "slot")
+        used = set(self._column(self.faces, "texinfo"))
         if used and max(used)[0] >= len(slots):
-            raise BadData("a face refers to texture information that is not there")
+            raise BadData("a face refers to a texture placement that is not there")
         return self.names.keys() & {slots[texinfo][0] for (texinfo,) in used}
 
+    def entities(self) -> Iterator[Entity]:
+        """The first is the world."""
+        entity: Entity = {}
+        for match in _ENTITY_TOKEN.finditer(c_string(self.lump(_ENTITIES).read())):
+            if match[3]:
+                yield entity
+                entity = {}
+            elif match[1]:
+                entity[match[1]] = match[2]
+
     def title(self) -> str:
-        """The `message` of the first entity, which is the world."""
         try:
-            world = self._lump(_ENTITIES)[:4096].partition(b"\n}")[0]
+            message = next(self.entities(), {}).get("message", "")[:256]
         except BadData:  # the textures may be sound all the same
             return ""
-        match = re.search(rb'"message"\s*"([^"]*)"', world)
-        title = match[1].replace(b"\\n", b" ").translate(_PLAIN_LETTERS) if match else b""
-        return " ".join(c_string(title).split())
+        return " ".join(message.replace("\\n", " ").translate(_PLAIN_LETTERS).split())
 
-    def _lump(self, number: int) -> Blob:
-        blob = self.file.blob
+    def lump(self, number: int) -> Blob:
         offset, size = self._lumps[2 * number : 2 * number + 2]
-        return blob.part(blob.name, offset if size else 0, size)
+        return self._blob.part(self._blob.name, offset if size else 0, size)
 
-    def _records(self, number: int, record: struct.Struct) -> list[tuple[int]]:
-        data = self._lump(number).read()
-        if len(data) % record.size:
-            raise BadData(f"lump {number} does not hold whole records")
-        return list(record.iter_unpack(data))
+    def records(self, table: Table) -> bytes:
+        data = self.lump(table.lump).read()
+        if len(data) % struct.calcsize("<" + "".join(table.fields.values())):
+            raise BadData(f"its table of {table.title} ends in the middle of a record")
+        return data
+
+    def _column(self, table: Table, wanted: str) -> list[tuple[int]]:
+        codes = [
+            code if name == wanted else f"{struct.calcsize(code)}x" for name, code in table.fields.items()
+        ]
+        return list(struct.iter_unpack("<" + "".join(codes), self.records(table)))

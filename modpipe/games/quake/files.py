@@ -1,72 +1,57 @@
-"""The one tree in which the game looks for a file, whichever folder or PAK holds it."""
+"""The one tree in which the game looks for a file, whichever folder, PAK or PK3 holds it."""
 
 import os
 import re
 
-from msgspec import Struct
-
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
+from modpipe.files.ownership import is_pack
 from modpipe.files.text import fold, natural_order
-from modpipe.games.protocol import damage
+from modpipe.games.mounts import File, Mounts
 from modpipe.games.quake import loose_files
-from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries
+from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries, pk3_entries
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 
 PALETTE_FILE, COLORMAP_FILE = "gfx/palette.lmp", "gfx/colormap.lmp"
 
-
-class File(Struct, frozen=True):
-    blob: Blob
-    path: str  # what holds it on disk
-    inherited: bool
+_ARCHIVES = {".pk3": pk3_entries, ".pak": pak_entries}  # best first
+_FOLDERS = {".bsp": "maps/", ".lit": "maps/", ".lmp": "gfx/"}
 
 
-class Files:
-    """Files by folded path. Of two with one path, the one that was mounted first counts."""
-
+class Files(Mounts):
     def __init__(self, disk: Disk) -> None:
-        self.disk = disk
-        self.by_path: dict[str, File] = {}
-        self.problems: list[Diagnostic] = []
+        super().__init__(disk)
         self.findings: list[Diagnostic] = []
 
     def mount_folder(self, folder: str, inherited: bool) -> None:
-        """A folder such as id1: its PAKs from the highest number down, then its loose files."""
+        """A folder such as id1: its PK3s and then its PAKs, each from the last down, then its loose files."""
         places = loose_files(self.disk, folder)
         places[""] = list(filter(self._is_ours, places[""]))
-        paks = sorted((path for path in places[""] if path.lower().endswith(".pak")), key=natural_order)
-        for path in reversed(paks):
-            self.mount_pak(path, inherited)
+        archives = []
+        for extension in _ARCHIVES:
+            found = [path for path in places[""] if _extension(path) == extension]
+            archives += sorted(found, key=natural_order, reverse=True)
+        loose = [path for paths in reversed(places.values()) for path in paths if path not in archives]
+        for path in archives + loose:
+            self.mount_file(path, inherited)
         if not inherited:
-            self._check_numbering(paks)
-        for paths in reversed(places.values()):
-            for path in paths:
-                if path not in paks:
-                    self.mount_loose(path, inherited)
+            self._check_numbering([path for path in reversed(archives) if _extension(path) == ".pak"])
 
-    def mount_pak(self, path: str, inherited: bool) -> None:
-        pak = Blob.of_file(self.disk, path)
-        try:
-            for blob in pak_entries(pak):
-                self.by_path.setdefault(fold(blob.name), File(blob, path, inherited))
-        except BadData as error:
-            self.problems.append(damage(path, pak.name, error))
-
-    def mount_loose(self, path: str, inherited: bool) -> None:
-        """A file takes the place that the game would look for it in, wherever it lies."""
-        blob = Blob.of_file(self.disk, path)
-        name = fold(blob.name)
-        if name.endswith(".wad") and blob.peek(4) != WAD_MAGIC:  # Doom's and Half-Life's end alike
-            return
-        place = "maps/" if name.endswith(".bsp") else "gfx/" if name.endswith(".lmp") else ""
-        self.by_path.setdefault(place + name, File(blob, path, inherited))
+    def mount_file(self, path: str, inherited: bool) -> None:
+        """A loose file takes the place that the game would look for it in, wherever it lies."""
+        file, extension = File.on_disk(self.disk, path, inherited), _extension(path)
+        if extension in _ARCHIVES:
+            self.mount_archive(file, _ARCHIVES[extension])
+        elif extension != ".wad" or file.open().peek(4) == WAD_MAGIC:  # Doom's and Half-Life's end alike
+            self.mount([file], _FOLDERS.get(extension, ""))
 
     def _is_ours(self, path: str) -> bool:
         """Outside `gfx`, a `.lmp` may be a Doom demo. Many programs have a `.pak` of their own kind."""
         blob = Blob.of_file(self.disk, path)
         name = fold(blob.name)
+        if name.endswith(".pk3"):
+            return not is_pack(self.disk, path)
         if name.endswith(".pak"):
             return bool(re.fullmatch(r"pak[0-9]+\.pak", name)) or blob.peek(4) == PAK_MAGIC
         if not name.endswith(".lmp") or f"gfx/{name}" in (PALETTE_FILE, COLORMAP_FILE):
@@ -87,3 +72,7 @@ class Files:
                 f"QuakeSpasm and Ironwail do not load {name}: they count from pak0.pak to the first gap."
             )
             self.findings.append(diagnose("odd-data", path, message, f"Rename it to pak{number}.pak."))
+
+
+def _extension(path: str) -> str:
+    return path[-4:].lower()

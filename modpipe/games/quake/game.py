@@ -3,20 +3,24 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from modpipe.files.text import fold, natural_order
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
 from modpipe.games.quake import TRAITS, archives
 from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
 from modpipe.games.quake.bsp import Bsp
-from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
+from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, Files
 from modpipe.games.quake.palettes import read_colormap, read_palette
 from modpipe.games.quake.pictures import Graphic, Texture, is_font
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
+
+if TYPE_CHECKING:
+    from modpipe.games.mesh import Mesh
 
 T = TypeVar("T")
 
@@ -36,28 +40,35 @@ class Quake(Game):
         self._usage = cache(self._find_usage)
         self._own_art = cache(self._find_own_art)
 
-        maps = []
         for path, file in sorted(_with_art(files), key=_reading_order):
             if path.endswith(".bsp"):
-                maps += self._add_map(path, file)
+                self._add_map(path, file)
             elif path.endswith(".wad"):
                 self._attempt(file, self._add_wad)
             else:
-                self._add_graphic(Graphic(file.blob.name.rpartition("/")[2][:-4], file.blob, file))
-        for bsp in maps:  # a texture without pixels counts only if nothing else supplies them
-            for slot in sorted(bsp.external):
-                self._add_texture(bsp.texture(slot))
+                self._add_graphic(Graphic(_stem(file), file.open(), file))
         for graphic in self._graphics.values():  # last, so that every texture's key is its folded name
             self.add(graphic)
 
     def usage(self, level: str) -> Usage | None:
         return self._usage(level) if level in self._maps else None
 
+    def mesh(self, level: str) -> "Mesh":
+        from modpipe.games.quake.geometry import make_mesh
+
+        if level not in self.levels:
+            return super().mesh(level)
+        bsp = self._maps.get(level) or Bsp(self._files[f"maps/{level}.bsp"])  # which raises the cause again
+        lit = self._files.get(f"maps/{level}.lit")
+        # The game's coloured light does not fit a mod's map of the same name.
+        fits = lit and (bsp.file.inherited or not lit.inherited)
+        return make_mesh(bsp, lit.open().read() if lit and fits else b"")
+
     def own_art(self, level: str) -> Mapping[str, Asset]:
         return self._own_art(level) if level in self._maps else {}
 
-    def spellings(self, asset: Asset) -> Mapping[str, Sequence[str]]:
-        return self._spellings.get(asset.key, {})
+    def spellings(self, key: str) -> Mapping[str, Sequence[str]]:
+        return self._spellings.get(key, {})
 
     def palettes(self) -> Sequence[Palette]:
         return self._palettes
@@ -81,32 +92,30 @@ class Quake(Game):
         try:
             return work(file)
         except BadData as error:
-            self.report_damage(file.path, part + file.blob.name, error)
+            self.report_damage(file.path, part + file.name, error)
             return None
 
-    def _add_map(self, path: str, file: File) -> list[Bsp]:
+    def _add_map(self, path: str, file: File) -> None:
         bsp = self._attempt(file, Bsp)
         if match := _LEVEL.fullmatch(path):
-            spelling = file.blob.name.rpartition("/")[2][:-4]
-            self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "", spelling)
+            self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "", _stem(file))
         if not bsp:
-            return []
+            return
         self._attempt(file, lambda _: bsp.read_slots(), "Textures of ")
         if match:
             self._maps[match[1]] = bsp
         for slot, name in bsp.names.items():
-            if fold(name) not in self.assets and slot not in bsp.external:
+            if slot not in bsp.external and fold(name) not in self.assets:
                 self.add(bsp.texture(slot))
-        return [bsp]
 
     def _add_wad(self, file: File) -> None:
-        for kind, lump in archives.wad_entries(file.blob):
+        for kind, lump in archives.wad_entries(file.open()):
             if kind == archives.PICTURE or is_font(lump.name, lump):
                 self._add_graphic(Graphic(lump.name, lump, file))
             elif kind == archives.TEXTURE:
                 self._add_texture(Texture(lump.name, lump, file))
             elif kind == archives.PALETTE:
-                self._wad_palette = self._wad_palette or File(lump, file.path, file.inherited)
+                self._wad_palette = self._wad_palette or file.member(lump)
 
     def _add_texture(self, texture: Texture) -> None:
         if texture.name and fold(texture.name) not in self.assets:
@@ -127,15 +136,15 @@ class Quake(Game):
         for rest, alternate in set(filter(None, map(chain_of, shown))):
             shown.update(sequences[rest, alternate])
             extras.update(sequences.get((rest, not alternate), ()))
-        return Usage(frozenset(shown), frozenset(extras - shown))
+        unknown = frozenset(name for name in shown if name not in self.assets)
+        return Usage(frozenset(shown - unknown), frozenset((extras - shown) & self.assets.keys()), unknown)
 
     def _find_own_art(self, level: str) -> Mapping[str, Asset]:
         bsp = self._maps[level]
         first_slots = {fold(name): slot for slot, name in reversed(bsp.names.items())}
         own = {}
         for key, slot in sorted(first_slots.items()):
-            variant = bsp.texture(slot)
-            if slot not in bsp.external and _look(variant) != _look(self.assets[key]):
+            if slot not in bsp.external and _look(variant := bsp.texture(slot)) != _look(self.assets[key]):
                 variant.key = key
                 own[key] = variant
         return own
@@ -150,19 +159,22 @@ class Quake(Game):
 
     @cached_property
     def _palettes(self) -> Sequence[Palette]:
-        file = self._files.by_path.get(PALETTE_FILE) or self._wad_palette
-        colours = self._attempt(file, lambda file: read_palette(file.blob)) if file else None
+        file = self._files.get(PALETTE_FILE) or self._wad_palette
+        colours = file.read(read_palette, self.problems) if file else None
         if not file or not colours:
             return ()
-        colormap = self._files.by_path.get(COLORMAP_FILE)
-        shades = self._attempt(colormap, lambda file: read_colormap(file.blob)) if colormap else None
-        return [Palette(file.blob.name.rpartition("/")[2], colours, TRAITS.fullbright, shades or ())]
+        shades = self._files.read(COLORMAP_FILE, read_colormap)
+        return [Palette(file.name.rpartition("/")[2], colours, TRAITS.fullbright, shades or ())]
+
+
+def _stem(file: File) -> str:
+    return file.stem.rpartition("/")[2]
 
 
 def _with_art(files: Files) -> list[tuple[str, File]]:
     return [
         (path, file)
-        for path, file in files.by_path.items()
+        for path, file in files.items()
         if path.endswith((".bsp", ".wad", ".lmp")) and not _NO_PICTURE.fullmatch(path.rpartition("/")[2])
     ]
 

@@ -6,8 +6,8 @@ from abc import abstractmethod
 from collections.abc import Mapping
 
 from modpipe.files.blob import Blob
+from modpipe.games.mounts import File
 from modpipe.games.protocol import Asset, Kind
-from modpipe.games.quake.files import File
 from modpipe.images.picture import Picture, check_size, game_palette
 from modpipe.problems.errors import BadData
 
@@ -34,9 +34,10 @@ class _Image(Asset):
 
 
 class Texture(_Image):
-    def __init__(self, name: str, blob: Blob, file: File) -> None:
+    def __init__(self, name: str, blob: Blob, file: File, may_be_cut: bool = False) -> None:
         super().__init__(name, "textures", blob, file, 255 if name.startswith("{") else None)
-        self._holder = file.blob.name.rpartition("/")[2]
+        self._holder = file.name.rpartition("/")[2]
+        self._may_be_cut = may_be_cut
 
     def size(self) -> tuple[int, int]:
         _, width, height, _ = self.blob.unpack(MIP_HEADER.format)
@@ -46,7 +47,9 @@ class Texture(_Image):
     def indices(self, count: int) -> bytes:
         start = self.blob.unpack(MIP_HEADER.format)[3]
         if not start:
-            raise BadData("its pixels are kept in a WAD, which was not found")
+            raise BadData("it has no pixels")
+        if self._may_be_cut:
+            return self.blob[start : start + count].ljust(count, b"\0")
         return self.blob.read(start, count)
 
     def details(self) -> Mapping[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from modpipe.files.disk import Disk
 from modpipe.games.quake import BASE
-from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, File, Files
+from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, Files
 from modpipe.games.quake.game import Quake
 
 _FOLDERS_AROUND = 4  # a source's own, and three above it for GAME/mods/NAME/maps
@@ -15,11 +15,11 @@ def open_mod(disk: Disk, folders: list[str], mod_folder: str) -> Quake | None:
     files = Files(disk)
     for folder in folders:
         files.mount_folder(folder, inherited=folder != mod_folder or _is_base(folder))
-    if not files.by_path and not files.problems:
+    if not _holds_anything(files):
         return None
     game = Quake(files)
-    has_stock_maps = any(file.inherited and path.endswith(".bsp") for path, file in files.by_path.items())
-    game.complete = has_stock_maps and PALETTE_FILE in files.by_path and not game.problems
+    has_stock_maps = any(file.inherited and path.endswith(".bsp") for path, file in files.items())
+    game.complete = has_stock_maps and PALETTE_FILE in files and not game.problems
     return game
 
 
@@ -28,7 +28,7 @@ def open_folder(disk: Disk, folder: str, game_folder: str | None) -> Quake | Non
     own = _with_base(disk, folder)
     for one in own:
         files.mount_folder(one, inherited=False)
-    if not files.by_path and not files.problems:
+    if not _holds_anything(files):
         return None
     if not any(map(_is_base, own)):
         beneath = _with_base(disk, game_folder) if game_folder else [disk.folder(folder, "..", BASE)]
@@ -41,24 +41,32 @@ def open_folder(disk: Disk, folder: str, game_folder: str | None) -> Quake | Non
 
 def open_file(disk: Disk, path: str, game_folder: str | None) -> Quake | None:
     files = Files(disk)
-    (files.mount_pak if path.lower().endswith(".pak") else files.mount_loose)(path, inherited=False)
-    if path.lower().endswith(".wad") and not files.by_path:
+    files.mount_file(path, inherited=False)
+    if path.lower().endswith((".wad", ".pk3")) and not files:
         return None
+    stem, extension = os.path.splitext(os.path.basename(path))
+    if extension.lower() == ".bsp" and (lit := disk.file(os.path.dirname(path), f"{stem}.lit")):
+        files.mount_file(lit, inherited=False)
     _borrow_palette(files, os.path.dirname(path), game_folder)
     return Quake(files)
+
+
+def _holds_anything(files: Files) -> bool:
+    """A damaged PK3 alone is no sign of Quake."""
+    return bool(files) or any(not problem.file.lower().endswith(".pk3") for problem in files.problems)
 
 
 def _borrow_palette(files: Files, folder: str, game_folder: str | None) -> None:
     """Takes the palette and the colormap, and nothing else, from the first folder that has each."""
     wanted = (PALETTE_FILE, COLORMAP_FILE)
     for candidate in _folders_around(files.disk, folder, game_folder):
-        if all(path in files.by_path for path in wanted):
+        if all(path in files for path in wanted):
             return
         around = Files(files.disk)
         around.mount_folder(candidate, inherited=True)
         for path in wanted:
-            if file := around.by_path.get(path):
-                files.by_path.setdefault(path, File(file.blob, file.path, inherited=True))
+            if file := around.get(path):
+                files.setdefault(path, file)
 
 
 def _folders_around(disk: Disk, folder: str, game_folder: str | None) -> Iterator[str]:
