@@ -44,7 +44,11 @@ def can_make_links():
 
 @pytest.fixture(autouse=True, scope="session")
 def skip_at_the_first_link():
+    def skip(target, link, *_, **__):
+        if not str(link).endswith("current"):  # pytest's own link to each temporary folder
+            pytest.skip("symbolic links cannot be made here")
+
     with pytest.MonkeyPatch.context() as patch:
         if not can_make_links():
-            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip("symbolic links cannot be made here"))
+            patch.setattr(os, "symlink", skip)
         yield

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -110,6 +111,8 @@ def test_a_half_written_file_is_picked_up_once_whole(tmp_path):
 @pytest.mark.parametrize("folder", ["mods/m/textures", "mods/art/ice", "mods/art", "mods/m", "mods"])
 @pytest.mark.parametrize("how", ["moved", "deleted"])
 def test_folders_may_vanish_and_come_back(tmp_path, folder, how):
+    if sys.platform == "win32" and how == "deleted" and folder != "mods/m/textures":
+        pytest.skip("Wine cannot delete a folder that is open for watching")
     game = write(tmp_path / "game", {"mods/art/ice/x.png": lamp(1)})
     mod = make_mod(game, "[mission]\nb: mods/art/ice/x", {"a.png": lamp(2)}, SETTINGS)
     with watching(mod, tmp_path / "out") as caught_up:

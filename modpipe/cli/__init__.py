@@ -1,13 +1,13 @@
 """The command line: options in, tables or JSON out. Each command is a module, imported when it is called."""
 
 import gc
-import io
 import os
 import sys
 from importlib import import_module
 
 import click
 
+from modpipe.cli.streams import prepared
 from modpipe.problems.errors import ModpipeError
 from modpipe.version import __version__
 
@@ -73,9 +73,7 @@ def main() -> None:
     gc.set_threshold(200_000)  # a build makes many objects and next to no cycles
     # We do no algebra, and its threads slow numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)
     try:
         # On Windows click would expand `[level3].png` and `door*` as if they were patterns for files.
         modpipe.main(prog_name="modpipe", windows_expand_args=False)

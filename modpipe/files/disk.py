@@ -16,6 +16,7 @@ Stamp = tuple[int, int, int, int]  # size, modification time, change time, inode
 
 # Without O_NONBLOCK a named pipe would hang us.
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_INVALID_NAME = 123  # Windows' error for a name that no folder can have, and Wine's for a file's name
 
 
 class Listing(Struct, frozen=True):
@@ -38,7 +39,7 @@ def list_folder(path: str) -> Listing:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return Listing()
     except OSError as error:
-        return Listing(error=cause(error))
+        return Listing() if getattr(error, "winerror", 0) == _INVALID_NAME else Listing(error=cause(error))
     files, folders, links = [], [], set()
     for entry in entries:
         name = entry.name
@@ -51,9 +52,17 @@ def list_folder(path: str) -> Listing:
                 folders.append(name)
         except OSError:  # a loop of links
             continue
-        if entry.is_symlink():
+        if _is_link(entry):
             links.add(name)
     return Listing(sorted(files), sorted(folders), frozenset(links))
+
+
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    """Windows has a second kind, the junction, which anybody may make."""
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
+    return entry.is_symlink()
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
