@@ -1,40 +1,66 @@
-"""The page's own files, as they ship and as one script for browsers that open them from disk."""
+"""The page's own files, as the server sends them and as `--out` saves them.
 
-import os
-import re
+The page's modules import each other as `page/...`, and an import map says where those are. Browsers refuse to
+load a module from `file:`, so the saved page's map holds each module whole, as a `data:` URL.
+"""
 
-FOLDER = os.path.join(os.path.dirname(__file__), "page")
+import json
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
 
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+\.js)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async function|function|class|const) ([\w$]+))", re.MULTILINE)
+INDEX = "index.html"
+
+_FOLDER = Path(__file__).parent / "page"
+_LIVE_MAP = json.dumps({"imports": {"page/": "./"}})
 
 
 def read(name: str) -> str:
-    with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-        return file.read()
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def live_files() -> dict[str, str]:
+    index = read(INDEX).replace("<title>", f'<script type="importmap">{_LIVE_MAP}</script>\n<title>')
+    return {INDEX: index, "style.css": _style(), "icon.svg": read("icon.svg"), **_files("js")}
+
+
+def live_policy() -> str:
+    return _policy("'self'", _hash(_LIVE_MAP))
 
 
 def policy(sources: str) -> str:
-    """A Content-Security-Policy: nothing inline, and nothing from anywhere but `sources`."""
-    allowed = "; ".join(f"{kind}-src {sources}" for kind in ("script", "style", "img", "connect"))
-    return f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
+    return _policy(sources, f"data: {_hash(_saved_map())}")
 
 
-def joined_script(entry: str = "main.js") -> str:
-    """Browsers refuse modules from `file:`, so each becomes a function that returns its exports.
+def joined_script() -> str:
+    script = f'{{ type: "importmap", text: {json.dumps(_saved_map())} }}'
+    return f'document.head.append(Object.assign(document.createElement("script"), {script}));\nimport("page/main.js");\n'
 
-    The modules keep to `import { a, b } from "./x.js";` and `export` before a declaration, with no cycles.
-    """
-    parts: dict[str, str] = {}
 
-    def add(name: str) -> None:
-        source = read(name)
-        for _, needed in _IMPORT.findall(source):
-            if needed not in parts:
-                add(needed)
-        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
-        exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
-        parts[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'
+def _files(extension: str) -> dict[str, str]:
+    names = sorted(path.relative_to(_FOLDER).as_posix() for path in _FOLDER.rglob(f"*.{extension}"))
+    return {name: read(name) for name in names}
 
-    add(entry)
-    return '"use strict";\nconst modules = {};\n' + "".join(parts.values())
+
+def _style() -> str:
+    """Every style sheet as one, with the main one first."""
+    sheets = _files("css")
+    return "\n".join([sheets.pop("style.css"), *sheets.values()])
+
+
+def _saved_map() -> str:
+    urls = {
+        f"page/{name}": "data:text/javascript;base64," + b64encode(source.encode()).decode()
+        for name, source in _files("js").items()
+    }
+    return json.dumps({"imports": urls})
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+
+
+def _policy(sources: str, scripts: str) -> str:
+    """A Content-Security-Policy that allows nothing but `sources`, and `scripts` as scripts."""
+    allowed = "; ".join(f"{kind}-src {sources}" for kind in ("style", "img", "connect"))
+    return f"default-src 'none'; script-src {sources} {scripts}; {allowed}; base-uri 'none'; form-action 'none'"

@@ -35,7 +35,7 @@ _PAINTERS = 3  # each may hold a few copies of a decoded 4096-pixel image
 _HOLD_SECONDS = 25  # how long a page's request for the next build is kept waiting
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = [
-    ("content-security-policy", page_files.policy("'self'") + "; frame-ancestors 'none'"),
+    ("content-security-policy", page_files.live_policy() + "; frame-ancestors 'none'"),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "no-referrer"),
     ("x-content-type-options", "nosniff"),
@@ -65,6 +65,7 @@ class Server:
     def __init__(self, listener: socket.socket, renderer: Renderer) -> None:
         self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
         self._renderer = renderer
+        self._page_files = page_files.live_files()
         self._catalog: Catalog | None = None
         self._overview = "", b""  # its version and its JSON
         self._changed = asyncio.Event()
@@ -76,7 +77,7 @@ class Server:
             Route("/api/level", self._level),
             Route("/api/detail", self._detail),
             Route("/art/{art}-{frame:int}-{view}.png", self._picture),
-            Route("/{name}", self._page_file),
+            Route("/{name:path}", self._page_file),
         ]
         hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"], www_redirect=False)
         config = uvicorn.Config(
@@ -116,11 +117,10 @@ class Server:
         self._changed = asyncio.Event()
 
     async def _page_file(self, request: Request) -> Response:
-        name = request.path_params.get("name", "index.html")
-        kind = _TYPES.get(os.path.splitext(name)[1])
-        if not kind or name not in os.listdir(page_files.FOLDER):
+        name = request.path_params.get("name", page_files.INDEX)
+        if name not in self._page_files:
             raise HTTPException(404)
-        return Response(page_files.read(name), media_type=kind, headers=_FRESH)
+        return Response(self._page_files[name], media_type=_TYPES[os.path.splitext(name)[1]], headers=_FRESH)
 
     async def _next_overview(self, request: Request) -> Response:
         """A page that names the version it has is answered when there is another."""

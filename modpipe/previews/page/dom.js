@@ -1,61 +1,60 @@
-// Small helpers. Text only ever enters the page as text nodes.
+// Making and changing elements. Text only ever enters the page as text nodes.
 
-export const $ = (id) => document.getElementById(id);
+/**
+ * An element of index.html.
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function byId(id, type) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (type ?? HTMLElement))) throw new TypeError(`The page has no such #${id}.`);
+  return /** @type {T} */ (element);
+}
 
-/** `make("span.badge.error", { title: "..." }, child, "text")`. False and null children are skipped. */
-export function make(what, attributes = {}, ...children) {
-  const [tag, ...classes] = what.split(".");
+/**
+ * Attributes that are null, and children that are empty or false, are left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | null | undefined>} [attributes]
+ * @param {Child[]} children
+ */
+export function make(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
-  element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
-    if (value != null) element.setAttribute(name, value);
+    if (value != null) element.setAttribute(name, String(value));
   }
-  element.append(...children.filter(Boolean));
+  for (const child of children) if (child) element.append(child);
   return element;
 }
 
-const shown = new WeakMap();
+/** @param {string} kind @param {string} text @param {string} [title] */
+export const badge = (kind, text, title) => make("span", { class: `badge ${kind}`, title }, text);
 
-/** Leaves the element alone if it shows the same already, so that focus and selected text survive a save. */
+/**
+ * Leaves the element alone if it shows the same already, so that focus and selected text survive a save.
+ * @param {HTMLElement} element
+ * @param {Child[]} children
+ */
 export function fill(element, ...children) {
   const box = make("div", {}, ...children);
-  if (shown.get(element) === box.innerHTML) return;
-  const focusable = () => [...element.querySelectorAll("a, button")];
-  const focused = focusable().indexOf(document.activeElement);
-  shown.set(element, box.innerHTML);
+  if (element.innerHTML === box.innerHTML) return;
+  const focusable = () => [...element.querySelectorAll("a")];
+  const focused = focusable().findIndex((link) => link.matches(":focus"));
   element.replaceChildren(...box.childNodes);
   focusable()[focused]?.focus({ preventScroll: true });
 }
 
-export const press = (button, on) => button.setAttribute("aria-pressed", Boolean(on));
-export const number = (value) => value.toLocaleString("en");
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+/** @param {HTMLElement} button @param {unknown} on */
+export const setPressed = (button, on) => button.setAttribute("aria-pressed", String(Boolean(on)));
+
+/** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** Keeps just the wanted children in a box. Each is `[signature, create]`, and is reused while that holds. */
-export function recycler(box) {
-  let kept = new Map();
-  return (wanted) => {
-    const next = new Map();
-    for (const [signature, create] of wanted) {
-      next.set(signature, kept.get(signature) ?? box.appendChild(create()));
-    }
-    for (const [signature, element] of kept) {
-      if (next.has(signature)) continue;
-      element.remove();
-      for (const image of element.querySelectorAll("img")) image.removeAttribute("src"); // cancels the request
-    }
-    kept = next;
-    return [...next.values()];
-  };
+/** @param {HTMLElement} element @param {() => void} react @param {AbortSignal} [signal] */
+export function onResize(element, react, signal) {
+  const observer = new ResizeObserver(react);
+  observer.observe(element);
+  signal?.addEventListener("abort", () => observer.disconnect());
 }
-
-/** The indices of the rows or columns in view, and two more on each side. */
-export function inView(scrolled, length, size, total) {
-  const first = Math.max(0, Math.floor(scrolled / size) - 2);
-  const end = Math.min(total, Math.ceil((scrolled + length) / size) + 2);
-  return Array.from({ length: Math.max(0, end - first) }, (_, index) => first + index);
-}
-
-/** The scroll offset nearest to `scrolled` at which the span from `start` is in view. */
-export const revealing = (scrolled, length, start, size) => clamp(scrolled, start + size - length, start);

@@ -1,10 +1,10 @@
-import { make } from "./dom.js";
-import { pictureUrl } from "./source.js";
+import { make } from "page/dom.js";
 
-const CRISP_SIDE = 128; // art this small is pixel art, or is being enlarged
+const CRISP_SIDE = 128; // Art this small is pixel art, or is being enlarged.
 
-export function thumbnail(art) {
-  const image = make("img", { src: pictureUrl(art, 0, "thumb"), alt: "", draggable: "false" });
+/** @param {Source} source @param {string} art */
+export function thumbnail(source, art) {
+  const image = make("img", { src: source.pictureUrl(art, 0, "thumb"), alt: "", draggable: "false" });
   image.onload = () => {
     image.classList.toggle("crisp", Math.max(image.naturalWidth, image.naturalHeight) <= CRISP_SIDE);
     image.classList.add("loaded");
@@ -15,8 +15,7 @@ export function thumbnail(art) {
 
 /** A picture that was asked for in the middle of a save may exist now. */
 export function retryThumbnails() {
-  for (const image of document.querySelectorAll("img.failed")) {
-    image.classList.remove("failed");
-    image.setAttribute("src", image.getAttribute("src"));
+  for (const image of document.querySelectorAll("img")) {
+    if (image.classList.replace("failed", "retried")) image.setAttribute("src", image.src);
   }
 }

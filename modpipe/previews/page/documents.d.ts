@@ -1,0 +1,103 @@
+// The JSON that modpipe sends, as documents.py defines it. A field that has its default value may be absent.
+
+type Status = "replaced" | "missing" | "incomplete" | "broken" | "stock";
+type Severity = "error" | "warning" | "info";
+
+interface Card {
+  key: string;
+  status: Status;
+  via: string;
+  origin: string;
+  line?: number;
+  art?: string;
+  stock?: string;
+  frames?: number;
+  glowing?: boolean;
+  kind?: string;
+  other_files?: string[];
+  in_level_folder?: boolean;
+}
+
+interface LevelSummary {
+  id: string;
+  title: string;
+  own: Card[];
+  used: string[] | null;
+  coverage: { replaced: number; used: number } | null;
+}
+
+interface Problem {
+  rule: string;
+  severity: Severity;
+  file: string;
+  line: number | null;
+  message: string;
+  hint: string;
+  texture: string | null;
+}
+
+interface Overview {
+  mod: string;
+  game: string;
+  mappings_file: string;
+  encoding: string;
+  mission: Card[];
+  levels: LevelSummary[];
+  diagnostics: Problem[];
+  lines?: Record<number, string>;
+  failure: { message: string; hint: string } | null;
+  version: string;
+}
+
+interface LevelView {
+  keys: string[] | null;
+  cards: Card[];
+}
+
+interface FrameInfo {
+  art: string;
+  frame: number;
+  name: string;
+  width: number;
+  height: number;
+  method?: string;
+  lit?: number;
+  number?: number;
+  scale?: number;
+  stock?: boolean;
+}
+
+interface Candidate {
+  file: string;
+  outcome: string;
+  reason: string;
+}
+
+interface Step {
+  via: string;
+  line?: number;
+  text: string;
+  outcome: "won" | "lost" | "other-level";
+  reason: string;
+  candidates: Candidate[];
+}
+
+interface Detail {
+  card: Card;
+  after: FrameInfo[];
+  before: FrameInfo[];
+  start: number;
+  frame_seconds: number;
+  shades: number;
+  explanation: { level: string; steps: Step[]; diagnostics: Problem[] };
+  note: string;
+}
+
+/** What `preview --out` writes into data.js. */
+interface SavedPreview {
+  overview: Overview;
+  levels: [string, LevelView][];
+  details: Detail[];
+}
+
+declare var savedPreview: SavedPreview | undefined;
