@@ -34,7 +34,8 @@ def policy(sources: str) -> str:
 
 def joined_script() -> str:
     script = f'{{ type: "importmap", text: {json.dumps(_saved_map())} }}'
-    return f'document.head.append(Object.assign(document.createElement("script"), {script}));\nimport("page/main.js");\n'
+    element = f'Object.assign(document.createElement("script"), {script})'
+    return f'document.head.append({element});\nimport("page/main.js");\n'
 
 
 def _files(extension: str) -> dict[str, str]:
@@ -63,4 +64,6 @@ def _hash(script: str) -> str:
 def _policy(sources: str, scripts: str) -> str:
     """A Content-Security-Policy that allows nothing but `sources`, and `scripts` as scripts."""
     allowed = "; ".join(f"{kind}-src {sources}" for kind in ("style", "img", "connect"))
-    return f"default-src 'none'; script-src {sources} {scripts}; {allowed}; base-uri 'none'; form-action 'none'"
+    return (
+        f"default-src 'none'; script-src {sources} {scripts}; {allowed}; base-uri 'none'; form-action 'none'"
+    )

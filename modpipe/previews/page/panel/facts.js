@@ -24,7 +24,8 @@ export function showFacts({ build, at, detail, connected }) {
     : (build.problems.get(at.texture) ?? []);
   const distinct = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
   /** @param {Problem[]} some */
-  const list = (some) => some.length > 0 && make("ul", {}, ...some.map((problem) => problemItem(build, problem)));
+  const list = (some) =>
+    some.length > 0 && make("ul", {}, ...some.map((problem) => problemItem(build, problem)));
   const absence = connected
     ? "Nothing replaces this texture here, and no stock picture of it is known."
     : "This texture cannot be shown until modpipe runs again.";
@@ -57,10 +58,14 @@ export function showFrameFacts({ card, after, before, frame_seconds: seconds }, 
     Size: own && size(own),
     Stock: stock && `${stock.name}, ${size(stock)}`,
     Frames: frames > 1 && `${frames}, each for ${Math.round(seconds * 1000)} ms`,
-    Glow: glows && (lit.lit ? `${count(lit.lit, "pixel")}, ${METHODS[lit.method ?? ""]}` : "None in this frame"),
+    Glow:
+      glows && (lit.lit ? `${count(lit.lit, "pixel")}, ${METHODS[lit.method ?? ""]}` : "None in this frame"),
   };
   const present = Object.entries(rows).filter(([, value]) => value);
-  fill(byId("frame-facts"), ...present.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+  fill(
+    byId("frame-facts"),
+    ...present.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]),
+  );
 }
 
 /** @param {Build} build @param {Address} at */
@@ -69,7 +74,11 @@ function versions(build, { level, texture }) {
   const scopes = [...build.versions(texture).keys()];
   const here = scopes.includes(level) ? level : MISSION;
   const chips = scopes.map((scope) =>
-    make("a", { href: link({ level: scope }), "aria-current": scope === here ? "true" : null }, levelName(scope)),
+    make(
+      "a",
+      { href: link({ level: scope }), "aria-current": scope === here ? "true" : null },
+      levelName(scope),
+    ),
   );
   return make("section", {}, make("h3", {}, "Versions"), make("p", { class: "chips" }, ...chips));
 }

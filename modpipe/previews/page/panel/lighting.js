@@ -24,7 +24,8 @@ export class Lighting {
   /** @param {Source} source @param {() => void} onChange */
   constructor(source, onChange) {
     this.#source = source;
-    for (const control of [this.#light, this.#shading, this.#strength, this.#spread]) control.oninput = onChange;
+    for (const control of [this.#light, this.#shading, this.#strength, this.#spread])
+      control.oninput = onChange;
     for (const button of this.#buttons) button.onclick = () => go({ look: button.value }, true);
   }
 
@@ -54,11 +55,19 @@ export class Lighting {
     /** @param {PictureView} view @param {object[]} looks */
     const load = (view, looks = []) => {
       const query = { looks: JSON.stringify(looks), level: at.level, texture: detail.card.key };
-      return this.#images.load(this.#source.pictureUrl(frame.art, frame.frame, view, looks.length ? query : undefined));
+      return this.#images.load(
+        this.#source.pictureUrl(frame.art, frame.frame, view, looks.length ? query : undefined),
+      );
     };
     if (look === "emissive") {
       const glow = frame.lit ? await load("glow") : null;
-      return { frame, glow, light: 1, emissive: build.overview.encoding, failed: Boolean(frame.lit) && !glow };
+      return {
+        frame,
+        glow,
+        light: 1,
+        emissive: build.overview.encoding,
+        failed: Boolean(frame.lit) && !glow,
+      };
     }
     const row = this.#colormapRow(detail);
     const light = row === null ? this.#light.valueAsNumber : 1;
@@ -69,7 +78,10 @@ export class Lighting {
       ...(row === null ? [] : [{ name: this.#shading.value, light: row }]),
       ...(view === "bloom" ? [bloom] : []),
     ];
-    const [image, glow] = await Promise.all([load(view, looks), frame.lit && light < 1 ? load("glow") : null]);
+    const [image, glow] = await Promise.all([
+      load(view, looks),
+      frame.lit && light < 1 ? load("glow") : null,
+    ]);
     return { frame, image, glow, light, failed: !image };
   }
 

@@ -143,7 +143,10 @@ function measure({ after, frames }) {
   /** @param {FrameInfo} frame */
   const sizeOf = ({ width, height, scale = 1 }) => [(width * finest) / scale, (height * finest) / scale];
   const sizes = frames.map(sizeOf);
-  return { size: sizeOf(after.frame), bounds: [0, 1].map((axis) => Math.max(...sizes.map((size) => size[axis]))) };
+  return {
+    size: sizeOf(after.frame),
+    bounds: [0, 1].map((axis) => Math.max(...sizes.map((size) => size[axis]))),
+  };
 }
 
 /**

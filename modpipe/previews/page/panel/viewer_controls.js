@@ -6,7 +6,16 @@ import { Lighting } from "page/panel/lighting.js";
 import { Viewer } from "page/panel/viewer.js";
 
 const MIN_FRAME_MS = 30;
-const BUTTON_KEYS = { compare: "c", tile: "t", play: "p", previous: ",", next: ".", "zoom-in": "+", "zoom-out": "-", zoom: "0" };
+const BUTTON_KEYS = {
+  compare: "c",
+  tile: "t",
+  play: "p",
+  previous: ",",
+  next: ".",
+  "zoom-in": "+",
+  "zoom-out": "-",
+  zoom: "0",
+};
 
 export class ViewerControls {
   #viewer = new Viewer();

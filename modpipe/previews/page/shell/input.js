@@ -1,6 +1,6 @@
 // What keys and double clicks do, wherever the focus is.
 
-import { go } from "page/data/address.js";
+import { current, go } from "page/data/address.js";
 import { byId } from "page/dom.js";
 
 const MOVES = /^(Arrow|Page|Home$|End$)/;
@@ -28,22 +28,24 @@ function press(page, state, event) {
   if (MOVES.test(key) && target.matches("select, input, #detail")) return false;
   if (CONFIRMS.test(key) && target.matches("a, button, select, input, summary")) return false;
   if (page.view?.press?.(event)) return true;
-  const action = shortcuts(page, state)[key] ?? (state.at.texture && page.panel.keys[key.toLowerCase()]);
+  const action = shortcuts(page, state)[key] ?? (current().texture && page.panel.keys[key.toLowerCase()]);
   if (action) action();
   return Boolean(action);
 }
 
 /** @param {Page} page @param {PageState} state @returns {Record<string, (() => void) | undefined>} */
-function shortcuts(page, { build, at }) {
+function shortcuts(page, { build }) {
+  // The address may be ahead of the state when keys come quickly.
+  const index = Math.max(0, build.scopes.indexOf(current().level));
   /** @param {number} by */
-  const stepLevel = (by) => go({ level: build.scopes[build.scopes.indexOf(at.level) + by] ?? at.level });
+  const stepLevel = (by) => go({ level: build.scopes[index + by] ?? build.scopes[index] });
   return {
     "/": () => page.filters.focusSearch(),
     "?": () => byId("help").togglePopover(),
     "[": () => stepLevel(-1),
     "]": () => stepLevel(1),
     Escape: () => go({ texture: "" }),
-    ...Object.fromEntries(page.offered(build).map(({ id }, index) => [index + 1, () => go({ view: id })])),
+    ...Object.fromEntries(page.offered(build).map(({ id }, place) => [place + 1, () => go({ view: id })])),
   };
 }
 

@@ -21,7 +21,10 @@ const linkTo = (changes, words) => make("a", { href: link(changes) }, words);
 function unreadOrFiltered(state) {
   const { build, at, view } = state;
   if (build.overview.failure && !build.overview.game) {
-    return [heading("The mod cannot be read yet"), text("Fix what is said above and save. This page follows.")];
+    return [
+      heading("The mod cannot be read yet"),
+      text("Fix what is said above and save. This page follows."),
+    ];
   }
   if (!view.filters.some((key) => at[key])) return null;
   return [
@@ -45,7 +48,9 @@ function elsewhere({ build, at, view }) {
   return [
     links.length > 0 && text(`${why} Pick a level:`),
     links.length > 0 && make("p", { class: "chips" }, ...links),
-    hasStock && !links.length && text("Stock textures need the game’s files. Give them with ", code("--game-dir"), "."),
+    hasStock &&
+      !links.length &&
+      text("Stock textures need the game’s files. Give them with ", code("--game-dir"), "."),
     at.status === "problems" &&
       build.overview.diagnostics.some(isSerious) &&
       text(linkTo({ view: "problems" }, "See all the problems")),
@@ -60,7 +65,11 @@ export const noProblems = (state) =>
 export function noTextures(state, isLive) {
   const { build, at } = state;
   const howTo = [
-    text("Save a png, tga or dds in the mod’s ", code("textures"), " folder, named like the texture that it replaces."),
+    text(
+      "Save a png, tga or dds in the mod’s ",
+      code("textures"),
+      " folder, named like the texture that it replaces.",
+    ),
     text("Or give it any name, and map a texture to it in ", code(build.overview.mappings_file), ":"),
     make("pre", {}, "[mission]\nmetl002: dented hull plate"),
     text(code("modpipe init"), " writes that file for you. This page follows as you save."),

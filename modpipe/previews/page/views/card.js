@@ -22,7 +22,12 @@ export function cardElement(page, { card, paired, severity, differs }) {
     make("div", { class: `slot ${side}` }, art ? thumbnail(page.source, art) : make("span", {}, absence));
   const element = make(
     "div",
-    { class: `card ${status}`, role: "option", "data-key": key, title: `${key}\n${origin}\n${SOURCES[via] ?? via}` },
+    {
+      class: `card ${status}`,
+      role: "option",
+      "data-key": key,
+      title: `${key}\n${origin}\n${SOURCES[via] ?? via}`,
+    },
     make(
       "div",
       { class: "slots" },

@@ -35,7 +35,11 @@ export const matrixView = {
 };
 
 class Matrix {
-  #head = make("div", { class: "head", role: "row" }, make("b", { class: "name", role: "columnheader" }, "Texture"));
+  #head = make(
+    "div",
+    { class: "head", role: "row" },
+    make("b", { class: "name", role: "columnheader" }, "Texture"),
+  );
   #sheet = make("div", { class: "sheet", role: "rowgroup" });
   #headings = new Recycler(this.#head);
   #rows = new Recycler(this.#sheet);
@@ -53,7 +57,11 @@ class Matrix {
   /** @param {HTMLElement} root @param {Page} page @param {AbortSignal} signal */
   constructor(root, page, signal) {
     this.#page = page;
-    this.#pane = new ListPane(root, page, { id: "matrix", role: "grid", "aria-label": "Textures against levels" });
+    this.#pane = new ListPane(root, page, {
+      id: "matrix",
+      role: "grid",
+      "aria-label": "Textures against levels",
+    });
     this.#box = this.#pane.scroller;
     this.#box.append(this.#head, this.#sheet);
     this.#box.onscroll = () => this.#draw();
@@ -75,7 +83,8 @@ class Matrix {
       ],
       advice: this.#keys.length ? null : noTextures(state, this.#page.source.isLive),
       layOut: () => {
-        this.#head.style.width = this.#sheet.style.width = `${NAME_WIDTH + build.scopes.length * CELL_WIDTH}px`;
+        this.#head.style.width =
+          this.#sheet.style.width = `${NAME_WIDTH + build.scopes.length * CELL_WIDTH}px`;
         this.#sheet.style.height = `${this.#keys.length * ROW_HEIGHT}px`;
         return ROW_HEIGHT;
       },
@@ -100,7 +109,10 @@ class Matrix {
     const step = steps[key];
     if (!step || !this.#state || !this.#keys.length) return false;
     const { build, at } = this.#state;
-    const [row, column] = [this.#keys.indexOf(this.#cursor.texture), build.scopes.indexOf(this.#cursor.level)];
+    const [row, column] = [
+      this.#keys.indexOf(this.#cursor.texture),
+      build.scopes.indexOf(this.#cursor.level),
+    ];
     this.#cursor = {
       texture: this.#keys[clamp(row + step[0], 0, this.#keys.length - 1)],
       level: build.scopes[clamp(column + step[1], 0, build.scopes.length - 1)],
@@ -129,11 +141,14 @@ class Matrix {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.#box;
     const rows = inView(scrollTop, clientHeight, ROW_HEIGHT, this.#keys.length);
     const columns = inView(scrollLeft, clientWidth - NAME_WIDTH, CELL_WIDTH, scopes.length);
-    const headings = this.#headings.keep(columns.map((column) => [scopes[column], () => heading(scopes[column])]));
+    const headings = this.#headings.keep(
+      columns.map((column) => [scopes[column], () => heading(scopes[column])]),
+    );
     for (const [offset, element] of headings.entries()) place(element, columns[offset]);
     this.#box.removeAttribute("aria-activedescendant");
     const lines = this.#rows.keep(rows.map((row) => [this.#keys[row], () => line(this.#keys[row])]));
-    for (const [offset, element] of lines.entries()) this.#drawRow(this.#state, element, rows[offset], columns);
+    for (const [offset, element] of lines.entries())
+      this.#drawRow(this.#state, element, rows[offset], columns);
   }
 
   /** @param {PageState} state @param {HTMLElement} element @param {number} row @param {number[]} columns */
@@ -193,11 +208,16 @@ function place(element, column) {
 }
 
 /** @param {string} scope */
-const heading = (scope) => make("span", { class: "cell", role: "columnheader", title: scope }, levelName(scope));
+const heading = (scope) =>
+  make("span", { class: "cell", role: "columnheader", title: scope }, levelName(scope));
 
 /** @param {string} key */
 const line = (key) =>
-  make("div", { class: "line", role: "row" }, make("b", { class: "name", role: "rowheader", title: key }, key));
+  make(
+    "div",
+    { class: "line", role: "row" },
+    make("b", { class: "name", role: "rowheader", title: key }, key),
+  );
 
 /** @param {Page} page @param {ReturnType<typeof standing>} facts */
 function cellElement(page, { key, scope, kind, card }) {

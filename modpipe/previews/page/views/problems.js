@@ -46,12 +46,20 @@ class ProblemList {
   show(state) {
     const { build, at } = state;
     const all = build.overview.diagnostics;
-    const problems = all.filter((p) => matches(at.problem, [p.texture, p.file, p.message, p.rule, build.lineOf(p)]));
+    const problems = all.filter((p) =>
+      matches(at.problem, [p.texture, p.file, p.message, p.rule, build.lineOf(p)]),
+    );
     const groups = WORST_FIRST.map((severity) => problems.filter((problem) => problem.severity === severity));
-    const tally = groups.filter((group) => group.length).map((g) => count(g.length, SEVERITIES[g[0].severity]));
+    const tally = groups
+      .filter((group) => group.length)
+      .map((g) => count(g.length, SEVERITIES[g[0].severity]));
     /** @param {Problem} problem */
     const item = (problem) =>
-      problemItem(build, problem, problem.texture && link({ texture: problem.texture, level: build.levelOf(problem) }));
+      problemItem(
+        build,
+        problem,
+        problem.texture && link({ texture: problem.texture, level: build.levelOf(problem) }),
+      );
     const hidden = all.length - problems.length;
     this.#pane.show(state, {
       summary: [make("b", {}, tally.join(", ")), hidden && `The search hides ${number(hidden)} more.`],

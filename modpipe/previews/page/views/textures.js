@@ -137,7 +137,8 @@ class Grid {
   #reveal() {
     const { scrollTop, clientHeight } = this.#grid;
     const index = this.#cursorIndex;
-    if (index >= 0) this.#grid.scrollTop = revealing(scrollTop, clientHeight, this.#top(index), this.#rowHeight);
+    if (index >= 0)
+      this.#grid.scrollTop = revealing(scrollTop, clientHeight, this.#top(index), this.#rowHeight);
   }
 
   #draw() {
