@@ -1,7 +1,7 @@
 """Writers of small Descent files, and tiny installations made of them."""
 
 import struct
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 FIX = 65536
@@ -124,24 +124,55 @@ def scramble(text):
     return bytes(byte if byte == 10 else rotate(rotate(byte) ^ 0xD3) for byte in text.encode())
 
 
-def level(sides, version=7, palette="groupa.256", shareware=False):
+CUBE = [(x, y, z) for z in (-10, 10) for x, y in ((10, 10), (10, -10), (-10, -10), (-10, 10))]
+_CORNERS = [(7, 6, 2, 3), (0, 4, 7, 3), (0, 1, 5, 4), (2, 6, 5, 1), (4, 5, 6, 7), (3, 2, 1, 0)]
+# The texture's four corners, with light that grows from none to one and a half.
+_UVS = struct.pack("<" + "hhH" * 4, 0, 0, 0, 0, 2048, 16384, -2048, 2048, 32768, -2048, 0, 49152)
+
+
+def level(sides, version=7, palette="groupa.256", shareware=False, wall=(2, 0), vertices=CUBE, player=True):
     """A segment for each of `sides`: a texture number, or (base, overlay). Only its wall shows that.
 
     Side 0 of each segment is open, side 1 has the wall, and the others are solid with the first base.
+    All segments are the same cube. `wall` is the wall's type and flags: by default, a door.
     """
     sides = [side if isinstance(side, tuple) else (side, 0) for side in sides]
-    mine = struct.pack("<xii" if shareware else "<xHH", 8, len(sides)) + bytes(12 * 8)
+    mine = struct.pack("<xii" if shareware else "<xHH", 8, len(sides))
+    mine += _fixed(*chain(*vertices))
     for side in sides:
         mine += _segment(side, sides[0][0], version, shareware)
     extra = bytes(7 * (version >= 8) + 4 * (version < 5)) + (palette.encode() + b"\n") * (version > 1)
     mine += bytes(8 * len(sides) * (version > 5))
     start = 16 + len(extra)
-    return b"LVLP" + struct.pack("<3i", version, start, start + len(mine)) + extra + mine + bytes(8)
+    contents = _contents(start + len(mine), version, wall, player)
+    return b"LVLP" + struct.pack("<3i", version, start, start + len(mine)) + extra + mine + contents
+
+
+def _fixed(*numbers):
+    return struct.pack(f"<{len(numbers)}i", *(int(number * FIX) for number in numbers))
+
+
+def _contents(start, level_version, wall, player):
+    """A robot, then a player at (1, 2, 3) who looks along x, then the walls."""
+    version = 25 if level_version == 1 else 31 if level_version < 13 else 40
+    gap = bytes(4 if version == 40 else 3)
+    robot = bytes([2, 0, 1, 1, 1]) + gap + bytes(71 + 64 + (24 if version == 25 else 20) + 72)
+    ship = bytes([4, 0, 0, 0, 0]) + gap + _fixed(1, 2, 3, 0, 0, -1, 0, 1, 0, 1, 0, 0) + bytes(23)
+    count = 256 if level_version >= 13 else 1
+    walls = struct.pack("<16xBH6x" if version == 40 else "<16xBB6x", *wall) * count
+    objects = robot + ship * player
+    header = struct.pack(
+        "<HH31xii4xii", 0x6705, version, start + 55, 1 + player, start + 55 + len(objects), count
+    )
+    return header + objects + walls
 
 
 def _segment(wall, plain, version, shareware):
     children = struct.pack("<6h", 1, 1, -1, -1, -1, -1) if shareware else struct.pack("<2h", 1, 1)
-    parts = {1: [children, bytes(16 + 4)], 5: [bytes(4 + 16), children]}.get(version, [children, bytes(16)])
+    corners = struct.pack("<8H", *range(8))
+    parts = {1: [children, corners, bytes(4)], 5: [bytes(4), corners, children]}.get(
+        version, [children, corners]
+    )
     data = (
         bytes(2 * (version >= 10)) + b"\x43" * (not shareware) + b"".join(parts) + bytes(2 * (version <= 5))
     )
@@ -149,11 +180,11 @@ def _segment(wall, plain, version, shareware):
         data += b"\xff\0\xff\xff\xff\xff"
     else:
         data += b"\x03" + (struct.pack("<2H", 2047, 255) if version >= 13 else b"\xff\0")
-    prefix = bytes(4 * (version >= 25))
-    data += prefix
-    for base, overlay in [wall, *[(plain, 0)] * 4]:
+    prefixes = [bytes(side) * (version >= 25) for side in _CORNERS]
+    data += prefixes[0]
+    for prefix, (base, overlay) in zip(prefixes[1:], [wall, *[(plain, 0)] * 4], strict=True):
         data += prefix + struct.pack("<H", base | 0x8000 * (overlay > 0 and not shareware))
-        data += struct.pack("<H", overlay | 0x4000) * (overlay > 0 or shareware) + bytes(24)
+        data += struct.pack("<H", overlay | 0x4000) * (overlay > 0 or shareware) + _UVS
     return data
 
 

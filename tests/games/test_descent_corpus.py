@@ -15,6 +15,7 @@ from modpipe.games.descent.mission import read_mission
 from modpipe.games.descent.pig import read_pig, read_replacements
 from modpipe.games.descent.tbl import unscramble
 from modpipe.images.palette import widen
+from tests.games.sight import faces_the_player
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +62,8 @@ def digest(data):
 def level_facts(file):
     mine = read_level(file)
     assert mine.adds_up
-    facts = {
-        key: getattr(mine, key) for key in ("version", "palette", "vertices", "segments", "textured_sides")
-    }
-    return facts | {"texture_numbers": sorted(mine.textures)}
+    facts = {key: getattr(mine, key) for key in ("version", "palette", "vertices", "segments")}
+    return facts | {"textured_sides": len(mine.sides), "texture_numbers": sorted(mine.textures)}
 
 
 def bitmap_facts(bitmap, colours):
@@ -157,6 +156,13 @@ def test_levels(folder, facts, game):
             "numbers_without_bitmap": [n for n in found["texture_numbers"] if not game._base.table.bitmap(n)],
         }
     assert game.complete and not game.problems and not game.findings()
+
+
+def test_the_player_starts_inside_each_level_and_sees_only_its_textures(game):
+    for level in game.levels:
+        mesh = game.mesh(level)
+        assert {key for key in mesh.areas() if not key.startswith("texture ")} <= game.usage(level).shown
+        assert faces_the_player(mesh)
 
 
 def test_slots_that_the_demo_lacks_are_only_warnings(root):

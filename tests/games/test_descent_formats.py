@@ -76,7 +76,7 @@ def test_a_dtx_of_sounds_has_no_bitmaps():
 @pytest.mark.parametrize("version", [1, 5, 6, 7, 8, 10, 13, 25, 27])
 def test_every_level_layout_gives_the_same_textures(version):
     mine = read_level(blob(make.level([0, (300, 700), 9], version, "ice.256")))
-    assert (mine.textures, mine.textured_sides, mine.adds_up) == ({0, 9, 300, 700}, 15, True)
+    assert (mine.textures, len(mine.sides), mine.adds_up) == ({0, 9, 300, 700}, 15, True)
     assert mine.palette == (None if version == 1 else "ice.256")
 
 
@@ -90,7 +90,7 @@ def test_a_level_without_a_palette_name_uses_groupa():
 
 def test_a_level_that_is_cut_short_is_damage():
     with pytest.raises(BadData, match="middle of a segment"):
-        read_level(blob(make.level([0, 1])[:-40]))
+        read_level(blob(make.level([0, 1])[:300]))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -1,5 +1,6 @@
 """Seeded damage to each format: a game reports it, an asset raises `BadData`, and nothing else happens."""
 
+import contextlib
 import random
 import tracemalloc
 
@@ -59,6 +60,8 @@ def count_failures(game):
         usage = game.usage(level)
         assert usage is None or usage.shown | usage.extras <= game.assets.keys()
         assets += game.own_art(level).values()
+        with contextlib.suppress(BadData):
+            game.mesh(level)
     failures = len(game.findings()) + (not game.palettes())
     for asset in assets:
         game.light(asset, "level01")

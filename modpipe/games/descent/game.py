@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold
 from modpipe.games.descent import TRAITS, stem
@@ -20,8 +21,12 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 
+if TYPE_CHECKING:
+    from modpipe.games.mesh import Mesh
+
 MIN_LIGHT = 6500  # about 0.1, which leaves out the 0.01 of control panels
 _ART_EXTENSIONS = {1: (".pg1", ".dtx"), 2: (".pog",)}  # the later wins
+_ABSENT_LEVEL = "the mission lists it, but it is neither in its HOG nor beside it"
 
 
 class DescentGame(Game):
@@ -48,6 +53,27 @@ class DescentGame(Game):
 
     def usage(self, level: str) -> Usage | None:
         return self._usage(level) if level in self.levels else None
+
+    def mesh(self, level: str) -> "Mesh":
+        from modpipe.games.descent.geometry import mine_mesh
+
+        if level not in self.levels:
+            return super().mesh(level)
+        name = self.levels[level].title
+        if fold(name) not in self._base.files:
+            raise BadData(_ABSENT_LEVEL)
+        mine = read_level(self._base.files[fold(name)].open())
+        table, usage = self._base.table, self.usage(level)
+        if table is None or usage is None:
+            raise BadData(f"its textures are unknown without the data of the game that {name} was made for")
+        names = {number: _unknown_name(number) for number in mine.textures}
+        unlit = set()
+        for number, unknown in names.items():
+            if unknown not in usage.unknown and (art := self._stock.get(table.bitmap(number))):
+                names[number] = art.key
+                if art.is_unlit():
+                    unlit.add(number)
+        return mine_mesh(mine, names, unlit, still=usage.shown - self._keys(table.looping_bitmaps()))
 
     def own_art(self, level: str) -> Mapping[str, Asset]:
         return self._brought(level)[0] if level in self.levels else {}
@@ -130,9 +156,7 @@ class DescentGame(Game):
         if file := self._base.files.get(fold(name)):
             return file.read(read_level, self.problems)
         where = self._source or self._base.files["d2.mn2"].path
-        self.report_damage(
-            where, name, BadData("the mission lists it, but it is neither in its HOG nor beside it")
-        )
+        self.report_damage(where, name, BadData(_ABSENT_LEVEL))
         return None
 
     def _read_usage(self, level: str) -> Usage | None:

@@ -1,4 +1,4 @@
-"""Levels (SDL, RDL, SL2, RL2), as far as their palette and the texture numbers on their sides."""
+"""Levels (SDL, RDL, SL2, RL2): their palette, and the textured sides of their segments."""
 
 import struct
 
@@ -8,6 +8,7 @@ from modpipe.files.blob import Blob, c_string
 from modpipe.problems.errors import BadData
 
 NEWEST_VERSION = 27
+CUSTOM_SHAPES_VERSION = 25  # from here on each side lists its own corners, and may have only three
 MAX_SIZE = 64 << 20
 MAX_SEGMENTS = 65_535
 
@@ -16,12 +17,28 @@ _SIDES = [tuple(side for side in range(6) if mask >> side & 1) for mask in range
 _BYTES_AFTER_SEGMENTS = {1: 0, 5: 0, 7: 8}  # per segment, in the versions for which it is known
 
 
+class Side(Struct, frozen=True, gc=False):
+    """What only a mesh needs is left in the file: the fields that end in `_at` say where it is."""
+
+    number: int  # which of its segment's six sides it is
+    wall: int  # the door, grate or the like between it and the next segment; -1 if there is no next one
+    texture: int
+    overlay: int  # 0 for none
+    turns: int  # the overlay's rotation, in quarter turns
+    vertices_at: int  # the segment's eight vertex numbers
+    corners_at: int  # which of those eight are its corners, in the versions with custom shapes
+    uvs_at: int  # u, v and light for each of four corners
+
+
 class Mine(Struct, frozen=True):
+    data: bytes
     version: int
     palette: str | None  # None in Descent 1
     vertices: int
     segments: int
-    textured_sides: int
+    vertices_at: int
+    contents_at: int  # the objects, walls and triggers
+    sides: list[Side]
     textures: frozenset[int]
     adds_up: bool  # whether the segments end where the header says
 
@@ -39,14 +56,16 @@ def read_level(file: Blob) -> Mine:
     vertices, segments = file.unpack(counts, start)
     if segments > MAX_SEGMENTS:
         raise BadData(f"it claims {segments:,} segments, and the limit is {MAX_SEGMENTS:,}")
-    first = start + struct.calcsize(counts) + 12 * vertices
+    data, vertices_at = file.read(), start + struct.calcsize(counts)
     try:
-        textures, sides, length = _walk(file.read(first), segments, version, shareware)
+        sides, stop = _walk(data, vertices_at + 12 * vertices, segments, version, shareware)
     except IndexError:
         raise BadData("it ends in the middle of a segment") from None
     after = _BYTES_AFTER_SEGMENTS.get(version)
-    adds_up = first + length <= end if after is None else first + length + after * segments == end
-    return Mine(version, _palette(file, version), vertices, segments, sides, frozenset(textures), adds_up)
+    adds_up = stop <= end if after is None else stop + after * segments == end
+    textures = frozenset({side.texture for side in sides} | {side.overlay for side in sides if side.overlay})
+    palette = _palette(file, version)
+    return Mine(data, version, palette, vertices, segments, vertices_at, end, sides, textures, adds_up)
 
 
 def _palette(file: Blob, version: int) -> str | None:
@@ -56,50 +75,58 @@ def _palette(file: Blob, version: int) -> str | None:
     return c_string(file[start : start + 64].partition(b"\n")[0]).strip() or "groupa.256"
 
 
-def _walk(data: bytes, segments: int, version: int, shareware: bool) -> tuple[set[int], int, int]:
-    """The texture numbers, the count of textured sides, and the bytes used."""
-    textures = set()
-    textured = position = 0
-    side_prefix = 4 if version >= 25 else 0
+def _walk(data: bytes, position: int, segments: int, version: int, shareware: bool) -> tuple[list[Side], int]:
+    """The textured sides, and where the segments end."""
+    sides = []
+    corners_size = 4 if version >= CUSTOM_SHAPES_VERSION else 0
     for _ in range(segments):
-        solid, position = _solid_sides(data, position, version, shareware)
-        textured += solid.bit_count()
-        for side in _SIDES[solid]:
-            at = position + side_prefix * (side + 1)
-            high = data[at + 1]
-            textures.add(data[at] | (high & 0x7F) << 8)
-            if high & 0x80 or shareware:
-                if overlay := data[at + 2] | (data[at + 3] & 0x3F) << 8:
-                    textures.add(overlay)
+        closed, vertices_at, position = _neighbours(data, position, version, shareware)
+        walls, position = _walls(data, position, version, shareware)
+        for number in range(6):
+            corners_at = position
+            position += corners_size
+            is_closed = closed >> number & 1
+            if is_closed or number in walls:
+                texture, overlay = data[position] | data[position + 1] << 8, 0
                 position += 2
-            position += 26
-        position += side_prefix * 6
+                if texture & 0x8000 or shareware:
+                    overlay = data[position] | data[position + 1] << 8
+                    position += 2
+                textures = texture & 0x7FFF, overlay & 0x3FFF, overlay >> 14
+                wall = -1 if is_closed else walls[number]
+                sides.append(Side(number, wall, *textures, vertices_at, corners_at, position))
+                position += 24
     if position > len(data):
         raise IndexError
-    return textures, textured, position
+    return sides, position
 
 
-def _solid_sides(data: bytes, position: int, version: int, shareware: bool) -> tuple[int, int]:
-    """A mask of the segment's sides that have no neighbour or have a wall, and where its sides start."""
+def _neighbours(data: bytes, position: int, version: int, shareware: bool) -> tuple[int, int, int]:
+    """A mask of a segment's sides that have no neighbour, where its vertex numbers are, and what follows."""
     if version >= 10:
         position += 2
     mask = 0x7F if shareware else data[position]
     position += not shareware
     linked = _SIDES[mask & 63]
     special = 4 if mask & 64 and version in (1, 5) else 0
-    child = position + (special + 16 if version == 5 else 0)
-    solid = ~mask & 63
+    vertices_at = position + (special if version == 5 else 2 * len(linked))
+    child = vertices_at + 16 if version == 5 else position
+    closed = ~mask & 63
     for side in linked:
         if data[child : child + 2] == _NO_CHILD:
-            solid |= 1 << side
+            closed |= 1 << side
         child += 2
-    position += 2 * len(linked) + 16 + special + (2 if version <= 5 else 0)
-    walls = 63 if shareware else data[position] & 63
+    return closed, vertices_at, position + 2 * len(linked) + 16 + special + (2 if version <= 5 else 0)
+
+
+def _walls(data: bytes, position: int, version: int, shareware: bool) -> tuple[dict[int, int], int]:
+    """The number of the wall on each of a segment's sides that has one, and what follows."""
+    mask = 63 if shareware else data[position] & 63
     position += not shareware
-    no_wall = b"\xff\x07" if version >= 13 else b"\xff"
-    size = len(no_wall)
-    for side in _SIDES[walls]:
-        if data[position : position + size] != no_wall:
-            solid |= 1 << side
+    size, no_wall = (2, 2047) if version >= 13 else (1, 255)
+    walls = {}
+    for side in _SIDES[mask]:
+        if (wall := int.from_bytes(data[position : position + size], "little")) != no_wall:
+            walls[side] = wall
         position += size
-    return solid, position
+    return walls, position

@@ -52,5 +52,9 @@ class Table(Struct, frozen=True):
     def wall_bitmaps(self) -> set[int]:
         return {slot.bitmap for slot in self.slots} | self.extras(range(len(self.slots)))
 
+    def looping_bitmaps(self) -> set[int]:
+        """Those that play by themselves. A door's frames play only when it opens."""
+        return {bitmap for effect in self.effects.values() for bitmap in effect.clip.bitmaps}
+
     def clips(self) -> list[Clip]:
         return [*(effect.clip for effect in self.effects.values()), *self.doors, *self.sprites]
