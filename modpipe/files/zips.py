@@ -1,25 +1,29 @@
 """The members of a zip or PK3, as blobs."""
 
 import bz2
-import copy
 import io
 import lzma
 import zipfile
-import zlib
 from functools import lru_cache
+
+import deflate
 
 from modpipe.files.blob import Blob
 from modpipe.problems.errors import BadData
 
 MAX_MEMBER = 512 << 20
-_FAILURES = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, ValueError, EOFError, OSError, RuntimeError)
+_ENCRYPTED = 1
+_FAILURES = (
+    *(zipfile.BadZipFile, deflate.DeflateError, lzma.LZMAError),
+    *(ValueError, EOFError, OSError, RuntimeError, OverflowError),
+)
 
 
 def zip_members(archive: Blob) -> list[Blob]:
     """The files in archive order, each named by its path with `/`. A member is unpacked when first read."""
     try:
         opened = zipfile.ZipFile(_Stream(archive))
-    except (*_FAILURES, OverflowError) as error:
+    except _FAILURES as error:
         raise BadData(f"it is no readable zip ({error})") from None
 
     # Two, so that an archive inside the zip stays unpacked while a palette beside it is read.
@@ -28,11 +32,8 @@ def zip_members(archive: Blob) -> list[Blob]:
         if info.file_size > MAX_MEMBER:
             raise BadData(f"it unpacks to more than the limit of {MAX_MEMBER >> 20} MB")
         try:
-            if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-                return _unpack_bounded(opened, info)
-            with opened.open(info) as stream:
-                return stream.read(info.file_size)
-        except (*_FAILURES, OverflowError) as error:
+            return _unpack(archive, info)
+        except _FAILURES as error:
             raise BadData(f"it cannot be unpacked ({error})") from None
 
     def member(info: zipfile.ZipInfo) -> Blob:
@@ -42,20 +43,25 @@ def zip_members(archive: Blob) -> list[Blob]:
     return [member(info) for info in opened.infolist() if not info.filename.endswith(("/", "\\"))]
 
 
-def _unpack_bounded(opened: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    """With these two methods `zipfile` unpacks all there is, however small the member claims to be."""
-    as_stored = copy.copy(info)
-    as_stored.compress_type, as_stored.file_size = zipfile.ZIP_STORED, min(info.compress_size, MAX_MEMBER)
-    del as_stored.CRC
-    with opened.open(as_stored) as stream:
-        packed = stream.read(as_stored.file_size)
-    if info.compress_type == zipfile.ZIP_BZIP2:
+def _unpack(archive: Blob, info: zipfile.ZipInfo) -> bytes:
+    """`zipfile` takes twice as long, and with some methods unpacks all there is, whatever size is stated."""
+    if info.flag_bits & _ENCRYPTED:
+        raise ValueError("it needs a password")
+    name_size, extra_size = archive.unpack("<26xHH", info.header_offset)
+    packed = archive.read(info.header_offset + 30 + name_size + extra_size, info.compress_size)
+    if info.compress_type == zipfile.ZIP_STORED or not info.file_size:
+        data = packed[: info.file_size]
+    elif info.compress_type == zipfile.ZIP_DEFLATED:
+        data = bytes(deflate.deflate_decompress(packed, info.file_size))
+    elif info.compress_type == zipfile.ZIP_BZIP2:
         data = bz2.BZ2Decompressor().decompress(packed, info.file_size)
-    else:  # as a .lzma file: the five bytes of settings, an unknown size, the stream
-        alone = packed[4:9] + b"\xff" * 8 + packed[9:]
+    elif info.compress_type == zipfile.ZIP_LZMA:
+        alone = packed[4:9] + b"\xff" * 8 + packed[9:]  # as a .lzma file: settings, an unknown size, data
         data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, MAX_MEMBER).decompress(alone, info.file_size)
-    if zlib.crc32(data) != info.CRC:
-        raise zipfile.BadZipFile("wrong checksum")
+    else:
+        raise ValueError("its compression method is not supported")
+    if deflate.crc32(data) != info.CRC:
+        raise ValueError("wrong checksum")
     return data
 
 
