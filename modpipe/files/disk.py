@@ -57,12 +57,14 @@ def list_folder(path: str) -> Listing:
     return Listing(sorted(files), sorted(folders), frozenset(links))
 
 
-def _is_link(entry: os.DirEntry[str]) -> bool:
-    """Windows has a second kind, the junction, which anybody may make."""
-    if sys.platform == "win32":
+if sys.platform == "win32":
+
+    def _is_link(entry: os.DirEntry[str]) -> bool:
+        """Windows has a second kind, the junction, which anybody may make."""
         tag = entry.stat(follow_symlinks=False).st_reparse_tag
         return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
-    return entry.is_symlink()
+else:
+    _is_link = os.DirEntry.is_symlink
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
