@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 import time
@@ -95,3 +96,7 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def cache_entries():
+    return [path for path in Path(os.environ["MODPIPE_CACHE"], "content").iterdir() if path.name != "pruned"]

@@ -19,7 +19,19 @@ from hypothesis import strategies as st
 
 import modpipe
 from modpipe.problems.errors import BadData
-from tests.support import ROOT, SAMPLES, command, indexed, make_mod, manifest_in, rules, run, snapshot, write
+from tests.support import (
+    ROOT,
+    SAMPLES,
+    cache_entries,
+    command,
+    indexed,
+    make_mod,
+    manifest_in,
+    rules,
+    run,
+    snapshot,
+    write,
+)
 
 LAMP = indexed([240, 10])
 SETTINGS = {"modpipe.toml": 'fullbright = "224-255"'}
@@ -104,7 +116,7 @@ def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
 def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, platform):
     mod, out = make_mod(tmp_path, "", {"a.tga": indexed([240, 10], kind="tga")}, SETTINGS), tmp_path / "out"
     if platform == "win32":  # where a stamp has no change time
-        monkeypatch.setattr("modpipe.files.cache.sys", type("sys", (), {"platform": platform}))
+        monkeypatch.setattr("modpipe.files.stamps.sys", type("sys", (), {"platform": platform}))
         monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": platform}))
     settle()
     before, status = modpipe.build(mod, out), (mod / "textures/a.tga").stat()
@@ -136,13 +148,13 @@ EDITS = st.one_of(
 @given(st.lists(EDITS, min_size=1, max_size=8))
 def test_incremental_equals_clean(edits):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("modpipe.files.cache._CLOCK_TICK", 5_000_000)
+        patch.setattr("modpipe.files.stamps._CLOCK_TICK", 5_000_000)
         mod, out = (
             make_mod(folder, "[mission]\nb: x y", {"a.png": LAMP, "x y.png": LAMP}, SETTINGS),
             Path(folder, "out"),
         )
         for name, content in edits:
-            for _ in range(2):  # the second leaves a receipt
+            for _ in range(2):  # the second notes that the folder is up to date
                 time.sleep(0.006)
                 modpipe.build(mod, out)
             write(mod, {name: content}) if content else (mod / name).unlink(missing_ok=True)
@@ -150,7 +162,7 @@ def test_incremental_equals_clean(edits):
         assert snapshot(out) == clean_build(mod)
 
 
-@pytest.mark.parametrize("victim", [".modpipe/cache", ".modpipe/receipt", "manifest.json", "emissive/*"])
+@pytest.mark.parametrize("victim", ["cache", ".modpipe/up-to-date", "manifest.json", "emissive/*"])
 @pytest.mark.parametrize(
     "damage", [lambda data: data[:60], lambda data: data[:-9] + b"\1" + data[-8:], lambda data: b""]
 )
@@ -159,8 +171,12 @@ def test_damaged_output_is_mended(tmp_path, victim, damage):
     for _ in range(2):
         settle()
         modpipe.build(mod, out)
-    (path,) = out.glob(victim)
-    path.write_bytes(damage(path.read_bytes()))
+    victims = cache_entries() if victim == "cache" else list(out.glob(victim))
+    assert victims
+    for path in victims:
+        path.write_bytes(damage(path.read_bytes()))
+    if victim == "cache":
+        (out / ".modpipe/up-to-date").unlink()
     modpipe.build(mod, out)
     assert snapshot(out) == clean_build(mod)
 

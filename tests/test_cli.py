@@ -150,8 +150,8 @@ def test_long_work_has_a_progress_bar_on_a_terminal(tmp_path):
 
     mod = make_mod(tmp_path, "", [f"t{n}.png" for n in range(50)])
     slowed = (
-        "import time, modpipe.builds.cache as c, modpipe.cli as cli; study = c.study; "
-        "c.study = lambda path: time.sleep(0.06) or study(path); cli.main()"
+        "import time, modpipe.images.info as c, modpipe.cli as cli; study = c.probe_and_hash; "
+        "c.probe_and_hash = lambda path: time.sleep(0.06) or study(path); cli.main()"
     )
     screen, terminal = pty.openpty()
     arguments = [sys.executable, "-c", slowed, "build", mod, "-o", tmp_path / "out"]

@@ -7,15 +7,24 @@ import subprocess
 import sys
 import time
 import zipfile
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import modpipe
-from modpipe.files.writing import user_cache
-from modpipe.packs import stream
-from tests.support import SAMPLES, command, encoded, eventually, make_mod, picture, run, snapshot, write
+from modpipe.packs import writer
+from tests.support import (
+    SAMPLES,
+    cache_entries,
+    command,
+    encoded,
+    eventually,
+    make_mod,
+    picture,
+    run,
+    snapshot,
+    write,
+)
 from tests.test_pack import RECORD, members, packed, refusal
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, limits or names that Windows lacks")
@@ -43,7 +52,7 @@ def test_compressed_files_are_stored_and_others_deflated(tmp_path):
 
 
 def test_large_files_are_streamed_and_large_archives_are_zip64(tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "MAX_WHOLE", 5000)
+    monkeypatch.setattr(writer, "MAX_WHOLE", 5000)
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 3000)
     files = {name: random.Random(size).randbytes(size) for name, size in (("a", 9000), ("b", 4000), ("c", 9))}
     mod = make_mod(tmp_path, files=files)
@@ -60,20 +69,19 @@ def test_large_files_are_streamed_and_large_archives_are_zip64(tmp_path, monkeyp
 
 def test_a_repack_converts_only_what_changed(tmp_path):
     mod = make_mod(tmp_path, textures={"a.tga": picture((1, 1, 1), kind="tga"), "b.tga": None})
-    out, cache = tmp_path / "m.zip", Path(user_cache("pack", str(mod)))
+    out = tmp_path / "m.zip"
     assert [modpipe.pack(mod, out, format=kind).converted for kind in ("png", "dds", "png")] == [2, 2, 0]
     before = (mod / "textures/a.tga").stat()
     write(mod, {"textures/a.tga": picture((2, 2, 2), kind="tga")})
     os.utime(mod / "textures/a.tga", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert modpipe.pack(mod, out, format="png").converted == 1
-    assert len(list(cache.glob("*.made"))) == 4
 
 
 def test_a_damaged_or_unusable_cache_changes_nothing(tmp_path, monkeypatch):
     mod = make_mod(tmp_path, textures={"a.png": picture((1, 2, 3)), "b.png": None})
     clean, mutate = packed(mod, format="tga"), random.Random(3)
     for _ in range(10):
-        for entry in Path(user_cache("pack", str(mod))).glob("*.made"):
+        for entry in cache_entries():
             data = bytearray(entry.read_bytes())
             data[mutate.randrange(len(data))] ^= 1
             entry.write_bytes(data[: mutate.choice([len(data), 3, 0])])
@@ -101,7 +109,7 @@ def test_damage_that_shows_only_on_decoding_is_reported_for_each_file(tmp_path, 
 
 
 def test_a_file_that_changes_meanwhile_stops_the_pack(tmp_path, monkeypatch):
-    monkeypatch.setattr(stream, "MAX_IN_FLIGHT", 0)
+    monkeypatch.setattr("modpipe.files.workers.MEMORY_PER_WORKER", 0)
     mod = make_mod(tmp_path, textures={f"{name}.png": picture(size=(512, 512)) for name in "ab"})
     error = refusal(mod, progress=lambda *_: write(mod, {"textures/b.png": picture()}))
     assert "changed while" in error.message

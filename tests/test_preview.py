@@ -14,21 +14,30 @@ import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 import pytest
 from PIL import Image
 
 import modpipe
-from modpipe.files.writing import user_cache
+from modpipe.files.memory import Memory
 from modpipe.images import png
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.looks import bloom
 from modpipe.previews import page_files, server
-from modpipe.previews.memory import Memory, Thumbnails
 from tests.games import dark_forces_files, doom_files, quake_files
-from tests.support import SAMPLES, command, encoded, indexed, make_mod, picture, run, snapshot, write
+from tests.support import (
+    SAMPLES,
+    cache_entries,
+    command,
+    encoded,
+    indexed,
+    make_mod,
+    picture,
+    run,
+    snapshot,
+    write,
+)
 
 REACTOR = SAMPLES / "mods" / "reactor"
 
@@ -286,17 +295,13 @@ def test_large_art_gets_a_small_thumbnail_that_is_kept_and_mended(tmp_path):
     with serving(mod) as site:
         art = site.cards()["wall"]["art"]
         assert site.image(art, "thumb").size == (256, 128)
-        [kept] = Path(user_cache("preview", str(mod)), "thumbnails").iterdir()
+        [kept] = [entry for entry in cache_entries() if png.MAGIC in entry.read_bytes()]
         kept.write_bytes(kept.read_bytes()[:60])
         assert site.image(art, "thumb").getpixel((0, 0)) == (9, 8, 7, 255)
-        assert png.probe(kept.read_bytes()).width == 256
+        assert kept.read_bytes().endswith(png.END)
 
 
-def test_both_caches_are_bounded(tmp_path):
-    thumbnails = Thumbnails(str(tmp_path), limit=1000)
-    for number in range(50):
-        thumbnails.keep(f"{number}.png", picture())
-        assert 0 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 1000
+def test_memory_keeps_what_was_used_last():
     memory, made = Memory(limit=250_000), []
     for key in "abacab":
         memory.get(key, lambda key=key: made.append(key), lambda _: 100_000)

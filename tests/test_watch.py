@@ -256,6 +256,6 @@ def test_on_windows_an_untouched_file_does_not_look_changed(tmp_path, monkeypatc
 
     monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": "win32"}))
     monkeypatch.setattr("os.fstat", fstat)
-    builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), tmp_path / "out", {})
+    builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), None, {})
     builder.run()
     assert not any(disk.changed() for disk in builder.disks)

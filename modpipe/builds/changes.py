@@ -26,7 +26,7 @@ def compare(
     old: Manifest, new: Manifest, look_alike: Callable[[Entry, Entry], bool] | None = None
 ) -> list[Change]:
     """Goes by content, so a file that only moved is no change. `look_alike` may excuse other bytes too."""
-    altered = {file for file, facts in new.files.items() if old.files.get(file) != facts}
+    altered = {file for file, info in new.files.items() if old.files.get(file) != info}
     changes = []
     mission_wide: dict[str, tuple[Hashable, Hashable]] = {}
     for level in MISSION, *(new.levels | old.levels):

@@ -1,5 +1,6 @@
 """`watch`: the same build, on every change."""
 
+import os
 import threading
 from collections.abc import Generator
 from typing import Unpack
@@ -9,9 +10,9 @@ from msgspec import Struct
 from modpipe.builds.build import Builder, Built
 from modpipe.builds.changes import Change, compare
 from modpipe.builds.file_watcher import FileWatcher
+from modpipe.files.output_folder import OutputFolder
 from modpipe.files.workers import Progress
 from modpipe.problems.errors import ModpipeError
-from modpipe.project.mod import mod_folder
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.manifest import Manifest
 
@@ -41,12 +42,13 @@ def watch(
     **options: Unpack[Options],
 ) -> Generator[Update, None, None]:
     """Yields the first build, then each one that differs, until `stop` is set or the generator is closed."""
-    folder = mod_folder(mod)
-    builder, watcher, stop = (
-        Builder(folder, out, options),
-        FileWatcher(folder, poll),
-        stop or threading.Event(),
-    )
+    yield from follow(Builder(mod, OutputFolder(os.fspath(out), "build"), options), poll, stop, progress)
+
+
+def follow(
+    builder: Builder, poll: bool, stop: threading.Event | None, progress: Progress | None
+) -> Generator[Update, None, None]:
+    watcher, stop = FileWatcher(builder.mod_folder, poll), stop or threading.Event()
     last: Built | None = None
     failure, pause = "", _FIRST_RETRY_SECONDS
     try:

@@ -10,7 +10,8 @@ from modpipe.games import open_source
 from modpipe.images import dds, read
 from modpipe.problems.diagnostics import Diagnostic, tidy
 from modpipe.problems.errors import BadData, ModpipeError
-from modpipe.project.mod import Mod, names_mappings
+from modpipe.project.mod import Mod
+from modpipe.project.paths import names_mappings
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
@@ -19,10 +20,10 @@ _CHECKS = (
     files.unused_files,
     names.unknown_textures,
     names.unknown_levels,
-    names.idle_lines,
-    names.double_duty,
+    names.unused_lines,
+    names.also_same_named,
     names.partial_animations,
-    names.idle_rules,
+    names.unused_rules,
     originals.unlike_originals,
 )
 
@@ -36,7 +37,7 @@ def check(
     resolution = Resolution(Sources(Mod(mod, options)))
     if deep:
         paths = [
-            path for path, file in resolution.files.items() if file.trusted and resolution.facts[path].header
+            path for path, file in resolution.files.items() if file.trusted and resolution.infos[path].header
         ]
         errors = each(_decoding_error, paths, progress, "Decoding")
         resolution.mark_broken({path: error for path, error in zip(paths, errors, strict=True) if error})

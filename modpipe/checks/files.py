@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 
 from modpipe.files.text import fold
-from modpipe.images.names import MAP_SUFFIXES, split_frame
+from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.names import split_frame
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.resolution.image_folders import ImageFile, Shelf
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.image_folders import ImageFile, ImageFolder
 from modpipe.resolution.resolution import Resolution
 
 MAX_DEPTH = 16
@@ -14,46 +16,46 @@ MAX_DEPTH = 16
 
 def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     sources = resolution.sources
-    if "mission" not in sources.folders or not resolution.mod.mappings_readable:
+    if MISSION not in sources.own.texture_folders or not resolution.mod.mappings_readable:
         return
-    offered: dict[tuple[Shelf, str], str] | None = None
+    offered: dict[tuple[ImageFolder, str], str] | None = None
     # A still for an animation, or the reverse, is an error already.
     misfits = {
-        (shelf, fold(texture.source.stem))
+        (folder, fold(texture.source.stem))
         for texture in resolution.textures()
         if texture.status == "missing"
-        for shelf in texture.source.shelves
+        for folder in texture.source.folders
     }
-    for shelf in _shelves_below(resolution, sources.folders["mission"].folder, MAX_DEPTH):
-        for stem, files in shelf.images.items():
+    for folder in _folders_below(resolution, sources.own.texture_folders[MISSION].path, MAX_DEPTH):
+        for stem, files in folder.images.items():
             # Files beside a winner are reported by the resolver.
             if any(file.path in resolution.files for file in files):
                 continue
-            if (shelf, split_frame(stem)[0]) in misfits:
+            if (folder, split_frame(stem)[0]) in misfits:
                 continue
             offered = _offered(resolution) if offered is None else offered
-            key = offered.get((shelf, stem)) or offered.get((shelf, split_frame(stem)[0]))
+            key = offered.get((folder, stem)) or offered.get((folder, split_frame(stem)[0]))
             for file in files:
                 if not file.stem.startswith("."):  # macOS leaves ._name.png on foreign disks
-                    yield _shadowed(file, key) if key else _unused(resolution, file, shelf)
+                    yield _shadowed(file, key) if key else _unused(resolution, file, folder)
 
 
-def _shelves_below(resolution: Resolution, folder: str, depth: int) -> Iterator[Shelf]:
-    yield resolution.sources.shelves.at(folder)
-    listing = resolution.mod.disk.listing(folder)
+def _folders_below(resolution: Resolution, path: str, depth: int) -> Iterator[ImageFolder]:
+    yield resolution.sources.folders.at(path)
+    listing = resolution.mod.disk.listing(path)
     for name in listing.folders if depth else ():
         if not name.startswith(".") and name not in listing.links:
-            yield from _shelves_below(resolution, os.path.join(folder, name), depth - 1)
+            yield from _folders_below(resolution, os.path.join(path, name), depth - 1)
 
 
-def _offered(resolution: Resolution) -> dict[tuple[Shelf, str], str]:
+def _offered(resolution: Resolution) -> dict[tuple[ImageFolder, str], str]:
     """Each stem that some source looks for, with its texture."""
     return {
-        (shelf, fold(source.stem)): key
+        (folder, fold(source.stem)): key
         for level in resolution.scopes
         for key in resolution.sources.affected(level)
         for source in resolution.sources.ranked(key, level)
-        for shelf in source.shelves
+        for folder in source.folders
     }
 
 
@@ -64,17 +66,15 @@ def _shadowed(file: ImageFile, key: str) -> Diagnostic:
     )
 
 
-def _unused(resolution: Resolution, file: ImageFile, shelf: Shelf) -> Diagnostic:
-    sources, folder = resolution.sources, os.path.basename(shelf.folder)
+def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder) -> Diagnostic:
+    sources, name = resolution.sources, os.path.basename(folder.path)
     stem = split_frame(file.stem)[0]
     if fold(file.stem).endswith(MAP_SUFFIXES):
         hint = "An emissive map lies beside its image and has its name, as lamp_mtl.png for lamp.png."
-    elif shelf not in sources.folders.values():
-        level = sources.game.level_id(fold(folder).replace(" ", ""))
-        fix = (
-            f"Rename the folder to {level}" if level and level != fold(folder) else "Move it up into textures"
-        )
-        hint = f"{fix}, or map it by its path: {shelf.shown}/{stem}."
+    elif folder not in sources.own.texture_folders.values():
+        level = sources.game.level_id(fold(name).replace(" ", ""))
+        fix = f"Rename the folder to {level}" if level and level != fold(name) else "Move it up into textures"
+        hint = f"{fix}, or map it by its path: {folder.shown}/{stem}."
     elif "#" in stem:
         hint = "Frames are numbered #0, #1 and so on, with no zeros in front."
     else:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from modpipe.files.text import fold
-from modpipe.materials.plans import Rules
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
+from modpipe.project.glow_rules import GlowRules
 from modpipe.project.mappings import MISSION, Line
+from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.resolution import Resolution, is_surface
 
 
@@ -28,14 +29,14 @@ def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
             message = f"The mission has no {level}, so nothing that is meant for it shows."
             if line := mod.mappings.headings.get(level):
                 yield diagnose("unknown-level", mod.mappings_file, message, hint, line)
-            shelf = resolution.sources.folders.get(level)
-            if shelf and not resolution.sources.is_named_by_path(shelf):
+            folder = resolution.sources.own.texture_folders.get(level)
+            if folder and not resolution.sources.own.is_named_by_path(folder):
                 advice = f"A folder in textures is a level's: rename it, or move its files up. {hint}"
-                yield diagnose("unknown-level", shelf.shown, message, advice)
+                yield diagnose("unknown-level", folder.shown, message, advice)
 
 
-def idle_lines(resolution: Resolution) -> Iterator[Diagnostic]:
-    """Lines for a texture that their level never shows, or that a POG replaces first."""
+def unused_lines(resolution: Resolution) -> Iterator[Diagnostic]:
+    """Lines for a texture that their level never shows, or that the level's own art replaces first."""
     mod = resolution.mod
     shown = {
         level: usage.shown | usage.extras for level in mod.game.levels if (usage := resolution.usage(level))
@@ -43,20 +44,20 @@ def idle_lines(resolution: Resolution) -> Iterator[Diagnostic]:
     if mod.game.knows_all_levels and len(shown) == len(mod.game.levels):
         shown[MISSION] = frozenset().union(*shown.values())
     for level, keys in shown.items():
-        for key, line in resolution.sources.lines.get(level, {}).items():
+        for key, line in resolution.sources.own.lines.get(level, {}).items():
             texture = resolution.texture(key, level)
-            if texture and is_surface(texture) and keys.isdisjoint(resolution.sources.keys_of(line.name)):
+            if texture and is_surface(texture) and keys.isdisjoint(keys_of(mod.game, line.name)):
                 users = [other for other in mod.game.levels if key in shown.get(other, ())]
                 message = f"{'No level shows' if level == MISSION else f'{level} never shows'} {line.name}."
                 hint = f"It is used in {listed(users)}." if users else "Check the name, or remove the line."
                 yield diagnose("not-in-level", mod.mappings_file, message, hint, line.number, key)
-            elif texture and texture.source.via == "pog" and texture.source.art:
+            elif texture and texture.source.layer.owner == "level" and texture.source.art:
                 message = f"{texture.source.art.origin} replaces {key} in {level}, and beats this line."
-                hint = "Remove the texture from the POG, or remove the line."
+                hint = f"Remove the texture from the {mod.game.traits.winning_level_art}, or remove the line."
                 yield diagnose("overridden-by-pog", mod.mappings_file, message, hint, line.number, key)
 
 
-def double_duty(resolution: Resolution) -> Iterator[Diagnostic]:
+def also_same_named(resolution: Resolution) -> Iterator[Diagnostic]:
     """Files that a line uses, and that replace another texture through their name."""
     if not resolution.mod.game.assets:
         return
@@ -65,7 +66,7 @@ def double_duty(resolution: Resolution) -> Iterator[Diagnostic]:
         if texture.source.line and texture.picks and fold(texture.source.stem) != texture.source.line.name:
             lines.setdefault(texture.picks[0].file.path, texture.source.line)
     for texture in resolution.textures():
-        by_name = texture.source.via in ("file", "level-file") and texture.picks
+        by_name = texture.is_own and not texture.source.line and texture.picks
         if by_name and (line := lines.get(texture.picks[0].file.path)):
             message = f"{line.value} is named like a game texture, so it replaces {texture.key} too."
             hint = "Rename the file if you did not mean that."
@@ -87,11 +88,11 @@ def partial_animations(resolution: Resolution) -> Iterator[Diagnostic]:
                 yield replaced[0].problem("partial-animation", resolution.mod.mappings_file, message, hint)
 
 
-def idle_rules(resolution: Resolution) -> Iterator[Diagnostic]:
+def unused_rules(resolution: Resolution) -> Iterator[Diagnostic]:
     mod, table = resolution.mod, resolution.mod.settings.emissive
     if not table or not mod.settings_path:
         return
-    file, rules = mod.shown(mod.settings_path), Rules(table)
+    file, rules = mod.shown(mod.settings_path), GlowRules(table)
     keys = sorted({texture.key for texture in resolution.textures()})
     used = set(map(rules.name_for, keys))
     for name, rule in table.items():

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from modpipe.files.disk import read_file
 from modpipe.games.protocol import Asset, Game
-from modpipe.images.info import load_picture
+from modpipe.images import read
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -21,7 +22,7 @@ def unlike_originals(resolution: Resolution) -> Iterator[Diagnostic]:
     game = resolution.mod.game
     for texture in resolution.textures() if game.assets else ():
         asset = texture.asset
-        if asset and texture.picks and texture.status == "replaced" and texture.source.via != "game":
+        if asset and texture.picks and texture.is_replaced:
             try:
                 yield from _wrong_shape(resolution, texture, asset)
                 if _holes_in(game, asset) and not _keeps_holes(resolution, texture):
@@ -32,7 +33,7 @@ def unlike_originals(resolution: Resolution) -> Iterator[Diagnostic]:
 
 def _wrong_shape(resolution: Resolution, texture: Texture, asset: Asset) -> Iterator[Diagnostic]:
     file = texture.picks[0].file
-    header = resolution.facts[file.path].header
+    header = resolution.infos[file.path].header
     assert header
     width, height = texture.rects[0][2:] if texture.rects else (header.width, header.height)
     stock_width, stock_height = asset.size()
@@ -57,12 +58,12 @@ def _holes_in(game: Game, asset: Asset) -> bool:
 def _keeps_holes(resolution: Resolution, texture: Texture) -> bool:
     key_colour = resolution.mod.game.traits.key_colour
     for pick in reversed(texture.picks):  # a door is widest open in its last frame
-        header = resolution.facts[pick.file.path].header
+        header = resolution.infos[pick.file.path].header
         try:
             if not pick.file.trusted:
                 return True
             if header and (header.alpha or key_colour):
-                picture = load_picture(pick.file.path)
+                picture = read.decode(read_file(pick.file.path, read.MAX_FILE), pick.file.path)
                 if picture.alpha() or (key_colour and _has_key_colour(picture)):
                     return True
         except BadData:

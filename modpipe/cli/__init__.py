@@ -48,7 +48,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (ModpipeError, MemoryError) as error:
             from modpipe.cli.printing import print_error
-            from modpipe.files.workers import out_of_memory
+            from modpipe.problems.errors import out_of_memory
 
             print_error(error if isinstance(error, ModpipeError) else out_of_memory("this command"))
             ctx.exit(2)

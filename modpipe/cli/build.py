@@ -7,9 +7,10 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
+from modpipe.files.ownership import MANIFEST
 from modpipe.problems.wording import count
 from modpipe.project.settings import Options
-from modpipe.resolution.manifest import FILE_NAME, Manifest
+from modpipe.resolution.manifest import Manifest
 
 
 @click.command("build")
@@ -47,10 +48,8 @@ def print_summary(manifest: Manifest, out: str) -> None:
         parts = [f"{len(scope.textures):,} unlike the mission"] if scope.textures else []
         if scope.used is not None:
             found = (scope.textures.get(key) or manifest.mission.textures.get(key) for key in scope.used)
-            replaced = sum(
-                1 for entry in found if entry and entry.status == "replaced" and entry.via != "game"
-            )
+            replaced = sum(1 for entry in found if entry and entry.is_replaced)
             parts.insert(0, f"{replaced} of {len(scope.used)} replaced")
         if parts and len(manifest.levels) <= 40:
             say(f"  {level:{width}}  {', '.join(parts)}")
-    say(f"Wrote {os.path.join(out, FILE_NAME)}: {tally(manifest.diagnostics)}.")
+    say(f"Wrote {os.path.join(out, MANIFEST)}: {tally(manifest.diagnostics)}.")

@@ -9,7 +9,8 @@ from modpipe.cli import options
 from modpipe.cli.printing import plain, print_diagnostics, print_json, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.project.mod import Mod, names_mappings
+from modpipe.project.mod import Mod
+from modpipe.project.paths import names_mappings
 from modpipe.project.settings import Options
 
 

@@ -7,11 +7,11 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
+from modpipe.files.ownership import MANIFEST
 from modpipe.games.protocol import Kind
 from modpipe.materials.looks.look import Look, LookName
 from modpipe.problems.wording import count
 from modpipe.project.settings import Options
-from modpipe.resolution.manifest import FILE_NAME
 
 _FRACTION = click.FloatRange(0, 1)
 
@@ -89,7 +89,7 @@ def command(
             progress=bar,
             **given,
         )
-    print_diagnostics(exported.diagnostics, rest_in=FILE_NAME)
+    print_diagnostics(exported.diagnostics, rest_in=MANIFEST)
     made = {
         "emissive map": sum(1 for image in exported.images if image.emissive),
         "animation": len(exported.animations),
@@ -97,5 +97,5 @@ def command(
     }
     parts = [count(len(exported.images), "image"), *(count(n, noun) for noun, n in made.items() if n)]
     say(f"Exported {', '.join(parts)}", bold=True)
-    say(f"Wrote {os.path.join(out, FILE_NAME)}: {tally(exported.diagnostics)}.")
+    say(f"Wrote {os.path.join(out, MANIFEST)}: {tally(exported.diagnostics)}.")
     finish(exported.diagnostics)

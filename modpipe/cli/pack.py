@@ -9,7 +9,7 @@ import modpipe
 from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, print_json, say, tally
 from modpipe.cli.progress import Bar
-from modpipe.packs.targets import TARGET_NAMES
+from modpipe.packs.options import TARGET_NAMES
 from modpipe.problems.diagnostics import has_errors
 from modpipe.problems.wording import count, listed
 

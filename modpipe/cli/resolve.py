@@ -11,7 +11,6 @@ from modpipe.resolution.manifest import Entry
 from modpipe.resolution.report import Resolved
 
 _SOURCES = {
-    "pog": "the level's POG",
     "level-file": "its name, in the level's folder",
     "file": "its name",
     "game": "the game's hi-res folder",
@@ -67,5 +66,7 @@ def _row(key: str, entry: Entry, overrides: list[str]) -> tuple[str, ...]:
     frames = (
         f"{len(entry.frames)}{' (strip)' if first and first.rect else ''}" if len(entry.frames) > 1 else ""
     )
-    chosen_by = f"{entry.via} line {entry.line}" if entry.line else _SOURCES[entry.via]
+    chosen_by = (
+        f"{entry.via} line {entry.line}" if entry.line else _SOURCES.get(entry.via, "the level's own art")
+    )
     return key, file, frames, chosen_by, ", ".join(overrides)

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from modpipe.builds.changes import Change, compare
 from modpipe.diffs.snapshots import Snapshot, open_snapshot
-from modpipe.files.workers import Progress, out_of_memory
+from modpipe.files.workers import Progress
 from modpipe.images import read
 from modpipe.images.picture import Picture, Rect, check_size
 from modpipe.materials.emissive.masks import brightest_channel, scaled
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.problems.errors import BadData
+from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.manifest import Entry, Frame
 
@@ -29,10 +29,8 @@ def diff(
     old: StrPath, new: StrPath, *, progress: Progress | None = None, **options: Unpack[Options]
 ) -> Difference:
     """Compares two mods, manifests or packs. The same pixels in another place or format are no change."""
-    try:
+    with needing_memory("this comparison"):
         return _diff(*(_Side(open_snapshot(os.fspath(path), options, progress)) for path in (old, new)))
-    except MemoryError:
-        raise out_of_memory("this comparison") from None
 
 
 def _diff(before: "_Side", after: "_Side") -> Difference:
@@ -75,17 +73,17 @@ class _Side:
 
     def map(self, frame: Frame, data: bytes, name: str) -> Picture:
         """A pack has one map for a whole film strip, and keeps a painted one at its own size."""
-        picture, facts = read.decode(data, name), self.snapshot.manifest.files[frame.file]
-        if self.snapshot.is_pack and facts.width and facts.height:
-            check_size(facts.width, facts.height)
-            picture = _cut(Picture.of(scaled(picture.image("RGB"), (facts.width, facts.height))), frame.rect)
+        picture, info = read.decode(data, name), self.snapshot.manifest.files[frame.file]
+        if self.snapshot.is_pack and info.width and info.height:
+            check_size(info.width, info.height)
+            picture = _cut(Picture.of(scaled(picture.image("RGB"), (info.width, info.height))), frame.rect)
         return picture
 
     def _decode(self, file: str) -> Picture:
-        data, facts = self.snapshot.load_image(file), self.snapshot.manifest.files[file]
-        if facts.format or not facts.width or not facts.height or len(data) != facts.width * facts.height * 4:
+        data, info = self.snapshot.load_image(file), self.snapshot.manifest.files[file]
+        if info.format or not info.width or not info.height or len(data) != info.width * info.height * 4:
             return read.decode(data, file)
-        return Picture("RGBA", facts.width, facts.height, data)  # The Force Engine's bare pixels
+        return Picture("RGBA", info.width, info.height, data)  # The Force Engine's bare pixels
 
 
 def _cut(picture: Picture, rect: Rect | None) -> Picture:

@@ -9,16 +9,16 @@ from msgspec import Struct
 
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk, is_inside, read_file
-from modpipe.files.ownership import PACK_RECORD
+from modpipe.files.ownership import MANIFEST, MAX_RECORD_BYTES, PACK_RECORD
 from modpipe.files.workers import Progress
-from modpipe.files.writing import user_cache
 from modpipe.files.zips import zip_members
-from modpipe.images import read
+from modpipe.images import png, read
+from modpipe.materials.loader import Loader
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import mappings
-from modpipe.project.mod import mod_folder, names_mappings
+from modpipe.project.mappings import MISSION
+from modpipe.project.paths import mod_folder, names_mappings
 from modpipe.project.settings import Options
-from modpipe.resolution import manifest
 from modpipe.resolution.manifest import Manifest
 
 Load = Callable[[str], bytes]  # by the name in the manifest; raises BadData
@@ -52,8 +52,8 @@ def _open_folder(folder: str, options: Options, progress: Progress | None) -> Sn
     )
     if not is_mod and len(records) == 1:
         load = _files_in(folder)
-        return Snapshot(_parse(read_file(records[0], manifest.MAX_BYTES)), load, load, is_pack=True)
-    if not is_mod and (built := disk.file(folder, manifest.FILE_NAME)):
+        return Snapshot(_parse(read_file(records[0], MAX_RECORD_BYTES)), load, load, is_pack=True)
+    if not is_mod and (built := disk.file(folder, MANIFEST)):
         return _open_build(built)
     if not is_mod and not disk.folder(folder, "textures"):
         raise BadData(f"it holds no {mappings.FILE_NAME}, textures folder or manifest")
@@ -63,23 +63,38 @@ def _open_folder(folder: str, options: Options, progress: Progress | None) -> Sn
 def _open_mod(folder: str, options: Options, progress: Progress | None) -> Snapshot:
     from modpipe.builds.build import Builder
 
-    out = user_cache("diff", folder)
-    built = Builder(folder, out, options).run(progress)
-    trusted = {file.shown: file.path for file in built.resolution.files.values() if file.trusted}
+    built = Builder(folder, None, options).run(progress)
+    library, loader = built.library, Loader(built.library.cache)
+    trusted = {file.shown: file for file in built.resolution.files.values() if file.trusted}
+    maps = {
+        frame.emissive.file: (level, key, number)
+        for level, scope in {MISSION: built.manifest.mission, **built.manifest.levels}.items()
+        for key, entry in scope.textures.items()
+        for number, frame in enumerate(entry.frames)
+        if frame.emissive
+    }
 
     def load_image(name: str) -> bytes:
         if name not in trusted:
             raise BadData("it is not trusted")
-        return read_file(trusted[name], read.MAX_FILE)
+        return loader.data(library.input(trusted[name]))
 
-    return Snapshot(built.manifest, load_image, _files_in(out))
+    def load_map(name: str) -> bytes:
+        level, key, number = maps[name]
+        texture = built.resolution.texture(key, level)
+        material = library.replacement(texture, level) if texture else None
+        glow = material.glow(number, loader) if material else None
+        assert material and glow  # the manifest names its map
+        return png.encode(glow.map(built.manifest.encoding, lambda: material.picture(number, loader)))
+
+    return Snapshot(built.manifest, load_image, load_map)
 
 
 def _open_build(path: str) -> Snapshot:
     def no_image(name: str) -> bytes:
         raise BadData("a manifest has only hashes")
 
-    return Snapshot(_parse(read_file(path, manifest.MAX_BYTES)), no_image, _files_in(os.path.dirname(path)))
+    return Snapshot(_parse(read_file(path, MAX_RECORD_BYTES)), no_image, _files_in(os.path.dirname(path)))
 
 
 def _open_archive(archive: Blob) -> Snapshot:

@@ -7,11 +7,13 @@ from msgspec import Struct
 
 from modpipe.files.text import fold
 from modpipe.files.writing import writing_to
-from modpipe.images.names import MAP_SUFFIXES, file_stem, texture_name
+from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.names import file_stem, texture_name
 from modpipe.problems.errors import ModpipeError
 from modpipe.project import mappings, settings
 from modpipe.project.mappings import MISSION
-from modpipe.project.mod import Mod, folder_meant
+from modpipe.project.mod import Mod
+from modpipe.project.paths import folder_meant
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
@@ -64,11 +66,11 @@ def _create(started: Started, existing: str | None, path: str, text: str) -> Non
 def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
     sources = Sources(mod)
     sections: dict[str, list[str]] = {MISSION: []}
-    for level, shelf in sources.folders.items():
-        by_name = set(sources.same_named[level].values())
-        for stem in shelf.names():
-            files = shelf.images.get(stem) or shelf.images[f"{stem}#{min(shelf.frames[stem])}"]
-            value = files[0].stem if stem in shelf.images else files[0].stem.rpartition("#")[0]
+    for level, folder in sources.own.texture_folders.items():
+        by_name = set(sources.own.same_named[level].values())
+        for stem in folder.names():
+            files = folder.images.get(stem) or folder.images[f"{stem}#{min(folder.frames[stem])}"]
+            value = files[0].stem if stem in folder.images else files[0].stem.rpartition("#")[0]
             if stem in by_name and value[0] != "%":
                 sections.setdefault(level, []).append(f"{fold(texture_name(stem))}: {value}")
             elif not stem.endswith(MAP_SUFFIXES) and not stem.startswith("."):
@@ -83,7 +85,7 @@ def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
         sections.setdefault(level, []).extend(
             f"; {key}: {file_stem(key.rpartition('/')[2])}"
             for key in resolution.visible(level)
-            if key not in sources.same_named.get(level, ())
+            if key not in sources.own.same_named.get(level, ())
         )
     body = "".join(
         f"\n[{level}]\n" + "".join(f"{line}\n" for line in lines) for level, lines in sections.items()

@@ -8,8 +8,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from modpipe.exports.images import Writer
+from modpipe.exports.items import Contents, Item
 from modpipe.exports.listing import Playable
-from modpipe.exports.subject import Contents, Subject
 from modpipe.files.workers import Progress, each
 from modpipe.images.picture import Picture
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -20,61 +20,61 @@ MAX_PIXELS = 1 << 26  # of all frames together
 _MAX_MILLISECONDS = 60_000
 
 
-class _Reel(Struct, frozen=True):
+class _Sequence(Struct, frozen=True):
     """`parts` is one animation, or stills that play in turn. `folder` is that of the images."""
 
-    parts: tuple[Subject, ...]
+    parts: tuple[Item, ...]
     folder: str
     frame_seconds: float
 
 
 def write_animations(
-    contents: Contents, exported: Sequence[Subject], writer: Writer, progress: Progress | None
+    contents: Contents, exported: Sequence[Item], writer: Writer, progress: Progress | None
 ) -> tuple[list[Playable], list[Diagnostic]]:
-    reels = list(_reels(contents, exported))
-    writer.folder.prepare(f"{FOLDER}/{reel.folder}" for reel in reels)
-    outcomes = each(lambda reel: _write(reel, writer), reels, progress, "Writing animations")
+    sequences = list(_sequences(contents, exported))
+    writer.folder.prepare(f"{FOLDER}/{sequence.folder}" for sequence in sequences)
+    outcomes = each(lambda sequence: _write(sequence, writer), sequences, progress, "Writing animations")
     return [one for one, _ in outcomes if one], [problem for _, found in outcomes for problem in found]
 
 
-def _reels(contents: Contents, exported: Sequence[Subject]) -> Iterator[_Reel]:
+def _sequences(contents: Contents, exported: Sequence[Item]) -> Iterator[_Sequence]:
     """Of stills that play in turn, one that is exported brings in the others."""
-    for subject in exported:
-        if len(subject.numbers()) > 1:
-            yield _Reel((subject,), subject.folder, subject.frame_seconds)
-    known = {(subject.level, subject.key): subject for subject in contents.subjects}
+    for item in exported:
+        if len(item.numbers) > 1:
+            yield _Sequence((item,), item.folder, item.frame_seconds)
+    known = {(item.level, item.key): item for item in contents.items}
     folders: dict[str, dict[str | None, str]] = {}
-    for subject in exported:
-        folders.setdefault(subject.key, {})[subject.level] = subject.folder
+    for item in exported:
+        folders.setdefault(item.key, {})[item.level] = item.folder
     for animation in contents.game.animations():
         for level, folder in dict(
             pair for key in animation.keys for pair in folders.get(key, {}).items()
         ).items():
             found = (known.get((level, key)) or known.get((None, key)) for key in animation.keys)
             if len(parts := tuple(filter(None, found))) > 1:
-                yield _Reel(parts, folder, animation.frame_seconds)
+                yield _Sequence(parts, folder, animation.frame_seconds)
 
 
-def _write(reel: _Reel, writer: Writer) -> tuple[Playable | None, list[Diagnostic]]:
-    first = reel.parts[0]
-    file = f"{FOLDER}/{reel.folder}/{first.stem}.png"
+def _write(sequence: _Sequence, writer: Writer) -> tuple[Playable | None, list[Diagnostic]]:
+    first = sequence.parts[0]
+    file = f"{FOLDER}/{sequence.folder}/{first.stem}.png"
     pictures, names = [], []
-    for part in reel.parts:
+    for part in sequence.parts:
         try:
-            pictures += writer.shown(part, part.frames())
+            pictures += writer.shown(part)
         except BadData as error:
             return None, [part.blame(error)]
-        names += [f"{part.name}#{number}" for number in part.numbers()] or [part.name]
+        names += [f"{part.name}#{number}" for number in part.numbers] or [part.name]
     try:
         frames = _aligned(pictures)
     except BadData as error:
         message = f"{first.name} cannot be made playable: {error}."
         return None, [diagnose("cannot-write", file, message, "Its frames are exported one by one.")]
-    milliseconds = min(max(1, round(reel.frame_seconds * 1000)), _MAX_MILLISECONDS)
+    milliseconds = min(max(1, round(sequence.frame_seconds * 1000)), _MAX_MILLISECONDS)
     data = imageio.imwrite(
         "<bytes>", frames, plugin="pillow", extension=".png", is_batch=True, duration=milliseconds, loop=0
     )
-    playable = Playable(first.name, first.kind, file, tuple(names), round(reel.frame_seconds, 4))
+    playable = Playable(first.name, first.kind, file, tuple(names), round(sequence.frame_seconds, 4))
     return playable, writer.folder.write_png(file, data)
 
 

@@ -4,22 +4,24 @@ import os
 from collections.abc import Collection, Sequence
 from typing import Unpack, get_args
 
-from modpipe.exports.folder import Folder
+from modpipe.exports.folder import SealedFolder
 from modpipe.exports.images import RAW_FOLDER, Writer
+from modpipe.exports.items import Contents, Item
 from modpipe.exports.listing import Exported as Exported
 from modpipe.exports.listing import Image, Playable, in_order, merged, read_earlier
 from modpipe.exports.selection import select
 from modpipe.exports.sources import open_contents
-from modpipe.exports.subject import Contents, Subject
-from modpipe.files.workers import Progress, each, out_of_memory
-from modpipe.files.writing import locked, make_subfolder, remove_temporary, write_file, writing_to
+from modpipe.files.cache import Cache
+from modpipe.files.output_folder import OutputFolder
+from modpipe.files.workers import Progress, each
 from modpipe.games.protocol import Kind
 from modpipe.materials.looks.look import Look
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.problems.errors import ModpipeError
+from modpipe.problems.errors import ModpipeError, needing_memory
 from modpipe.problems.wording import count, listed
+from modpipe.project.paths import folder_meant
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution import manifest
+from modpipe.resolution.manifest import to_json
 
 
 def export(
@@ -44,44 +46,36 @@ def export(
     if unknown := set(kinds).difference(get_args(Kind)):
         raise ModpipeError(f"{min(unknown)} is no kind.", f"Choose from {listed(get_args(Kind))}.")
     out = os.path.abspath(out)
-    contents = open_contents(source, out, level, options)
+    cache = Cache(os.path.abspath(folder_meant(source)))
+    contents = open_contents(source, out, level, options, cache)
     file = os.path.basename(os.path.abspath(source))
-    subjects, problems = select(contents, [names] if isinstance(names, str) else names, kinds, level, file)
-    subjects = _with_palettes(subjects, look, file, problems)
-    with writing_to(out):
-        manifest.read_own(out, "export")
-        os.makedirs(out, exist_ok=True)
-        with locked(make_subfolder(out, ".modpipe")):
-            remove_temporary(out)
-            earlier = read_earlier(out)
-            originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
-            folder = Folder(out, {original.file: original.sha256 for original in originals})
-            writer = Writer(folder, contents.encoding, rgba, raw, look)
-            try:
-                result = _write_all(
-                    contents, subjects, writer, progress, problems, animated=animated, sheet=sheet
-                )
-            except MemoryError:
-                raise out_of_memory("this export") from None
-            write_file(os.path.join(out, manifest.FILE_NAME), manifest.to_json(merged(result, earlier, out)))
+    items, problems = select(contents, [names] if isinstance(names, str) else names, kinds, level, file)
+    items = _with_palettes(items, look, file, problems)
+    folder = OutputFolder(out, "export")
+    with folder.held(), needing_memory("this export"):
+        earlier = read_earlier(folder)
+        originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
+        sealed = SealedFolder(folder, {original.file: original.sha256 for original in originals})
+        writer = Writer(sealed, cache, contents.encoding, rgba, raw, look)
+        result = _write_all(contents, items, writer, progress, problems, animated=animated, sheet=sheet)
+        folder.write(folder.record, to_json(merged(result, earlier, out)))
+    cache.save()
     return result
 
 
-def _with_palettes(
-    subjects: list[Subject], look: Look | None, file: str, problems: list[Diagnostic]
-) -> list[Subject]:
+def _with_palettes(items: list[Item], look: Look | None, file: str, problems: list[Diagnostic]) -> list[Item]:
     """Leaves out those that lack their colours, or the colormap for shading. Neither is ever guessed."""
     shading = look is not None and look.name.startswith("shade")
     lacking: dict[str, list[str]] = {"palette": [], "colormap": []}
     usable = []
-    for subject in subjects:
-        palette = subject.palette()
-        if not palette and subject.needs_palette():
-            lacking["palette"].append(subject.name)
+    for item in items:
+        palette = item.palette
+        if not palette and item.needs_palette:
+            lacking["palette"].append(item.name)
         elif shading and not (palette and palette.shades):
-            lacking["colormap"].append(subject.name)
+            lacking["colormap"].append(item.name)
         else:
-            usable.append(subject)
+            usable.append(item)
     hints = {
         "palette": "Give the game's folder with --game-dir, or a palette file with --palette.",
         "colormap": "Shading needs the game's own data: give its folder with --game-dir.",
@@ -95,7 +89,7 @@ def _with_palettes(
 
 def _write_all(
     contents: Contents,
-    subjects: list[Subject],
+    items: list[Item],
     writer: Writer,
     progress: Progress | None,
     problems: list[Diagnostic],
@@ -103,7 +97,7 @@ def _write_all(
     animated: bool,
     sheet: bool,
 ) -> Exported:
-    exported = _write_images(contents, subjects, writer, progress, problems)
+    exported = _write_images(contents, items, writer, progress, problems)
     playables: list[Playable] = []
     sheets: list[str] = []
     if animated:
@@ -123,20 +117,20 @@ def _write_all(
 
 def _write_images(
     contents: Contents,
-    subjects: list[Subject],
+    items: list[Item],
     writer: Writer,
     progress: Progress | None,
     problems: list[Diagnostic],
-) -> dict[Subject, list[Image]]:
-    folders = {subject.folder for subject in subjects}
+) -> dict[Item, list[Image]]:
+    folders = {item.folder for item in items}
     writer.folder.prepare([*folders, *(f"{RAW_FOLDER}/{folder}" for folder in folders if writer.raw)])
     met = contents.game.problems
 
-    def write(subject: Subject) -> tuple[list[Image], list[Diagnostic]]:
+    def write(item: Item) -> tuple[list[Image], list[Diagnostic]]:
         known = len(met)
-        images, found = writer.write(subject)
+        images, found = writer.write(item)
         return images, found + met[known:]  # what the game meets in a forked worker would be lost
 
-    outcomes = each(write, subjects, progress, "Exporting")
+    outcomes = each(write, items, progress, "Exporting", lambda item: item.material.weight)
     problems += [problem for _, found in outcomes for problem in found]
-    return {subject: images for subject, (images, _) in zip(subjects, outcomes, strict=True) if images}
+    return {item: images for item, (images, _) in zip(items, outcomes, strict=True) if images}

@@ -9,8 +9,9 @@ import hashlib
 from collections.abc import Iterable, Mapping
 
 from modpipe.files.disk import read_file
+from modpipe.files.output_folder import OutputFolder
 from modpipe.files.ownership import EXPORT_SEAL
-from modpipe.files.writing import create_file, make_subfolder, remove_temporary, write_file
+from modpipe.files.writing import create_file, write_file
 from modpipe.images import png
 from modpipe.images.read import MAX_FILE
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -27,22 +28,24 @@ def _seal(content: bytes) -> bytes:
 _SEAL_SIZE = len(_seal(b""))
 
 
-class Folder:
+class SealedFolder:
     """`hashes` has the SHA-256 of earlier files that could not be sealed. Files are named with `/`."""
 
-    def __init__(self, path: str, hashes: Mapping[str, str]) -> None:
-        self._path = path
+    def __init__(self, out: OutputFolder, hashes: Mapping[str, str]) -> None:
+        self._out = out
         self._hashes = hashes
 
     def prepare(self, folders: Iterable[str]) -> None:
-        remove_temporary(*(make_subfolder(self._path, *name.split("/")) for name in sorted(set(folders))))
+        for name in sorted(set(folders)):
+            self._out.subfolder(name)
+            self._out.prune(name)
 
     def write_png(self, file: str, data: bytes) -> list[Diagnostic]:
         return self.write(file, _seal(data.removesuffix(png.END)))
 
     def write(self, file: str, data: bytes) -> list[Diagnostic]:
         """Writes the file, or says why not."""
-        path = f"{self._path}/{file}"
+        path = f"{self._out.path}/{file}"
         try:
             if create_file(path, data) or (present := read_file(path, MAX_FILE)) == data:
                 return []

@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from modpipe.files.output_folder import OutputFolder
 from modpipe.games.protocol import Kind
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.resolution.manifest import Emissive, read_own
+from modpipe.resolution.manifest import Emissive
 
 
 class RawFile(Struct, frozen=True, gc=False):
@@ -62,9 +63,9 @@ class Exported(Struct, frozen=True):
 Listed = TypeVar("Listed", bound=Image | Playable)
 
 
-def read_earlier(out: str) -> Exported | None:
+def read_earlier(out: OutputFolder) -> Exported | None:
     """Raises if the manifest there is not an export's. One that is damaged is simply written anew."""
-    data = read_own(out, "export")
+    data = out.read_record()
     try:
         return msgspec.json.decode(data, type=Exported) if data else None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

@@ -1,104 +1,60 @@
 """Image files as sources: what a mod resolves to, or one dds, png or tga."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from modpipe.exports.subject import Contents, Frames, Stock, Subject, keep_apart
-from modpipe.files.disk import Disk, is_inside, read_file
+from modpipe.exports.items import Contents, Item, keep_apart, stock_item
+from modpipe.files.cache import Cache
+from modpipe.files.disk import Disk, is_inside
 from modpipe.games import find_game
-from modpipe.games.protocol import Asset, Kind, Light
-from modpipe.images.names import MAP_SUFFIXES, split_frame, texture_name
+from modpipe.games.protocol import Asset, Kind
+from modpipe.images.channels import EMISSIVE
+from modpipe.images.info import probe
+from modpipe.images.names import file_stem, split_frame, texture_name
 from modpipe.images.palette import Palette
-from modpipe.images.read import EXTENSIONS, MAX_FILE
+from modpipe.images.read import EXTENSIONS
 from modpipe.materials.emissive.methods import Recipe
-from modpipe.materials.plans import BadImage, Plan, Planner
-from modpipe.problems.diagnostics import Diagnostic, diagnose, tidy
-from modpipe.problems.errors import BadData, ModpipeError
+from modpipe.materials.library import Library
+from modpipe.materials.loader import InputFile
+from modpipe.materials.material import FileMaterial, Image
+from modpipe.problems.diagnostics import tidy
+from modpipe.problems.errors import ModpipeError
 from modpipe.project.mod import Mod
 from modpipe.project.palettes import Palettes
 from modpipe.project.settings import Options
-from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
 
-_NO_GLOW = Recipe((), frozenset())
 
-
-class Files(Subject):
-    """`original` is the game's image that these files replace."""
-
-    def __init__(
-        self, key: str, plan: Plan, numbers: Sequence[int], palette: Palette | None, original: Asset | None
-    ) -> None:
-        name, kind = (original.name, original.kind) if original else (key, "textures")
-        super().__init__(key, name, kind, plan.files[0].shown)
-        if original:
-            self.frame_seconds = original.frame_seconds * (original.frames or 1) / (len(numbers) or 1)
-        self._plan = plan
-        self._numbers = numbers
-        self._palette = palette
-
-    def numbers(self) -> Sequence[int]:
-        return self._numbers
-
-    def frames(self) -> Frames:
-        return self._plan.run()
-
-    def blame(self, error: BadData) -> Diagnostic:
-        files = filter(None, (*self._plan.files, *self._plan.authored))
-        path = error.path if isinstance(error, BadImage) else None
-        shown = next((file.shown for file in files if file.path == path), self.origin)
-        message = f"{shown.rpartition('/')[2]} cannot be used: {error}."
-        return diagnose("broken-image", shown, message, "Save it again as dds, png or tga.", texture=self.key)
-
-    def palette(self) -> Palette | None:
-        return self._palette
-
-    def needs_palette(self) -> bool:
-        return False
-
-    def light(self) -> Light | None:
-        return self._plan.recipe.light
-
-    def raw(self) -> tuple[str, bytes] | None:
-        first, *others = self._plan.files
-        return None if others else (first.path[-4:].lower(), read_file(first.path, MAX_FILE))
-
-
-def of_mod(folder: str, out: str, typed_level: str | int | None, options: Options) -> Contents:
+def of_mod(folder: str, out: str, typed_level: str | int | None, options: Options, cache: Cache) -> Contents:
     sources = Sources(Mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
     resolution = Resolution(sources, [level])
-    textures = [one for one in resolution.replacements(level).values() if one.source.via != "game"]
+    textures = [one for one in resolution.replacements(level).values() if not one.is_games]
     own_textures = mod.disk.folder(folder, "textures") or os.path.join(folder, "textures")
-    _refuse_overlap(out, {pick.shelf.folder for texture in textures for pick in texture.picks}, own_textures)
-    subject_of = _subject_maker(resolution, level)
-    subjects = list(filter(None, map(subject_of, textures)))
-    keep_apart(subjects)
+    _refuse_overlap(out, {pick.folder.path for texture in textures for pick in texture.picks}, own_textures)
+    library = Library(resolution, cache)
+    items = [item for texture in textures if (item := _item_of(texture, library, level))]
+    keep_apart(items)
     problems = resolution.problems(textures)
-    return Contents(mod.game, mod.encoding, subjects, subjects, lambda found: mod.report(problems, found))
+    return Contents(mod.game, mod.encoding, items, items, lambda found: mod.report(problems, found))
 
 
-def _subject_maker(resolution: Resolution, level: str) -> Callable[[Texture], Subject | None]:
-    planner, palettes = Planner(resolution), resolution.mod.palettes
-    seen_in = resolution.mod.game_level(level)
-
-    def subject_of(texture: Texture) -> Subject | None:
-        if art := texture.source.art:
-            return Stock(texture.key, art, palettes, seen_in)
-        files = tuple(pick.file for pick in texture.picks)
-        if texture.status == "broken" or not files or not all(file.trusted for file in files):
-            return None  # the resolver has said why
-        plan = planner.plan(texture, level) or Plan(files, (None,) * len(files), texture.rects, _NO_GLOW)
-        numbers = range(len(texture.rects)) or [p.number for p in texture.picks if p.number is not None]
-        palette = palettes.of(texture.asset, seen_in) if texture.asset else None
-        return Files(
-            texture.key, plan, numbers, palette or next(iter(palettes.declared), None), texture.asset
-        )
-
-    return subject_of
+def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
+    mod = library.resolution.mod
+    palettes, seen_in = mod.palettes, mod.game_level(level)
+    if art := texture.source.art:
+        return stock_item(texture.key, art, palettes, seen_in)
+    material = library.replacement(texture, level)
+    if not material or len(material.images) < len(texture.picks):
+        return None  # the resolver has said why
+    numbers = range(len(texture.rects)) or [pick.number for pick in texture.picks if pick.number is not None]
+    palette = palettes.of(texture.asset, seen_in) if texture.asset else None
+    return _item(
+        texture.key, material, numbers, palette or next(iter(palettes.declared), None), texture.asset
+    )
 
 
 def of_image(disk: Disk, path: str, out: str, game_folder: str | None, options: Options) -> Contents:
@@ -107,18 +63,36 @@ def of_image(disk: Disk, path: str, out: str, game_folder: str | None, options: 
     _refuse_overlap(out, [folder])
     game = find_game(disk, game_folder or folder, game_folder or folder, options.get("game"))
     palettes = Palettes(game, disk, options.get("palette"), options.get("fullbright"))
-    maps = (disk.file(folder, stem + suffix + ending) for suffix in MAP_SUFFIXES for ending in EXTENSIONS)
-    authored = next(map(_image_file, filter(None, maps)), None)
-    plan = Plan((_image_file(path),), (authored,), (), Recipe(tuple(palettes.declared), palettes.fullbright))
+    beside = (disk.file(folder, stem + suffix + end) for suffix in EMISSIVE.suffixes for end in EXTENSIONS)
+    painted = next(filter(None, beside), None)
+    image = Image(_input(path), {EMISSIVE.name: _input(painted)} if painted else {})
+    material = FileMaterial([image], (), Recipe(tuple(palettes.declared), palettes.fullbright))
     base, number = split_frame(stem)
     numbers = () if number is None else (number,)
-    subject = Files(texture_name(base), plan, numbers, next(iter(palettes.declared), None), None)
-    return Contents(game, options.get("encoding") or "mask", [subject], [subject], tidy)
+    item = _item(texture_name(base), material, numbers, next(iter(palettes.declared), None), None)
+    return Contents(game, options.get("encoding") or "mask", [item], [item], tidy)
 
 
-def _image_file(path: str) -> ImageFile:
+def _input(path: str) -> InputFile:
     name = os.path.basename(path)
-    return ImageFile(path, name, name[:-4], 0, trusted=True)
+    return InputFile(path, name, name[:-4], probe(path))
+
+
+def _item(
+    key: str, material: FileMaterial, numbers: Sequence[int], palette: Palette | None, replaces: Asset | None
+) -> Item:
+    name, kind = (replaces.name, replaces.kind) if replaces else (key, "textures")
+    return Item(
+        key=key,
+        name=name,
+        stem=file_stem(name),
+        kind=kind,
+        origin=material.files[0].shown,
+        material=material,
+        numbers=numbers,
+        palette=palette,
+        replaces=replaces,
+    )
 
 
 def _refuse_overlap(out: str, read_from: Iterable[str], tree: str = "") -> None:

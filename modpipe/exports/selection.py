@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
-from modpipe.exports.subject import Contents, Subject
+from modpipe.exports.items import Contents, Item
 from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors
@@ -12,21 +12,21 @@ from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
 
 def select(
     contents: Contents, names: Sequence[str], kinds: Collection[str], level: str | int | None, file: str
-) -> tuple[list[Subject], list[Diagnostic]]:
+) -> tuple[list[Item], list[Diagnostic]]:
     """The images, and a diagnostic about `file` for each request that finds none."""
-    offered = contents.subjects if names else contents.usual
-    pool = [subject for subject in offered if not kinds or subject.kind in kinds]
+    offered = contents.items if names else contents.usual
+    pool = [item for item in offered if not kinds or item.kind in kinds]
     where = (f" among the {listed(kinds)}" if kinds else "") + ("" if level is None else f" in level {level}")
     if not names:
         if pool or has_errors(contents.report([])):
             return pool, []
         return [], [diagnose("no-match", file, f"There is no image to export{where}.", _instead(contents))]
 
-    by_name: dict[str, list[Subject]] = {}
-    for subject in pool:
-        for spelling in {fold(subject.name), fold(subject.stem), fold(f"{subject.kind}/{subject.name}")}:
-            by_name.setdefault(spelling, []).append(subject)
-    chosen: set[Subject] = set()
+    by_name: dict[str, list[Item]] = {}
+    for item in pool:
+        for spelling in {fold(item.name), fold(item.stem), fold(f"{item.kind}/{item.name}")}:
+            by_name.setdefault(spelling, []).append(item)
+    chosen: set[Item] = set()
     problems: list[Diagnostic] = []
     for name in names:
         found = (
@@ -37,18 +37,18 @@ def select(
             meant = closest(fold(name), by_name) if len(problems) < MAX_SUGGESTIONS else None
             hint = f"Did you mean {meant}?" if meant else "Export without names to see them all."
             problems.append(diagnose("no-match", file, f"No image{where} matches {name}.", hint))
-    return [subject for subject in pool if subject in chosen], problems
+    return [item for item in pool if item in chosen], problems
 
 
-def _matching(glob: str, pool: list[Subject]) -> list[Subject]:
+def _matching(glob: str, pool: list[Item]) -> list[Item]:
     return [
         one for one in pool if fnmatchcase(fold(f"{one.kind}/{one.name}" if "/" in glob else one.name), glob)
     ]
 
 
 def _instead(contents: Contents) -> str:
-    if kinds := sorted({subject.kind for subject in contents.usual}):
+    if kinds := sorted({item.kind for item in contents.usual}):
         return f"There are {listed(kinds)}."
-    if contents.subjects:
+    if contents.items:
         return "The source brings no art of its own. For the game's, add --level or a name."
     return "If the art belongs to a game that lies elsewhere, give its folder with --game-dir."

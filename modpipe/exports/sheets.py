@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from modpipe.exports import listing
 from modpipe.exports.images import Writer
-from modpipe.exports.subject import Subject
+from modpipe.exports.items import Item
 from modpipe.files.workers import Progress, each
 from modpipe.images import png
 from modpipe.images.picture import Picture
@@ -18,14 +18,14 @@ COLUMNS, ROWS = 12, 10
 _SIDE, _GAP, _LINE, _CHECK = 128, 10, 14, 8
 _PAPER, _INK, _FAINT, _GLOWING, _CHECKS = "#202226", "#eeeeee", "#9aa0a8", "#ffd24a", (b"\x48", b"\x60")
 
-_Cell = tuple[Subject, int, listing.Image]  # the number is the image's place among the subject's frames
+_Cell = tuple[Item, int, listing.Image]  # the number is the image's place among the item's frames
 
 
 def write_sheets(
-    exported: Sequence[tuple[Subject, list[listing.Image]]], writer: Writer, progress: Progress | None
+    exported: Sequence[tuple[Item, list[listing.Image]]], writer: Writer, progress: Progress | None
 ) -> tuple[list[str], list[Diagnostic]]:
     by_file = sorted(exported, key=lambda pair: pair[1][0].file)
-    cells = [(subject, place, image) for subject, images in by_file for place, image in enumerate(images)]
+    cells = [(item, place, image) for item, images in by_file for place, image in enumerate(images)]
     pages = [cells[start : start + COLUMNS * ROWS] for start in range(0, len(cells), COLUMNS * ROWS)]
     files = [f"sheet-{number + 1}.png" if number else "sheet.png" for number in range(len(pages))]
 
@@ -50,11 +50,11 @@ def _draw(cells: Sequence[_Cell], writer: Writer) -> tuple[Picture, list[Diagnos
             text = "..." + text[4:]  # names tend to differ at their ends
         pen.text((left + _SIDE // 2, top), text, colour, font, anchor="ma")
 
-    for subject, group in groupby(enumerate(cells), key=lambda numbered: numbered[1][0]):
+    for item, group in groupby(enumerate(cells), key=lambda numbered: numbered[1][0]):
         try:
-            pictures = writer.shown(subject, subject.frames())
+            pictures = writer.shown(item)
         except BadData as error:  # it has changed since it was exported
-            problems.append(subject.blame(error))
+            problems.append(item.blame(error))
             continue
         for number, (_, place, entry) in group:
             left, top = _GAP + number % COLUMNS * across, _GAP + number // COLUMNS * down

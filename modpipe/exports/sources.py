@@ -4,7 +4,8 @@ import os
 
 from msgspec.structs import replace
 
-from modpipe.exports.subject import Contents, Stock, keep_apart
+from modpipe.exports.items import Contents, keep_apart, stock_item
+from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, is_inside, is_unicode
 from modpipe.files.text import fold
 from modpipe.games import open_source
@@ -15,8 +16,8 @@ from modpipe.problems.diagnostics import Diagnostic, tidy
 from modpipe.problems.errors import ModpipeError
 from modpipe.problems.wording import listed
 from modpipe.project.mappings import FILE_NAME, MISSION
-from modpipe.project.mod import existing_folder, folder_meant
 from modpipe.project.palettes import Palettes
+from modpipe.project.paths import existing_folder, folder_meant
 from modpipe.project.settings import Options, StrPath, check_options
 
 _SOURCES = (
@@ -25,7 +26,9 @@ _SOURCES = (
 )
 
 
-def open_contents(source: StrPath, out: str, level: str | int | None, options: Options) -> Contents:
+def open_contents(
+    source: StrPath, out: str, level: str | int | None, options: Options, cache: Cache
+) -> Contents:
     check_options(options)
     disk, path = Disk(), os.path.abspath(folder_meant(source))
     _check_readable(disk, path, os.fspath(source))
@@ -42,7 +45,7 @@ def open_contents(source: StrPath, out: str, level: str | int | None, options: O
     from modpipe.exports import replacements
 
     if not is_image:
-        return replacements.of_mod(path, out, level, options)
+        return replacements.of_mod(path, out, level, options, cache)
     if level is not None:
         raise ModpipeError("An image file has no levels.", "Leave out --level.")
     return replacements.of_image(disk, path, out, game_folder, options)
@@ -89,13 +92,13 @@ def _level_id(typed: str | int | None, game: Game) -> str | None:
 def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, options: Options) -> Contents:
     palettes = _ChosenPalettes(game, disk, options)
     variants = [
-        Stock(key, asset, palettes, one, one)
+        stock_item(key, asset, palettes, one, one)
         for one in game.levels
         for key, asset in game.own_art(one).items()
     ]
     brought = {variant.asset for variant in variants}  # a mission lists these among its assets too
     common = [
-        Stock(key, asset, palettes, level) for key, asset in game.assets.items() if asset not in brought
+        stock_item(key, asset, palettes, level) for key, asset in game.assets.items() if asset not in brought
     ]
     keep_apart([*common, *variants])
     if level:
@@ -104,7 +107,7 @@ def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, 
         usual = [one for one in common if one.key in used]
         usual += [one for one in variants if one.level == level]
     else:
-        usual = [one for one in (*common, *variants) if not one.asset.inherited]
+        usual = [one for one in (*common, *variants) if one.asset and not one.asset.inherited]
 
     def portable(problem: Diagnostic) -> Diagnostic:
         home = next((home for home in homes if is_inside(problem.file, home)), None)
@@ -114,5 +117,5 @@ def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, 
     def report(found: list[Diagnostic]) -> list[Diagnostic]:
         return tidy(map(portable, (*game.problems, *found)))
 
-    subjects = usual if level else [*common, *variants]
-    return Contents(game, options.get("encoding") or "mask", subjects, usual, report)
+    items = usual if level else [*common, *variants]
+    return Contents(game, options.get("encoding") or "mask", items, usual, report)

@@ -1,19 +1,48 @@
-"""How modpipe knows its own output, so that it is never read back as a source."""
+"""How modpipe knows its own output, so that it replaces nothing else and never reads it back as a source.
 
+Each command that writes leaves a record: a manifest, the preview's page, or a pack's list of files.
+"""
+
+import os
 import re
 from typing import Literal
 
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
 
+Command = Literal["build", "export", "preview", "pack"]
+
+MANIFEST = "manifest.json"
 PACK_RECORD = ".modpipe-pack.json"
+PREVIEW_PAGE = "index.html"
+PREVIEW_FOLDER = "modpipe-preview"
+RECORDS: dict[Command, str] = {
+    "build": MANIFEST,
+    "export": MANIFEST,
+    "preview": PREVIEW_PAGE,
+    "pack": PACK_RECORD,
+}
+MAX_RECORD_BYTES = 1 << 30
+ARCHIVES = (".zip", ".pk3", ".gobx")
 EXPORT_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
 
+_PREVIEW_MARK = b'<meta name="generator" content="modpipe preview">'
+_FIRST_KEYS = re.compile(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"')
 
-def manifest_writer(start: bytes) -> Literal["build", "export"] | None:
-    """Told by the first keys, so that a manifest is recognised, and mended, even when it is cut short."""
-    keys = re.match(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"', start)
-    return None if not keys else "build" if keys[1] == b"mod" else "export"
+
+def record_writer(name: str, start: bytes) -> Command | None:
+    """Goes by the file's start, so that a record is recognised, and mended, even when it is cut short."""
+    if name == PREVIEW_PAGE:
+        return "preview" if _PREVIEW_MARK in start else None
+    if not (keys := _FIRST_KEYS.match(start)):
+        return None
+    return "pack" if name == PACK_RECORD else "build" if keys[1] == b"mod" else "export"
+
+
+def writers_of(folder: str) -> set[Command]:
+    """The commands that have written straight into a folder."""
+    starts = {name: Blob.of_file(Disk(), os.path.join(folder, name)).peek(4096) for name in RECORDS.values()}
+    return {writer for name, start in starts.items() if (writer := record_writer(name, start))}
 
 
 def is_pack(disk: Disk, path: str) -> bool:

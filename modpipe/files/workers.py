@@ -1,70 +1,89 @@
-"""Run one function over many items on every core, when that pays."""
+"""The scheduler: one function over many items, on every core and in bounded memory."""
 
 import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
-
-from modpipe.problems.errors import ModpipeError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, items done, items in all
 
+MEMORY_PER_WORKER = 256 << 20
+_MAX_WORKERS = 8
 _TRIAL_SECONDS = 0.004
 _WORTH_SECONDS = 0.03
-_MAX_WORKERS = 8  # each may hold a few decoded 4096-pixel images
-_MAX_BATCHES = 250  # a batch's number fits one byte
+_MAX_BATCHES = 250  # a forked worker learns its batch's number from one byte
+_BATCH_WEIGHT = 1 << 20  # handing a light item to a thread costs more than the work on it
+
+
+def _weightless(item: object) -> int:
+    return 0
 
 
 def each(
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None, label: str = ""
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress | None = None,
+    label: str = "",
+    weigh: Callable[[Item], int] = _weightless,
 ) -> list[Result]:
-    """`[work(item) for item in items]`.
+    """`[work(item) for item in items]`, spread over the cores if the first items show that it pays.
 
-    `work` may run in a forked process: it must return all that it learns, as something that pickles.
+    `work` may run in a forked process, so it must return all that it learns, as something that pickles.
     """
     results: list[Result] = []
     started = time.perf_counter()
-    workers = worker_count()
     for item in items:
+        if weigh(item) > 16 * _BATCH_WEIGHT:  # slow for certain, and the other cores would wait for the trial
+            break
         results.append(work(item))
         elapsed, left = time.perf_counter() - started, len(items) - len(results)
-        if elapsed > _TRIAL_SECONDS and left > 1 and elapsed / len(results) * left > _WORTH_SECONDS:
+        if elapsed > _TRIAL_SECONDS and elapsed / len(results) * left > _WORTH_SECONDS:
             break
+    rest = items[len(results) :]
+    # Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1 and worker_count() > 1
+    if len(rest) < 2:
+        outcomes: Iterator[Result] = map(work, rest)
+    elif may_fork and max(map(weigh, rest)) <= MEMORY_PER_WORKER:
+        outcomes = _in_forks(work, rest)
     else:
-        return results
-
-    size = -(-(len(items) - len(results)) // min(_MAX_BATCHES, workers * 32))
-    starts = range(len(results), len(items), size)
-
-    def run_batch(number: int) -> list[Result]:
-        return [work(item) for item in items[starts[number] : starts[number] + size]]
-
-    spread = _in_threads
-    # Forking is quick and escapes the interpreter lock, but is safe only on Linux and without other threads.
-    if sys.platform == "linux" and threading.active_count() == 1 and workers > 1:
-        from modpipe.files.forks import in_forks
-
-        spread = in_forks
-    finished: dict[int, list[Result]] = {}
-    done = len(results)
-    for number, batch in spread(run_batch, len(starts), workers):
-        finished[number] = batch
-        done += len(batch)
+        outcomes = in_order(work, rest, weigh)
+    for outcome in outcomes:
+        results.append(outcome)
         if progress:
-            progress(label, done, len(items))
-    for number in range(len(starts)):
-        results += finished[number] if number in finished else run_batch(number)  # its worker failed
+            progress(label, len(results), len(items))
     return results
 
 
-def out_of_memory(what: str) -> ModpipeError:
-    """No diagnostic, since the same input may be fine on another day."""
-    hint = "Close other programs, or make the largest images smaller."
-    return ModpipeError(f"There is not enough memory for {what}.", hint)
+def in_order(
+    work: Callable[[Item], Result], items: Sequence[Item], weigh: Callable[[Item], int] = _weightless
+) -> Iterator[Result]:
+    """Yields each result while threads work ahead, as far as memory allows.
+
+    `weigh` gives the bytes that an item and its result need. One that needs all there is runs alone.
+    """
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    workers = worker_count()
+    pool = ThreadPoolExecutor(workers)
+    waiting: deque[tuple[Future[list[Result]], int]] = deque()
+    try:
+        for batch, weight in _batches(items, weigh):
+            while waiting and (
+                len(waiting) >= 4 * workers
+                or weight + sum(held for _, held in waiting) > workers * MEMORY_PER_WORKER
+            ):
+                yield from waiting.popleft()[0].result()
+            waiting.append((pool.submit(_run, work, batch), weight))
+        while waiting:
+            yield from waiting.popleft()[0].result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def worker_count() -> int:
@@ -74,11 +93,35 @@ def worker_count() -> int:
     return min(cores, _MAX_WORKERS)
 
 
-def _in_threads(run: Callable[[int], Result], batches: int, workers: int) -> Iterator[tuple[int, Result]]:
-    from concurrent.futures import ThreadPoolExecutor
+def _run(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [work(item) for item in batch]
 
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield from enumerate(pool.map(run, range(batches)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+def _batch_size(items: int) -> int:
+    return -(-items // min(_MAX_BATCHES, worker_count() * 32))
+
+
+def _batches(items: Sequence[Item], weigh: Callable[[Item], int]) -> Iterator[tuple[Sequence[Item], int]]:
+    start, weight, size = 0, 0, _batch_size(len(items))
+    for end, item in enumerate(items, 1):
+        weight += weigh(item)
+        if weight >= _BATCH_WEIGHT or end - start == size or end == len(items):
+            yield items[start:end], weight
+            start, weight = end, 0
+
+
+def _in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    assert sys.platform == "linux"
+    from modpipe.files.forks import in_forks
+
+    size = _batch_size(len(items))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    finished: dict[int, list[Result]] = {}
+    due = 0
+    for number, results in in_forks(lambda n: _run(work, batches[n]), len(batches), worker_count()):
+        finished[number] = results
+        while due in finished:
+            yield from finished.pop(due)
+            due += 1
+    for number in range(due, len(batches)):  # a batch whose worker failed is run again here
+        yield from finished[number] if number in finished else _run(work, batches[number])

@@ -33,8 +33,8 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     key_colour: bool = False  # whether `KEY_COLOUR` cuts holes
     named_levels: bool = True  # else they are `level03` and `slevel01`
     numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels
-    own_art_wins: bool = False  # whether a level's own art beats the mod's replacements
     open_names: bool = False  # whether levels that we never see may bring textures of any name
+    winning_level_art: str = ""  # what a level's own art is called, if it beats the mod's replacements
     pack_target: str = ""
 
 
@@ -85,6 +85,11 @@ class Asset(ABC):
         self.name = name  # as the game spells it
         self.kind = kind
         self.origin = origin  # the file that holds it, without folders
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is shown by itself, and not repeated across a surface."""
+        return self.kind in ("sprites", "graphics")
 
     @abstractmethod
     def size(self) -> tuple[int, int]:

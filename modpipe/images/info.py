@@ -1,16 +1,19 @@
 """What is learnt about an image file without decoding it."""
 
 import hashlib
+import time
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from modpipe.files.blob import Blob
+from modpipe.files.cache import Cache, Table
 from modpipe.files.disk import Disk, Stamp, read_file, read_stamped, take_stamp
+from modpipe.files.stamps import is_settled, stamps_show_edits
+from modpipe.files.workers import Progress, each
 from modpipe.images import read
-from modpipe.images.picture import Header, Picture
-from modpipe.problems.errors import BadData
-
-CHANGING = "it kept changing while it was read"
+from modpipe.images.picture import Header
+from modpipe.problems.errors import BadData, out_of_memory
 
 _SMALL = 1 << 17
 
@@ -24,8 +27,8 @@ class ImageInfo(Struct, frozen=True, gc=False, array_like=True):
     stamp: Stamp | None = None
 
 
-def glance(path: str) -> ImageInfo:
-    """Reads as little as tells the size of the image and that it is whole."""
+def probe(path: str) -> ImageInfo:
+    """Reads only as much as tells the size of the image and that it is whole."""
     try:
         blob = Blob.of_file(Disk(), path)
         return ImageInfo(read.probe(blob if blob.size > _SMALL else read_file(path, read.MAX_FILE), path))
@@ -33,8 +36,7 @@ def glance(path: str) -> ImageInfo:
         return ImageInfo(None, str(error))
 
 
-def study(path: str) -> ImageInfo:
-    """Also hashes the file."""
+def probe_and_hash(path: str) -> ImageInfo:
     stamp, sha256 = None, ""
     try:
         data, stamp = read_stamped(path, read.MAX_FILE)
@@ -42,15 +44,34 @@ def study(path: str) -> ImageInfo:
         return ImageInfo(read.probe(data, path), "", sha256, stamp)
     except BadData as error:
         return ImageInfo(None, str(error), sha256, stamp or take_stamp(path))
+    except MemoryError:
+        raise out_of_memory(path) from None
 
 
-def read_again(path: str, facts: ImageInfo) -> bytes:
-    """Only the very bytes that were studied: by now the path may be a link to something else."""
-    data = read_file(path, read.MAX_FILE)
-    if hashlib.sha256(data).hexdigest() != facts.sha256:
-        raise BadData(CHANGING)
-    return data
+def probe_all(paths: Sequence[str]) -> list[ImageInfo]:
+    return each(probe, paths)
 
 
-def load_picture(path: str) -> Picture:
-    return read.decode(read_file(path, read.MAX_FILE), path)
+class HashedImages:
+    """Hashes each file once, and again only when its stamp has changed."""
+
+    def __init__(self, cache: Cache) -> None:
+        # Where stamps prove nothing, they are trusted only within one `watch`, whose events show the edits.
+        self._known = cache.table("images", dict[str, ImageInfo]) if stamps_show_edits() else Table({})
+
+    def forget(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._known.forget(path)
+
+    def infos(self, paths: Sequence[str], disk: Disk, progress: Progress | None = None) -> list[ImageInfo]:
+        known = self._known.get
+        found = {path: info for path in paths if (info := known(path)) and info.stamp == disk.stamp(path)}
+        unknown = [path for path in paths if path not in found]
+        now = time.time_ns()
+        for path, info in zip(
+            unknown, each(probe_and_hash, unknown, progress, "Reading images"), strict=True
+        ):
+            found[path], disk.stamps[path] = info, info.stamp
+            if info.sha256 and info.stamp and is_settled(info.stamp, now):
+                self._known.put(path, info)
+        return [found[path] for path in paths]

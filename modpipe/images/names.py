@@ -2,8 +2,7 @@
 
 import re
 
-MAP_SUFFIXES = ("_mtl", "_glow", "_luma")
-SUFFIX_OF_ENCODING = {"mask": "_mtl", "colour": "_glow"}
+from modpipe.images.channels import EMISSIVE
 
 # `^` for a backslash and `#` for a leading star are what Doom and Quake engines look for.
 _STAND_INS = {"\\": "^", "*": "#"}
@@ -11,7 +10,8 @@ _UNSAFE = re.compile(
     r"""[<>:"/\\|?*^\#%~\x00-\x1f\x7f]
       | ^[. ] | [. ]\Z
       | ^(?=(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³])\ *(\.|\Z)).
-      | _(?=(mtl|glow|luma)\Z)""",
+    """
+    + "".join(rf"| _(?={suffix[1:]}\Z)" for suffix in EMISSIVE.suffixes),
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -1,3 +1,3 @@
-"""`pack`: a target fills a `layout` with `jobs`, `others` adds the mod's other files, `stream` runs the jobs,
-and an `archive` or a `folder` takes what they make.
+"""`pack`: a target fills a `layout` with `jobs`, `extra_files` adds the other files, and the `writer` runs
+the jobs into an `archive` or a `folder`.
 """

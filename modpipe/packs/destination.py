@@ -1,10 +1,15 @@
 """What `-o` means, and whether a pack may go there."""
 
 import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from modpipe.files.disk import is_inside, list_folder
-from modpipe.files.ownership import PACK_RECORD
-from modpipe.packs.exclusions import ARCHIVES, is_output
+from modpipe.files.output_folder import OutputFolder
+from modpipe.files.ownership import ARCHIVES
+from modpipe.packs.archive import Archive
+from modpipe.packs.exclusions import is_output
+from modpipe.packs.folder import Folder
 from modpipe.packs.layout import Layout
 from modpipe.packs.sink import Sink
 from modpipe.problems.errors import ModpipeError
@@ -27,7 +32,7 @@ def check_destination(out: str, layout: Layout) -> None:
     if out.lower().endswith(_OTHER_ARCHIVES) or (os.path.lexists(out) and not os.path.isdir(out)):
         raise ModpipeError(f"{out} is neither a zip nor a folder.", "End its name in .zip or .pk3.")
     root = os.path.realpath(os.path.join(out, layout.root))
-    sources = [os.path.realpath(folder) for folder in layout.resolution.sources.shelves.by_folder]
+    sources = [os.path.realpath(folder) for folder in layout.resolution.sources.folders.by_path]
     textures = os.path.join(home, "textures")
     written = {os.path.dirname(member.name) for job in layout.jobs for member in job.members}
     folders = {os.path.realpath(os.path.join(out, name)) for name in written}
@@ -37,14 +42,13 @@ def check_destination(out: str, layout: Layout) -> None:
         raise ModpipeError(f"{out} holds files of the mod.", _ELSEWHERE)
 
 
-def open_sink(out: str, layout: Layout) -> Sink:
-    if _is_archive(out):
-        from modpipe.packs.archive import Archive
-
-        return Archive(out)
-    from modpipe.packs.folder import Folder
-
-    return Folder(out, layout.root + PACK_RECORD, layout.mod_name)
+@contextmanager
+def open_sink(out: str, layout: Layout) -> Iterator[Sink]:
+    folder = OutputFolder(out, "pack", layout.root)
+    with folder.held():
+        sink = Archive(out) if _is_archive(out) else Folder(folder, layout.mod_name)
+        with closing(sink):
+            yield sink
 
 
 def _is_archive(out: str) -> bool:

@@ -2,18 +2,20 @@
 
 import os
 import re
-from contextlib import suppress
 
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk, list_folder
-from modpipe.files.ownership import PACK_RECORD, is_pack, manifest_writer
+from modpipe.files.output_folder import OutputFolder
+from modpipe.files.ownership import (
+    ARCHIVES,
+    PACK_RECORD,
+    PREVIEW_FOLDER,
+    RECORDS,
+    is_pack,
+    writers_of,
+)
 from modpipe.images.names import is_built_map
-from modpipe.problems.errors import ModpipeError
-from modpipe.resolution import manifest
 
-ARCHIVES = (".zip", ".pk3", ".gobx")
-
-_PREVIEW = "modpipe-preview"  # beside the index.html of a saved preview
 _JUNK = {
     "hidden or system file": re.compile(
         r"\..*|thumbs\.db|ehthumbs\.db|desktop\.ini|__macosx|__pycache__", re.S
@@ -49,9 +51,7 @@ def is_game_data(path: str) -> bool:
 def is_output(path: str) -> bool:
     """Whether it is an earlier pack, or a folder that another command wrote."""
     if os.path.isdir(path):
-        return _has_manifest(path) or any(
-            os.path.exists(os.path.join(path, sign)) for sign in (PACK_RECORD, _PREVIEW)
-        )
+        return bool(writers_of(path))
     return path.lower().endswith(ARCHIVES) and is_pack(Disk(), path)
 
 
@@ -62,21 +62,14 @@ def output_files(folder: str) -> set[str]:
         for name in list_folder(os.path.join(folder, "emissive")).files
         if is_built_map(name)
     ]
-    if os.path.isdir(os.path.join(folder, _PREVIEW)):
-        names += [_PREVIEW, "index.html"]
-    if _has_manifest(folder):
+    writers = writers_of(folder)
+    names += [RECORDS[writer] for writer in writers]
+    if "preview" in writers:
+        names.append(PREVIEW_FOLDER)
+    if "export" in writers:
         from modpipe.exports.listing import read_earlier
 
-        names.append(manifest.FILE_NAME)
-        with suppress(ModpipeError):  # it is a build's
-            if export := read_earlier(folder):
-                parts = [
-                    part for image in export.images for part in (image, image.emissive, image.raw) if part
-                ]
-                names += [part.file for part in (*parts, *export.animations)] + export.sheets
+        if export := read_earlier(OutputFolder(folder, "export")):
+            parts = [part for image in export.images for part in (image, image.emissive, image.raw) if part]
+            names += [part.file for part in (*parts, *export.animations)] + export.sheets
     return {os.path.join(folder, *name.split("/")) for name in [*names, PACK_RECORD]}
-
-
-def _has_manifest(folder: str) -> bool:
-    path = os.path.join(folder, manifest.FILE_NAME)
-    return os.path.isfile(path) and bool(manifest_writer(Blob.of_file(Disk(), path).peek(64)))

@@ -5,13 +5,14 @@ import os
 from msgspec import Struct
 
 from modpipe.files.disk import is_inside
+from modpipe.images.info import ImageInfo
 from modpipe.images.read import EXTENSIONS
+from modpipe.materials.loader import InputFile
 from modpipe.packs.exclusions import is_game_data, is_junk, is_output, output_files
 from modpipe.packs.globs import Globs
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import composed
-from modpipe.packs.stock import texture_files
 from modpipe.problems.diagnostics import diagnose
 
 MAX_DEPTH = 64
@@ -36,16 +37,16 @@ class ExtraFiles:
         self._out = os.path.realpath(out)
         self._include = Globs(self._mod.settings.pack.include)
         self._exclude = Globs(self._mod.settings.pack.exclude)
-        self._used = {path for job in layout.jobs for path in job.inputs}
+        self._used = {file.path for job in layout.jobs for file in job.inputs}
         self._textures = self._mod.disk.folder(self._mod.folder, "textures")
         self._output = output_files(self._mod.folder)
         if self._textures:  # any other folder that a command wrote to is left out whole
             self._output |= output_files(self._textures)
-        self._stock = {file.path for texture in layout.stock.values() for file in texture_files(texture)}
+        self._stock = {file.path for texture in layout.stock.values() for file in texture.files}
         self._followed: set[str] = set()
         self.left_out: list[LeftOut] = []
         self._walk(self._mod.folder, "", None)
-        for glob in sorted(self._include.idle):
+        for glob in sorted(self._include.unused):
             message = f"The include pattern {glob} fits no file."
             self._report("pack-note", self._mod.settings_path or "", message, "Start it at the mod's folder.")
 
@@ -75,7 +76,7 @@ class ExtraFiles:
             self._leave(path, why, "/")
         elif is_link and (is_inside(parent, real) or real in self._followed):
             self._leave(path, "a link to a folder that is already dealt with", "/")
-        elif is_link and not self._mod.trusts(path):
+        elif is_link and not self._mod.trust.may_read(path):
             self._leave(path, why, "/") if why else self._refuse_foreign(path, real)
         elif real == self._out or path in self._output or (path != self._textures and is_output(path)):
             self._leave(path, _OUTPUT, "/")
@@ -104,7 +105,7 @@ class ExtraFiles:
             self._leave(path, _OUTPUT)
         elif not included and (why := inherited or self._reason(path)):
             self._leave(path, why)
-        elif is_link and not self._mod.trusts(path):
+        elif is_link and not self._mod.trust.may_read(path):
             self._refuse_foreign(path, os.path.dirname(os.path.realpath(path)))
         else:
             name = self._layout.root + composed(relative)
@@ -112,7 +113,9 @@ class ExtraFiles:
                 name, self._mod.shown(path), "included in the settings" if included else "comes along"
             )
             stamp = self._mod.disk.stamp(path)
-            self._layout.jobs.append(Job((member,), {path: None}, stamp[0] if stamp else 0))
+            self._layout.jobs.append(
+                Job((member,), InputFile(path, member.source, "", ImageInfo(None)), stamp[0] if stamp else 0)
+            )
 
     def _reason(self, path: str) -> str | None:
         if path == self._mod.settings_path:

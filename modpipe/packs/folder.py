@@ -7,12 +7,11 @@ from contextlib import suppress
 
 import msgspec
 
-from modpipe.files.disk import read_file
-from modpipe.files.writing import make_subfolder, replace
+from modpipe.files.output_folder import OutputFolder
+from modpipe.files.writing import replace
 from modpipe.packs.names import is_portable
 from modpipe.packs.sink import Sink, remove_staged, staging_path
-from modpipe.problems.errors import BadData, ModpipeError
-from modpipe.resolution import manifest
+from modpipe.problems.errors import ModpipeError
 from modpipe.resolution.manifest import FileEntry, Manifest
 
 _ELSEWHERE = "Move it away, or choose another folder with -o."
@@ -21,8 +20,8 @@ _ELSEWHERE = "Move it away, or choose another folder with -o."
 class Folder(Sink):
     """A file is ours while it has the hash that the earlier pack's `record` gives it."""
 
-    def __init__(self, out: str, record: str, mod_name: str) -> None:
-        self._out, self._record = out, record
+    def __init__(self, folder: OutputFolder, mod_name: str) -> None:
+        self._folder, self._out = folder, (out := folder.path)
         self._earlier = self._read_record(mod_name)
         self._is_new = not os.path.exists(out)
         parent = os.path.dirname(out) if self._is_new else out
@@ -35,7 +34,7 @@ class Folder(Sink):
         return lambda: None
 
     def stream(self, name: str, size: int, chunks: Iterable[bytes]) -> None:
-        path = _below(self._staged, name)
+        path = os.path.join(self._staged, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "xb") as file:
             file.writelines(chunks)
@@ -48,31 +47,31 @@ class Folder(Sink):
         outdated = sorted(name for name in ours if files.get(name) != self._earlier[name])
         fresh = [name for name in files if name not in ours or files[name] != self._earlier[name]]
         for name in fresh:
-            if name not in ours and os.path.lexists(path := _below(self._out, name)):
+            if name not in ours and os.path.lexists(path := self._folder.path_of(name)):
                 whose = "was changed since it was packed" if name in self._earlier else "is not from a pack"
                 raise ModpipeError(f"{path} {whose}, so it is left alone.", _ELSEWHERE)
-        for folder in sorted({name.rpartition("/")[0] for name in (self._record, *fresh)} - {""}):
-            make_subfolder(self._out, *folder.split("/"))
+        for folder in sorted({name.rpartition("/")[0] for name in (self._folder.record, *fresh)} - {""}):
+            self._folder.subfolder(folder)
         # In this order the record vouches for every file of ours at every moment, so a killed run is mended.
         for name in outdated:
-            os.remove(_below(self._out, name))
-        for name in (self._record, *fresh):
-            replace(_below(self._staged, name), _below(self._out, name))
+            os.remove(self._folder.path_of(name))
+        for name in (self._folder.record, *fresh):
+            replace(os.path.join(self._staged, name), self._folder.path_of(name))
         for name in outdated:
             with suppress(OSError):
                 while name := name.rpartition("/")[0]:
-                    os.rmdir(_below(self._out, name))
+                    os.rmdir(self._folder.path_of(name))
 
     def close(self) -> None:
         remove_staged(self._staged)
 
     def _read_record(self, mod_name: str) -> dict[str, FileEntry]:
-        path = _below(self._out, self._record)
-        if not os.path.lexists(path):
+        path = self._folder.path_of(self._folder.record)
+        if not (record := self._folder.read_record()):
             return {}
         try:
-            earlier = msgspec.json.decode(read_file(path, manifest.MAX_BYTES), type=Manifest)
-        except (BadData, ValueError):
+            earlier = msgspec.json.decode(record, type=Manifest)
+        except ValueError:
             raise ModpipeError(
                 f"{path} is damaged, so the earlier pack's files are not known.", _ELSEWHERE
             ) from None
@@ -82,12 +81,8 @@ class Folder(Sink):
 
     def _sha256(self, name: str) -> str | None:
         """None for what is absent, or is reached through a link."""
-        path = _below(os.path.realpath(self._out), name)
+        path = os.path.join(os.path.realpath(self._out), *name.split("/"))
         if not os.path.isfile(path) or os.path.normcase(os.path.realpath(path)) != os.path.normcase(path):
             return None
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _below(folder: str, name: str) -> str:
-    return os.path.join(folder, *name.split("/"))

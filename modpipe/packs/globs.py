@@ -11,7 +11,7 @@ class Globs:
     """A glob with a slash is held against the path from the mod's folder, and any other against the name."""
 
     def __init__(self, globs: Sequence[str]) -> None:
-        self.idle = set(globs)
+        self.unused = set(globs)
         self._patterns = {}
         for glob in globs:
             plain = fold(glob).replace("\\", "/").removeprefix("./").rstrip("/")
@@ -31,5 +31,5 @@ class Globs:
             for glob, (pattern, by_path) in self._patterns.items()
             if any(map(pattern.match, paths if by_path else parts))
         ]
-        self.idle.difference_update(fitting)
+        self.unused.difference_update(fitting)
         return bool(fitting)

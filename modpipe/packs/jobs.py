@@ -1,14 +1,10 @@
-"""The units of work: each reads some files and makes some members of the pack."""
-
-from collections.abc import Mapping
-from typing import Protocol
+"""The units of work: each makes some members of the pack."""
 
 from msgspec import Struct
 
-from modpipe.images.picture import Format, Header
-from modpipe.resolution.manifest import Method
-
-Size = tuple[int, int]
+from modpipe.images.picture import Format
+from modpipe.materials.loader import InputFile
+from modpipe.materials.steps import Size, Step
 
 
 class Member(Struct, frozen=True, gc=False):
@@ -21,29 +17,18 @@ class Member(Struct, frozen=True, gc=False):
     size: Size | None = None
 
 
-class Made(Struct, frozen=True, gc=False, array_like=True):
-    """A member's content. An emissive map has, for each frame, its method and how many pixels glow."""
-
-    data: bytes
-    glows: tuple[tuple[Method | None, int], ...] = ()
-
-
-class Conversion(Protocol):
-    def settings(self) -> object:
-        """All that decides the result, apart from the content of the files."""
-
-    def run(self, files: Mapping[str, bytes]) -> list[Made | None]:
-        """For each member its content, or None to leave it out. Raises `BadData`."""
-
-
 class Job(Struct, frozen=True, gc=False):
-    """With no conversion, the one member is a copy of the one input, or else `text`.
+    """Its members come from a step, or the one member is a copy of a file or is the bytes given.
 
-    `inputs` has each path with the header that the layout relied on. `weight` is roughly the memory needed.
+    `weight` is roughly the memory that it needs.
     """
 
     members: tuple[Member, ...]
-    inputs: Mapping[str, Header | None]
-    weight: int
-    conversion: Conversion | None = None
-    text: bytes = b""
+    content: Step | InputFile | bytes
+    weight: int = 0
+
+    @property
+    def inputs(self) -> list[InputFile]:
+        if isinstance(self.content, Step):
+            return self.content.material.files
+        return [self.content] if isinstance(self.content, InputFile) else []

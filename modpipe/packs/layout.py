@@ -2,39 +2,24 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.images.names import SUFFIX_OF_ENCODING
+from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING, split_suffix
 from modpipe.images.picture import Format, Header, Rect
-from modpipe.materials.looks.look import Look, is_sprite
-from modpipe.materials.plans import Plan, Planner
-from modpipe.packs.conversions import Frames, MapFile, ToImage, ToMaps, plan_paths
-from modpipe.packs.jobs import Conversion, Job, Member, Size
+from modpipe.materials.library import Library
+from modpipe.materials.loader import InputFile
+from modpipe.materials.material import FileMaterial
+from modpipe.materials.steps import MapFile, Size, Step, ToEmissiveMaps, ToImage
+from modpipe.packs.jobs import Job, Member
 from modpipe.packs.names import composed, is_portable
-from modpipe.packs.stock import stock_copies, texture_files
-from modpipe.packs.targets import Target
+from modpipe.packs.options import PackOptions
+from modpipe.packs.stock import stock_copies
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick
-from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.texture import Texture
-
-_COPIES = 4  # of a picture's pixels that a conversion holds at once
-
-
-class PackOptions(Struct, frozen=True):
-    """What was asked for. With a `level`, its textures are packed for the whole game."""
-
-    target: Target
-    format: Format | None
-    max_size: int | None
-    level: str | None
-    look: Look | None
-    emissive: bool
-    bc7: bool
 
 
 class Placement(Struct, frozen=True, gc=False):
@@ -48,29 +33,30 @@ class Placement(Struct, frozen=True, gc=False):
 class Layout:
     """`scopes` has the textures to pack, by level; `placements` has each one's frames once it is placed."""
 
-    def __init__(self, resolution: Resolution, edition: PackOptions) -> None:
-        self.resolution = resolution
+    def __init__(self, library: Library, options: PackOptions) -> None:
+        self.library = library
+        self.resolution = resolution = library.resolution
         self.mod = resolution.mod
-        self.options = edition
-        self.target = edition.target
+        self.options = options
+        self.target = options.target
         self.mod_name = composed(self.mod.name)
         self.root = f"mods/{self.mod_name}/" if self.target.in_mods_folder else ""
         self.scopes = (
-            {MISSION: resolution.replacements(edition.level)} if edition.level else resolution.scopes
+            {MISSION: resolution.replacements(options.level)} if options.level else resolution.scopes
         )
-        self.stock = stock_copies(self.mod, self.scopes, edition.level)
+        self.stock = stock_copies(library, self.scopes, options.level)
         self.jobs: list[Job] = []
         self.placements: dict[tuple[str, str], Sequence[Placement]] = {}
         self.problems: list[Diagnostic] = []
         self._owners: dict[str, tuple[str, Texture]] = {}  # by folded stem
         self._map_encoding = self.target.map_encoding or self.mod.encoding
-        self._map_format: Format = "tga" if edition.format == "tga" else "png"  # never a lossy one
+        self._map_format: Format = "tga" if options.format == "tga" else "png"  # never a lossy one
 
     def textures(self) -> Iterator[tuple[str, Texture]]:
         """The mod's own replacements that can be packed: the mission's, then what differs in each level."""
         for level, scope in self.scopes.items():
             for texture in scope.values():
-                if texture.source.via in ("game", "pog") or (level, texture.key) in self.stock:
+                if not texture.is_own or (level, texture.key) in self.stock:
                     continue
                 everywhere = self.placements.get((MISSION, texture.key))
                 if everywhere and _paths(self.scopes[MISSION][texture.key]) == _paths(texture):
@@ -93,18 +79,14 @@ class Layout:
 
     def likeness(self, texture: Texture, level: str) -> object:
         """Equal for textures that can share their files in the pack."""
-        plan = self.plan(texture, level)
-        return _paths(texture), plan and plan.recipe, self.options.look and _is_sprite(texture)
+        material = self.material(texture, level)
+        return _paths(texture), material.recipe, self.options.look and material.sprite
 
-    def plan(self, texture: Texture, level: str) -> Plan | None:
-        """How its emissive maps are made, if the pack is to have them."""
-        wanted = self.options.emissive or any(pick.authored_maps for pick in texture.picks)
-        return self._planner.plan(texture, self.options.level or level) if wanted else None
-
-    def frames(self, texture: Texture, picks: Sequence[Pick], sizes: Sequence[Size]) -> Frames:
-        paths, keyed = tuple(pick.file.path for pick in picks), self.mod.game.traits.key_colour
-        look = self.options.look
-        return Frames(paths, texture.rects, tuple(sizes), keyed, look, bool(look) and _is_sprite(texture))
+    def material(self, texture: Texture, level: str) -> FileMaterial:
+        """It glows only if the pack is to have its emissive maps."""
+        material = self.library.replacement(texture, self.options.level or level)
+        assert material  # a broken texture is refused before it is placed
+        return material if self.options.emissive or texture.has_maps else material.without_maps()
 
     def claim(self, texture: Texture, level: str, stem: str) -> bool:
         """Whether the texture is still to be added under this name. It may be there already, or refused."""
@@ -126,33 +108,31 @@ class Layout:
         """Adds its images as `stem` or `stem#N`, and their maps. With `strip`, all frames share one file."""
         if not self.claim(texture, level, stem + "#0" * texture.animated):
             return
-        sizes = self.sizes(texture)
-        groups = [texture.picks] if strip else [(pick,) for pick in texture.picks]
-        count = len(sizes) // len(groups)
-        plan, placements = self.plan(texture, level), []
+        material, sizes = self.material(texture, level), self.sizes(texture)
+        parts = [material] if strip else [material.part(n, 1) for n in range(len(material.images))]
+        placements: list[Placement] = []
         maps: dict[Member, MapFile] = {}
-        for number, picks in enumerate(groups):
-            frame, (width, height) = f"#{number}" * texture.animated, sizes[number]
-            file = self._add_image(texture, picks, stem + frame, sizes[number : number + count])
+        for number, part in enumerate(parts):
+            frame, (width, height), count = f"#{number}" * texture.animated, sizes[number], part.count
+            file = self._add_image(texture, part, stem + frame, sizes[number : number + count])
             wanted = MapFile(number, count, (width, height))
-            its_map = plan and self._map(texture, plan, picks, (map_stem or stem) + frame, wanted)
-            if its_map:
+            if its_map := self._map(texture, part, (map_stem or stem) + frame, wanted):
                 maps[its_map[0]] = its_map[1]
             rects = [(0, row * height, width, height) for row in range(count)] if count > 1 else [None]
             placements += [Placement(file, rect, its_map[0].name if its_map else None) for rect in rects]
         self.placements[level, texture.key] = placements
-        if plan and maps:
-            conversion = ToMaps(plan, tuple(maps.values()), self._map_encoding, self._map_format)
-            self.add(tuple(maps), plan_paths(plan), conversion)
+        if maps:
+            self.add(
+                tuple(maps),
+                ToEmissiveMaps(material, tuple(maps.values()), self._map_encoding, self._map_format),
+            )
 
-    def add(self, members: tuple[Member, ...], paths: Sequence[str], conversion: Conversion | None) -> None:
-        """Work on images that the resolver has looked at."""
-        inputs = {path: self.resolution.facts[path].header for path in paths}
-        pixels = sum(header.width * header.height for header in inputs.values() if header)
-        self.jobs.append(Job(members, inputs, 4 * pixels * (_COPIES if conversion else 1), conversion))
+    def add(self, members: tuple[Member, ...], content: Step | InputFile) -> None:
+        weight = content.material.weight if isinstance(content, Step) else 4 * content.pixels
+        self.jobs.append(Job(members, content, weight))
 
     def add_text(self, name: str, text: str, source: str, why: str) -> None:
-        self.jobs.append(Job((Member(self.root + name, source, why),), {}, 0, text=text.encode("ascii")))
+        self.jobs.append(Job((Member(self.root + name, source, why),), text.encode("ascii")))
 
     def refuse(self, texture: Texture, reason: str, hint: str) -> None:
         self._report(
@@ -166,7 +146,7 @@ class Layout:
         self.problems.append(texture.problem(rule, self.mod.mappings_file, message, hint))
 
     def _is_packable(self, texture: Texture, level: str) -> bool:
-        if foreign := next((file for file in texture_files(texture) if not file.trusted), None):
+        if foreign := next((file for file in texture.files if not file.trusted), None):
             folder = os.path.dirname(os.path.realpath(foreign.path))
             reason = f"{foreign.shown} lies outside the trusted folders"
             self.refuse(texture, reason, f'If you trust it, add --allow "{folder}".')
@@ -185,52 +165,47 @@ class Layout:
             return True
         return False
 
-    def _add_image(self, texture: Texture, picks: Sequence[Pick], stem: str, sizes: Sequence[Size]) -> str:
-        header, edition = self._header(picks[0]), self.options
-        format = edition.format or header.format
+    def _add_image(self, texture: Texture, part: FileMaterial, stem: str, sizes: Sequence[Size]) -> str:
+        file, options = part.images[0].file, self.options
+        header = file.info.header
+        assert header
+        format = options.format or header.format
         size = sizes[0][0], sizes[0][1] * len(sizes)
-        unchanged = (header.format, (header.width, header.height)) == (format, size) and len(picks) == 1
-        copied = unchanged and not edition.look and not (format == "tga" and self.target.plain_tga)
+        unchanged = (header.format, (header.width, header.height)) == (format, size) and len(part.images) == 1
+        copied = unchanged and not options.look and not (format == "tga" and self.target.plain_tga)
         why = f"replaces {texture.key}" + ("" if copied else ", converted")
-        member = Member(f"{self.root}{stem}.{format}", picks[0].file.shown, why, format, size)
-        conversion = None if copied else ToImage(self.frames(texture, picks, sizes), format, edition.bc7)
-        self.add((member,), [pick.file.path for pick in picks], conversion)
+        member = Member(f"{self.root}{stem}.{format}", file.shown, why, format, size)
+        self.add(
+            (member,),
+            file if copied else ToImage(part.without_maps(), tuple(sizes), options.look, format, options.bc7),
+        )
         return member.name
 
     def _map(
-        self, texture: Texture, plan: Plan, picks: Sequence[Pick], stem: str, wanted: MapFile
+        self, texture: Texture, part: FileMaterial, stem: str, wanted: MapFile
     ) -> tuple[Member, MapFile] | None:
-        authored = next(filter(None, plan.authored[wanted.first : wanted.first + len(picks)]), None)
-        if not authored and not self.options.emissive:
+        painted = next(filter(None, (image.maps.get(EMISSIVE.name) for image in part.images)), None)
+        if not part.recipe or not (painted or self.options.emissive):
             return None
         format, size = self._map_format, (wanted.size[0], wanted.size[1] * wanted.count)
         suffix = SUFFIX_OF_ENCODING[self._map_encoding]
-        header = authored and self.resolution.facts[authored.path].header
+        header = painted and painted.info.header
         shrunk = self.sizes(texture) != self.source_sizes(texture)
-        if authored and header and len(picks) == 1 and not (shrunk or self.options.emissive):
-            suffix = authored.stem[authored.stem.rindex("_") :].lower()
-            format, size = header.format, (header.width, header.height)
-            wanted = MapFile(wanted.first, wanted.count, wanted.size, kept=wanted.first)
+        if painted and header and len(part.images) == 1 and not (shrunk or self.options.emissive):
+            suffix, format, size = split_suffix(painted.stem)[1], header.format, (header.width, header.height)
+            wanted = MapFile(wanted.first, wanted.count, wanted.size, copied=True)
         suffix = "" if self.target.maps_apart else suffix
         name, why = f"{self.root}{stem}{suffix}.{format}", f"emissive map of {texture.key}"
-        return Member(name, (authored or picks[0].file).shown, why, format, size), wanted
-
-    @cached_property
-    def _planner(self) -> Planner:
-        return Planner(self.resolution)
+        return Member(name, (painted or part.images[0].file).shown, why, format, size), wanted
 
     def _header(self, pick: Pick) -> Header:
-        header = self.resolution.facts[pick.file.path].header
+        header = self.resolution.infos[pick.file.path].header
         assert header  # a broken texture is refused before it is placed
         return header
 
 
 def _paths(texture: Texture) -> tuple[str, ...]:
     return tuple(pick.file.path for pick in texture.picks)
-
-
-def _is_sprite(texture: Texture) -> bool:
-    return bool(texture.asset and is_sprite(texture.asset.kind))
 
 
 def _fitted(size: Size, limit: int) -> Size:

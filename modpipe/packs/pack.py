@@ -2,28 +2,29 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import nullcontext
 from typing import Unpack
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from modpipe.checks.check import full_report
+from modpipe.files.cache import Cache
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.files.workers import Progress
-from modpipe.files.writing import writing_to
 from modpipe.images.picture import Format
+from modpipe.materials.library import Library
 from modpipe.materials.looks.look import Look
-from modpipe.packs.cache import Cache
 from modpipe.packs.destination import check_destination, open_sink
 from modpipe.packs.extra_files import ExtraFiles, LeftOut
-from modpipe.packs.layout import Layout, PackOptions
+from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable
+from modpipe.packs.options import PackOptions, TargetName
 from modpipe.packs.record import pack_manifest, video_memory
 from modpipe.packs.sink import Sink
-from modpipe.packs.stream import Stream
-from modpipe.packs.targets import Target, TargetName, find_target
+from modpipe.packs.targets import Target, find_target
+from modpipe.packs.writer import PackWriter
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors, tidy
 from modpipe.problems.errors import ModpipeError
 from modpipe.project.mappings import MISSION
@@ -75,7 +76,7 @@ def pack(
     """Writes a zip if `out` ends in .zip, .pk3 or .gobx, and otherwise a folder."""
     opened, engine = _open(mod, target, options)
     sources = Sources(opened)
-    edition = PackOptions(
+    wanted = PackOptions(
         engine,
         format or ("dds" if bc7 else engine.default_format),
         max_size,
@@ -84,12 +85,12 @@ def pack(
         emissive or engine.map_encoding is not None,
         bc7,
     )
-    _validate(edition)
+    _validate(wanted)
     if engine.in_mods_folder and not is_portable(opened.name):
         message = f"The mod's name, {opened.name}, is not legal for a folder on Windows."
         raise ModpipeError(message, "Rename the mod's folder.")
     # Without game data, the level asked for may be one that the mod never mentions.
-    resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, edition.level or MISSION])))
+    resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, wanted.level or MISSION])))
     diagnostics = full_report(resolution)
     for problem in diagnostics:
         if problem.rule == "not-a-mod":  # all that is in it would come along, be it a home folder
@@ -97,7 +98,8 @@ def pack(
     if has_errors(diagnostics):
         return Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
 
-    layout, path = Layout(resolution, edition), os.path.abspath(out)
+    cache = Cache(opened.folder, writable=not dry_run)
+    layout, path = Layout(Library(resolution, cache), wanted), os.path.abspath(out)
     engine.lay_out(layout)
     check_destination(path, layout)
     left_out = ExtraFiles(layout, path).left_out
@@ -111,8 +113,7 @@ def pack(
     result = Packed(mod=opened.name, target=engine.name, left_out=left_out, diagnostics=diagnostics)
     if has_errors(diagnostics):
         return result
-    cache = Cache(opened.folder, replace(edition, target=engine.name), writable=not dry_run)
-    with cache.held(), writing_to(path), closing(Sink() if dry_run else open_sink(path, layout)) as sink:
+    with nullcontext(Sink()) if dry_run else open_sink(path, layout) as sink:
         result = _write(layout, sink, cache, progress, result)
     return replace(result, written=not dry_run and not has_errors(result.diagnostics))
 
@@ -136,18 +137,18 @@ def _look(look: Look | str | None) -> Look | None:
     return Look("cartoon") if name else None
 
 
-def _validate(edition: PackOptions) -> None:
-    target = edition.target
-    if not target.formats and (edition.format or edition.max_size):
+def _validate(wanted: PackOptions) -> None:
+    target = wanted.target
+    if not target.formats and (wanted.format or wanted.max_size):
         message = f"The target {target.name} has a format and sizes of its own."
         raise ModpipeError(message, "Leave out --format, --bc7 and --max-size.")
-    if edition.format and edition.format not in target.formats:
+    if wanted.format and wanted.format not in target.formats:
         hint = f"Choose from {', '.join(target.formats)}."
-        raise ModpipeError(f"The target {target.name} does not read {edition.format}.", hint)
-    if edition.bc7 and edition.format != "dds":
+        raise ModpipeError(f"The target {target.name} does not read {wanted.format}.", hint)
+    if wanted.bc7 and wanted.format != "dds":
         raise ModpipeError("BC7 is a kind of DDS.", "Use --format dds, or leave out --bc7.")
-    if edition.max_size is not None and edition.max_size < 1:
-        raise ModpipeError(f"{edition.max_size} is no size.", "Give the longest side in pixels, such as 256.")
+    if wanted.max_size is not None and wanted.max_size < 1:
+        raise ModpipeError(f"{wanted.max_size} is no size.", "Give the longest side in pixels, such as 256.")
 
 
 def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
@@ -166,21 +167,21 @@ def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
 
 
 def _write(layout: Layout, sink: Sink, cache: Cache, progress: Progress | None, result: Packed) -> Packed:
-    stream = Stream(layout.mod, sink, cache)
-    stream.run(layout.jobs, progress)
-    if stream.problems:
-        return replace(result, diagnostics=tidy([*result.diagnostics, *stream.problems]))
-    manifest = pack_manifest(layout, stream.written)
+    writer = PackWriter(layout.mod, sink, cache)
+    writer.run(layout.jobs, progress)
+    if writer.problems:
+        return replace(result, diagnostics=tidy([*result.diagnostics, *writer.problems]))
+    manifest = pack_manifest(layout, writer.written)
     record = to_json(manifest)
     sink.prepare(layout.root + PACK_RECORD, record)()
     size = sink.commit(manifest.files)
-    cache.drop_unused()
+    cache.save()
     files = [
         PackedFile(name, written.entry.bytes or 0, written.member.source, written.member.why)
-        for name, written in sorted(stream.written.items())
+        for name, written in sorted(writer.written.items())
     ]
     files.append(
         PackedFile(layout.root + PACK_RECORD, len(record), None, "the pack's record, for `modpipe diff`")
     )
     memory = video_memory(layout, manifest)
-    return replace(result, archive_bytes=size, converted=stream.converted, files=files, video_memory=memory)
+    return replace(result, archive_bytes=size, converted=writer.converted, files=files, video_memory=memory)

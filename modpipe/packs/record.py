@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from modpipe.packs.layout import Layout, Placement
-from modpipe.packs.stream import Written
+from modpipe.packs.writer import Written
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, Scope
 from modpipe.resolution.resolution import is_surface
@@ -17,9 +17,11 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
         for key, texture in layout.scopes.get(level, {}).items():
             if placements := layout.placements.get((level, key)):
                 entries[key] = Entry(
-                    status="replaced", via=texture.source.via, frames=_frames(placements, written)
+                    status="replaced", via=texture.source.layer.via, frames=_frames(placements, written)
                 )
-            elif texture.source.via == "pog" and level != MISSION:  # there it hides the pack's texture
+            elif (
+                texture.source.layer.owner == "level" and level != MISSION
+            ):  # there it hides the pack's texture
                 entries[key] = texture.stored_entry()
         usage = layout.resolution.usage(level)
         scopes[level] = Scope(entries, sorted(usage.shown) if usage else None)

@@ -1,16 +1,19 @@
 """One build, as the documents and the art that the page asks for."""
 
+import hashlib
+
 from msgspec.structs import replace
 
 from modpipe.builds.build import Built
 from modpipe.games.protocol import Asset
 from modpipe.images.palette import Palette
-from modpipe.previews.art import Art, FileArt, FileFrame, GameArt, content_id
+from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
-from modpipe.previews.render import Renderer
+from modpipe.previews.render import Art, Renderer
 from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.explanation import explanation
+from modpipe.resolution.manifest import Frame
 from modpipe.resolution.report import coverage
 from modpipe.resolution.texture import Texture
 
@@ -20,19 +23,23 @@ _LEFT_OUT = "The game's own art is left out of this page."
 class Catalog:
     """`arts` has, by id, all that a document has named so far. Nothing else is ever drawn.
 
-    `edition` must differ whenever the game's files do. Without `game_art` their pixels are left out.
+    `game_version` must differ whenever the game's files do. Without `game_art` their pixels are left out.
     """
 
-    def __init__(self, built: Built, renderer: Renderer, edition: str = "", game_art: bool = True) -> None:
+    def __init__(
+        self, built: Built, renderer: Renderer, game_version: str = "", game_art: bool = True
+    ) -> None:
         self.resolution = built.resolution
         self.game = self.resolution.mod.game
         self.arts: dict[str, Art] = {}
+        self._built_frames: dict[str, list[Frame]] = {}  # by the id of a replacement's art
         self._manifest = built.manifest
+        self._library = built.library
         self._renderer = renderer
         self._game_art = game_art
         self._palettes = self.resolution.mod.palettes
         declared = [(palette.colours, sorted(palette.fullbright)) for palette in self._palettes.declared]
-        self._edition = content_id(edition, declared)
+        self._game_version = content_id(game_version, declared)
         self._animations = {key: group for group in self.game.animations() for key in group.keys}
         self._mission = {key: self.card(key, MISSION) for key in self.resolution.scopes[MISSION]}
         self.overview = Overview(
@@ -58,10 +65,11 @@ class Catalog:
     def card(self, key: str, level: str) -> Card:
         texture = self._texture(key, level)
         source, (after, before) = texture.source, self._arts(texture, level)
-        if isinstance(shown := after or (before if texture.status == "stock" else None), GameArt):
+        shown = after or (before if texture.status == "stock" else None)
+        if shown and isinstance(shown.material, StockMaterial):
             glowing = self._renderer.glows(shown)
         else:
-            glowing = bool(shown and any(frame.emissive for frame in shown.frames))
+            glowing = bool(shown and any(frame.emissive for frame in self._built_frames[shown.id]))
         if texture.picks:
             origin, frames = texture.picks[0].file.shown, len(texture.rects or texture.picks)
         else:
@@ -71,7 +79,7 @@ class Catalog:
         return Card(
             key,
             texture.status,
-            source.via,
+            source.layer.via,
             origin,
             source.line.number if source.line else None,
             after.id if after else None,
@@ -82,20 +90,20 @@ class Catalog:
 
     def detail(self, key: str, level: str) -> Detail:
         texture, group = self._texture(key, level), self._animations.get(key)
-        after, before, note = self._shots(texture, level)
+        after, before, note = self._frames(texture, level)
         start, seconds = 0, (texture.asset or Asset).frame_seconds
         if group and (after or texture.status == "stock"):
             # Each frame is a texture of its own, and the game plays stock frames among the replaced ones.
             members = {
-                k: self._shots(self._texture(k, level), level) for k in group.keys if self.has(level, k)
+                k: self._frames(self._texture(k, level), level) for k in group.keys if self.has(level, k)
             }
             played = {k: (new or old)[0] for k, (new, old, _) in members.items() if new or old}
             if key in played:
                 start, seconds = list(played).index(key), group.frame_seconds
-                before = [shot for _, old, _ in members.values() for shot in old[:1]]
+                before = [frame for _, old, _ in members.values() for frame in old[:1]]
                 after = list(played.values()) if any(new for new, _, _ in members.values()) else []
         palette = self.palette(key, level)
-        why = replace(explanation(self.resolution, key, level), result=None)  # the shots say as much
+        why = replace(explanation(self.resolution, key, level), result=None)  # the frames say as much
         shades = len(palette.shades) if palette else 0
         return Detail(self.card(key, level), after, before, start, seconds, shades, why, note)
 
@@ -117,64 +125,66 @@ class Catalog:
         assert texture, "callers ask `has` first"
         return texture
 
-    def _arts(self, texture: Texture, level: str) -> tuple[FileArt | GameArt | None, GameArt | None]:
+    def _arts(self, texture: Texture, level: str) -> tuple[Art | None, Art | None]:
         """What replaces a texture, and what it replaces."""
-        source = texture.source
-        if source.via == "pog":
-            return self._game_image(source.art, level), self._game_image(texture.asset, level)
-        stock = source.art or texture.asset
-        if not source.art and level in self.game.levels and not self.game.traits.own_art_wins:
-            stock = self.game.own_art(level).get(texture.key, stock)
-        is_shown = self._game_art or source.via != "game"
-        return self._files(texture, level) if is_shown else None, self._game_image(stock, level)
+        *_, last = self.resolution.sources.ranked(texture.key, level)
+        before = self._game_image(last.art if last.layer.owner == "game" else None, level)
+        if texture.source.layer.owner == "level":
+            return self._game_image(texture.source.art, level), before
+        return self._files(texture, level) if self._game_art or not texture.is_games else None, before
 
-    def _game_image(self, asset: Asset | None, level: str) -> GameArt | None:
+    def _game_image(self, asset: Asset | None, level: str) -> Art | None:
         if not asset or not self._game_art:
             return None
-        art = GameArt(self._palettes, asset, self.resolution.mod.game_level(level), self._edition)
-        self.arts.setdefault(art.id, art)
-        return art
+        material = self._library.stock(asset, level)
+        owner = None if self.game.assets.get(asset.key) is asset else level
+        palette, light = material.palette and material.palette.name, material.recipe and material.recipe.light
+        art = Art(content_id(self._game_version, asset.key, asset.name, owner, palette, light), material)
+        return self.arts.setdefault(art.id, art)
 
-    def _files(self, texture: Texture, level: str) -> FileArt | None:
-        if not texture.picks:
+    def _files(self, texture: Texture, level: str) -> Art | None:
+        if not (material := self._library.replacement(texture, level)):
             return None
         own = self._manifest.levels[level].textures.get(texture.key) if level != MISSION else None
-        entry, facts = own or self._manifest.mission.textures[texture.key], self.resolution.facts
-        frames = [
-            FileFrame(pick.file, facts[pick.file.path].sha256, rect, built.emissive)
-            for (pick, rect), built in zip(texture.frames(), entry.frames, strict=True)
-            if pick.file.trusted and facts[pick.file.path].header
-        ]
-        if not frames:
-            return None
-        art = FileArt(self.resolution, texture, level, frames)
+        usable = {image.file.shown: image.file.info.sha256 for image in material.images}
+        frames = [f for f in (own or self._manifest.mission.textures[texture.key]).frames if f.file in usable]
+        # A map's name holds a hash of its content.
+        contents = [(usable[f.file], f.rect, f.emissive and f.emissive.file) for f in frames]
+        painted = [file.info.sha256 for image in material.images for file in image.maps.values()]
+        art = Art(content_id(contents, painted, material.sprite, self.game.traits.id), material)
         self.arts.setdefault(art.id, art)
+        self._built_frames.setdefault(art.id, frames)
         return art
 
-    def _shots(self, texture: Texture, level: str) -> tuple[list[FrameInfo], list[FrameInfo], str]:
+    def _frames(self, texture: Texture, level: str) -> tuple[list[FrameInfo], list[FrameInfo], str]:
         """The frames after and before, and why some are absent."""
-        shots: list[list[FrameInfo]] = []
-        note = _LEFT_OUT if not self._game_art and texture.source.via in ("pog", "game") else ""
+        frames: list[list[FrameInfo]] = []
+        note = _LEFT_OUT if not self._game_art and not texture.is_own else ""
         for art in self._arts(texture, level):
             try:
-                shots.append(self._shots_of(art) if art else [])
+                frames.append(self._frames_of(art) if art else [])
             except BadData as error:
-                shots.append([])
+                frames.append([])
                 note = f"The game's image cannot be shown: {error}."
                 note += "" if self._palettes.declared else " Give --game-dir or --palette."
-        return shots[0], shots[1], note
+        return frames[0], frames[1], note
 
-    def _shots_of(self, art: FileArt | GameArt) -> list[FrameInfo]:
-        shots = []
-        if isinstance(art, GameArt):
-            name = f"{art.asset.name} in {art.asset.origin}"
-            for number, (picture, glow) in enumerate(art.frames(self._renderer.memory)):
-                method, lit = (glow.method, glow.pixels) if glow else (None, 0)
-                shots.append(FrameInfo(art.id, number, name, *picture.size, method, lit))
-            return shots
-        for number, frame in enumerate(art.frames):
-            file, emissive = self._manifest.files[frame.file.shown], frame.emissive
-            width, height = frame.rect[2:] if frame.rect else (file.width or 0, file.height or 0)
-            method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
-            shots.append(FrameInfo(art.id, number, frame.file.shown, width, height, method, lit))
-        return shots
+    def _frames_of(self, art: Art) -> list[FrameInfo]:
+        material, frames = art.material, []
+        if isinstance(material, FileMaterial):
+            for number, built in enumerate(self._built_frames[art.id]):
+                name, emissive = material.image_of(number).file.shown, built.emissive
+                file = self._manifest.files[name]
+                width, height = built.rect[2:] if built.rect else (file.width or 0, file.height or 0)
+                method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
+                frames.append(FrameInfo(art.id, number, name, width, height, method, lit))
+        elif isinstance(material, StockMaterial):
+            name = f"{material.asset.name} in {material.asset.origin}"
+            for number, frame in enumerate(material.frames(self._renderer.loader())):
+                method, lit = (frame.glow.method, frame.glow.pixels) if frame.glow else (None, 0)
+                frames.append(FrameInfo(art.id, number, name, *frame.picture.size, method, lit))
+        return frames
+
+
+def content_id(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]

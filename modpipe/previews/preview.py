@@ -8,14 +8,14 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from modpipe.builds.watch import watch
+from modpipe.builds.build import Builder
+from modpipe.builds.watch import follow
+from modpipe.files.cache import Cache
 from modpipe.files.workers import Progress
-from modpipe.files.writing import user_cache
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import Failure, Overview
 from modpipe.previews.render import Renderer
 from modpipe.previews.server import Server, listen
-from modpipe.project.mod import mod_folder
 from modpipe.project.settings import Options, StrPath
 
 
@@ -31,20 +31,19 @@ def preview(
     **options: Unpack[Options],
 ) -> None:
     """Serves a mod and follows every save, until `stop` is set. `ready` gets the page's address."""
-    folder = mod_folder(mod)
-    cache = user_cache("preview", folder)
-    renderer, catalog, edition = Renderer(cache), None, ""
+    builder = Builder(mod, None, options)
+    renderer, catalog, game_version = Renderer(Cache(builder.mod_folder)), None, ""
     with (
         listen(port) as listener,
         closing(Server(listener, renderer)) as server,
-        closing(watch(folder, cache, poll=poll, stop=stop, progress=progress, **options)) as updates,
+        closing(follow(builder, poll, stop, progress)) as updates,
     ):
         for number, update in enumerate(updates):
             if built := update.built:
                 if not catalog or catalog.game is not built.resolution.mod.game:
-                    edition = os.urandom(8).hex()
-                catalog = Catalog(built, renderer, edition)
-            overview = catalog.overview if catalog else Overview(os.path.basename(folder))
+                    game_version = os.urandom(8).hex()
+                catalog = Catalog(built, renderer, game_version)
+            overview = catalog.overview if catalog else Overview(os.path.basename(builder.mod_folder))
             if error := update.error:
                 overview = replace(overview, failure=Failure(_spelt(error.message), _spelt(error.hint)))
             server.show(overview, catalog)

@@ -1,16 +1,19 @@
 """From art to the PNG files that the page shows."""
 
-import os
 from collections.abc import Sequence
 from typing import Literal
 
+from msgspec import Struct
+
+from modpipe.files.cache import Cache, digest
+from modpipe.files.memory import Memory
 from modpipe.images import png
 from modpipe.images.palette import Palette
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive.methods import Glow
+from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
-from modpipe.previews.art import Art, GameArt
-from modpipe.previews.memory import Memory, Thumbnails
+from modpipe.materials.material import FileMaterial, Material
 from modpipe.problems.errors import BadData
 
 View = Literal["thumb", "full", "glow", "bloom", "cartoon"]
@@ -23,68 +26,71 @@ def file_name(art: str, frame: int, view: View) -> str:
     return f"{art}-{frame}-{view}.png"
 
 
-class Renderer:
-    """Outlives each build, and with it all that was decoded. `cache` is a folder of the user's cache."""
+class Art(Struct, frozen=True):
+    """A material as the page names it. The `id` changes whenever the pixels could."""
 
-    def __init__(self, cache: str) -> None:
-        self.memory = Memory()
-        self._thumbnails = Thumbnails(os.path.join(cache, "thumbnails"))
+    id: str
+    material: Material
+
+
+class Renderer:
+    """Outlives each build, and keeps what was decoded."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._memory = Memory()
+
+    def loader(self) -> Loader:
+        return Loader(self._cache, self._memory)
 
     def draw(
-        self,
-        art: Art,
-        frame: int,
-        view: View,
-        *,
-        key_colour: bool,
-        looks: Sequence[Look] = (),
-        palette: Palette | None = None,
+        self, art: Art, frame: int, view: View, *, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> bytes:
-        """Raises as `Art` does. A view that is named after a look gets it, unless `looks` says more."""
+        """A view that is named after a look gets it, unless `looks` says more. Raises `BadData`."""
+        if not 0 <= frame < art.material.count:
+            raise BadData("there is no such frame")
         if view == "thumb":
-            return self._thumbnail(art, frame, key_colour)
+            return self._thumbnail(art, frame)
         if view in ("bloom", "cartoon") and not looks:
             looks = [Look(view)]
         if looks:
-            return png.encode(self._with_looks(art, frame, key_colour, looks, palette))
-        picture = self._picture(art, frame, key_colour)
-        return png.encode(_lit_part(picture, art.glow(frame, self.memory)) if view == "glow" else picture)
+            return png.encode(self._with_looks(art, frame, looks, palette))
+        picture = self._picture(art, frame)
+        if view == "glow":
+            picture = _lit_part(picture, art.material.glow(frame, self.loader()))
+        return png.encode(picture)
 
-    def glows(self, art: GameArt) -> bool:
+    def glows(self, art: Art) -> bool:
         def find() -> bool:
             try:
-                return any(glow and glow.pixels for _, glow in art.frames(self.memory))
+                return any(frame.glow and frame.glow.pixels for frame in art.material.frames(self.loader()))
             except BadData:
                 return False
 
-        return self.memory.get(("any glow", art.id), find, lambda _: 0)
+        return self._memory.get(("any glow", art.id), find, lambda _: 0)
 
-    def _picture(self, art: Art, frame: int, key_colour: bool) -> Picture:
-        picture = art.picture(frame, self.memory)
-        return _with_holes(picture) if key_colour else picture
+    def _picture(self, art: Art, frame: int) -> Picture:
+        picture = art.material.picture(frame, self.loader())
+        return _with_holes(picture) if art.material.keyed else picture
 
-    def _thumbnail(self, art: Art, frame: int, key_colour: bool) -> bytes:
-        name = file_name(art.id, frame, "thumb")
-        if known := self._thumbnails.find(name):
-            return known
-        picture = self._picture(art, frame, key_colour)
-        small = _scaled_down(picture, THUMBNAIL_SIDE)
-        data = png.encode(small)
-        if small is not picture and not isinstance(art, GameArt):  # whose ids do not outlast the run
-            self._thumbnails.keep(name, data)
-        return data
+    def _thumbnail(self, art: Art, frame: int) -> bytes:
+        def draw() -> bytes:
+            return png.encode(_scaled_down(self._picture(art, frame), THUMBNAIL_SIDE))
 
-    def _with_looks(
-        self, art: Art, frame: int, key_colour: bool, looks: Sequence[Look], palette: Palette | None
-    ) -> Picture:
+        material = art.material
+        if isinstance(material, FileMaterial) and material.image_of(frame).file.pixels > THUMBNAIL_SIDE**2:
+            return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, draw)
+        return draw()
+
+    def _with_looks(self, art: Art, frame: int, looks: Sequence[Look], palette: Palette | None) -> Picture:
         def prepare() -> tuple[Picture, Picture | None]:
-            glow = art.glow(frame, self.memory)
-            picture = _scaled_down(self._picture(art, frame, key_colour), LOOK_SIDE, keep_indices=True)
+            glow = art.material.glow(frame, self.loader())
+            picture = _scaled_down(self._picture(art, frame), LOOK_SIDE, keep_indices=True)
             return picture, _scaled_down(glow.mask, LOOK_SIDE) if glow and glow.pixels else None
 
-        picture, mask = self.memory.get(("small", art.id, frame), prepare, lambda p: 2 * len(p[0].pixels))
+        picture, mask = self._memory.get(("small", art.id, frame), prepare, lambda p: 2 * len(p[0].pixels))
         for look in looks:
-            drawn = look.apply(picture, mask, palette, sprite=art.sprite)
+            drawn = look.apply(picture, mask, palette, sprite=art.material.sprite)
             # A colormap spares only fullbright entries, but a rule or a painted map makes others glow.
             picture = _relit(drawn, picture, mask) if mask and look.name.startswith("shade") else drawn
         return picture

@@ -154,10 +154,7 @@ class Server:
             if len({look.name for look in looks}) < len(looks):
                 raise HTTPException(400, "Each look can be asked for once.")
             palette = catalog.palette(query.get("texture", ""), query.get("level", "")) if looks else None
-            holes = catalog.game.traits.key_colour
-            return self._renderer.draw(
-                art, asked["frame"], asked["view"], key_colour=holes, looks=looks, palette=palette
-            )
+            return self._renderer.draw(art, asked["frame"], asked["view"], looks=looks, palette=palette)
 
         try:
             data = await self._loop.run_in_executor(self._painters, draw)

@@ -3,33 +3,31 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Unpack
 
 import msgspec
 from msgspec import Struct
 
 from modpipe.builds.build import Builder
-from modpipe.files.disk import is_inside, list_folder, read_file
-from modpipe.files.workers import Progress, each, out_of_memory
-from modpipe.files.writing import make_subfolder, remove_temporary, user_cache, write_file, writing_to
+from modpipe.files.cache import Cache
+from modpipe.files.disk import is_inside
+from modpipe.files.output_folder import OutputFolder
+from modpipe.files.ownership import PREVIEW_FOLDER, PREVIEW_PAGE
+from modpipe.files.workers import Progress, each
+from modpipe.files.writing import write_file
+from modpipe.materials.loader import BadImage
 from modpipe.previews import page_files
-from modpipe.previews.art import FileArt
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import Detail, FrameInfo, LevelView
 from modpipe.previews.render import Renderer, View, file_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose, tidy
-from modpipe.problems.errors import BadData, ModpipeError
+from modpipe.problems.errors import BadData, ModpipeError, out_of_memory
 from modpipe.project.mappings import MISSION
-from modpipe.project.mod import mod_folder
+from modpipe.project.paths import mod_folder
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.resolution import Resolution
 
-INDEX = "index.html"
-FOLDER = "modpipe-preview"
-
-_MARK = b'<meta name="generator" content="modpipe preview">'
-_MAX_INDEX_BYTES = 1 << 20
+_ART = f"{PREVIEW_FOLDER}/art"
 _OWN_PICTURE = re.compile(r"[0-9a-f]{24}-[0-9]+-(thumb|full|glow|bloom|cartoon)\.png")
 
 
@@ -51,17 +49,17 @@ def save_preview(
 ) -> SavedPreview:
     """Writes `index.html` and the folder `modpipe-preview` into `out`. The game's art needs `game_art`."""
     folder, out = mod_folder(mod), os.path.abspath(out)
-    index, cache = os.path.join(out, INDEX), user_cache("preview", folder)
-    _check_is_ours(index)
+    site = OutputFolder(out, "preview")
+    site.read_record()
     if is_inside(os.path.realpath(out).lower(), os.path.join(os.path.realpath(folder), "textures").lower()):
         message = f"In {out} the page's pictures would be taken for textures."
         raise ModpipeError(message, "Choose another folder with --out.")
-    renderer = Renderer(cache)
-    catalog = Catalog(Builder(folder, cache, options).run(progress), renderer, game_art=game_art)
+    renderer = Renderer(Cache(folder))
+    catalog = Catalog(Builder(folder, None, options).run(progress), renderer, game_art=game_art)
     levels = {level: catalog.level(level) for level in catalog.resolution.levels}
     details = _details(catalog, levels, progress)
-    with writing_to(out):
-        own, art = make_subfolder(out, FOLDER), make_subfolder(out, FOLDER, "art")
+    with site.held():
+        art = site.subfolder(_ART)
         names, failures = _write_pictures(catalog, renderer, details, art, progress)
         diagnostics = tidy([*catalog.overview.diagnostics, *failures])
         overview = msgspec.structs.replace(catalog.overview, diagnostics=diagnostics)
@@ -71,29 +69,23 @@ def save_preview(
         files = {name: page_files.read(name) for name in ("style.css", "icon.svg")}
         files |= {"page.js": page_files.joined_script(), "data.js": f"globalThis.savedPreview = {data};\n"}
         for name, text in files.items():
-            write_file(os.path.join(own, name), text.encode())
-        write_file(index, _index().encode())
-        for name in filter(_OWN_PICTURE.fullmatch, set(list_folder(art).files) - names):
-            os.remove(os.path.join(art, name))  # a failure counts: it may be the game's art
-        remove_temporary(own, art)
-    return SavedPreview(index, len(names), diagnostics)
-
-
-def _check_is_ours(index: str) -> None:
-    with suppress(BadData):
-        if not os.path.lexists(index) or _MARK in read_file(index, _MAX_INDEX_BYTES):
-            return
-    message = f"{index} was not written by `modpipe preview`, so it is left alone."
-    raise ModpipeError(message, "Choose another folder with --out.")
+            site.write(f"{PREVIEW_FOLDER}/{name}", text.encode())
+        site.write(site.record, _index().encode())
+        site.prune(PREVIEW_FOLDER)
+        if stuck := site.prune(_ART, _OWN_PICTURE.fullmatch, names):
+            raise stuck[0]  # it may be the game's art, which must not be published
+    return SavedPreview(site.path_of(site.record), len(names), diagnostics)
 
 
 def _index() -> str:
     policy = page_files.policy("'self' file:")
-    scripts = "".join(f'<script defer src="{FOLDER}/{name}.js"></script>' for name in ("data", "page"))
+    scripts = "".join(
+        f'<script defer src="{PREVIEW_FOLDER}/{name}.js"></script>' for name in ("data", "page")
+    )
     return (
-        page_files.read(INDEX)
+        page_files.read(PREVIEW_PAGE)
         .replace("<title>", f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<title>')
-        .replace('href="./', f'href="{FOLDER}/')
+        .replace('href="./', f'href="{PREVIEW_FOLDER}/')
         .replace('<script type="module" src="./main.js"></script>', scripts)
     )
 
@@ -122,41 +114,41 @@ def _write_pictures(
 ) -> tuple[set[str], list[Diagnostic]]:
     """The names written, and what is wrong with the files whose damage showed only now."""
 
-    def write(shot: FrameInfo) -> list[str] | Diagnostic:
-        art, holes, names = catalog.arts[shot.art], catalog.game.traits.key_colour, []
+    def write(frame: FrameInfo) -> list[str] | Diagnostic:
+        art, names = catalog.arts[frame.art], []
         try:
-            for view in _views(shot):
-                names.append(file_name(shot.art, shot.frame, view))
-                write_file(
-                    os.path.join(folder, names[-1]), renderer.draw(art, shot.frame, view, key_colour=holes)
-                )
+            for view in _views(frame):
+                names.append(file_name(frame.art, frame.frame, view))
+                write_file(os.path.join(folder, names[-1]), renderer.draw(art, frame.frame, view))
         except BadData as error:
-            file = art.frames[shot.frame].file.shown if isinstance(art, FileArt) else shot.name
+            file = error.file.shown if isinstance(error, BadImage) else frame.name
             message = f"{file.rpartition('/')[2]} cannot be used: {error}."
             hint = "Save it again from your paint program, as dds, png or tga."
             return diagnose("broken-image", file, message, hint)
         except MemoryError:
-            raise out_of_memory(shot.name) from None
+            raise out_of_memory(frame.name) from None
         return names
 
-    shots = {(shot.art, shot.frame): shot for detail in details for shot in (*detail.after, *detail.before)}
-    outcomes = each(write, list(shots.values()), progress, "Writing pictures")
+    frames = {
+        (frame.art, frame.frame): frame for detail in details for frame in (*detail.after, *detail.before)
+    }
+    outcomes = each(write, list(frames.values()), progress, "Writing pictures")
     names = {name for outcome in outcomes if isinstance(outcome, list) for name in outcome}
     return names, [outcome for outcome in outcomes if isinstance(outcome, Diagnostic)]
 
 
-def _views(shot: FrameInfo) -> Iterator[View]:
+def _views(frame: FrameInfo) -> Iterator[View]:
     yield from ("full", "cartoon")
-    if shot.frame == 0:
+    if frame.frame == 0:
         yield "thumb"
-    if shot.lit:
+    if frame.lit:
         yield from ("glow", "bloom")
 
 
 def _without_private_paths(json: str, resolution: Resolution) -> str:
     """Of each folder of the author's that the page might name, only the last part stays."""
     mod = resolution.mod
-    folders = {mod.folder, mod.game_folder, *resolution.sources.shelves.by_folder}
+    folders = {mod.folder, mod.game_folder, *resolution.sources.folders.by_path}
     folders.update(
         os.path.dirname(os.path.realpath(f.path)) for f in resolution.files.values() if not f.trusted
     )

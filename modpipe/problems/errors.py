@@ -1,5 +1,8 @@
 """The two ways in which work can fail. Everything milder is a `Diagnostic`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ModpipeError(Exception):
     """The command cannot run at all."""
@@ -20,3 +23,18 @@ class BadData(Exception):
 def cause(error: Exception) -> str:
     """The reason for a failure, without Python's error numbers and repeated paths."""
     return error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)
+
+
+def out_of_memory(what: str) -> ModpipeError:
+    """This is no diagnostic, since the same input may be fine on another day."""
+    hint = "Close other programs, or make the largest images smaller."
+    return ModpipeError(f"There is not enough memory for {what}.", hint)
+
+
+@contextmanager
+def needing_memory(what: str) -> Iterator[None]:
+    """Turns a lack of memory into a message that names the work."""
+    try:
+        yield
+    except MemoryError:
+        raise out_of_memory(what) from None

@@ -1,4 +1,4 @@
-"""A mod as it lies on disk: its folders, settings, game and mapping file, and what may be trusted."""
+"""A mod as it lies on disk: its folder, settings, game and mapping file, read together."""
 
 import os
 from functools import cached_property
@@ -6,46 +6,20 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from modpipe.files.disk import Disk, is_inside, is_unicode
+from modpipe.files.disk import Disk, is_inside
 from modpipe.files.text import read_lines
 from modpipe.games import find_game
 from modpipe.games.protocol import Game
+from modpipe.images.channels import Encoding
 from modpipe.problems.diagnostics import Diagnostic, diagnose, tidy
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.problems.wording import listed
 from modpipe.project import mappings, settings
 from modpipe.project.mappings import Mappings
 from modpipe.project.palettes import Palettes
-from modpipe.project.settings import Encoding, Options, Settings, StrPath, check_options
-
-
-def is_network_path(path: str) -> bool:
-    return path.replace("\\", "/").startswith("//")
-
-
-def existing_folder(path: StrPath, what: str) -> str:
-    folder = os.path.abspath(path)
-    if not os.path.isdir(folder):
-        problem = "is a file, not a folder" if os.path.exists(folder) else "does not exist"
-        raise ModpipeError(f"The {what} {os.fspath(path)} {problem}.", "Check the path.")
-    if not is_unicode(folder):
-        raise ModpipeError(f"The path of the {what} is not valid Unicode.", "Rename the folder.")
-    # Windows takes any letter case. Paths are compared and shown, so they need the disk's spelling.
-    real = os.path.realpath(folder)
-    return real if os.path.normcase(real) == os.path.normcase(folder) else folder
-
-
-def names_mappings(path: StrPath) -> bool:
-    return os.path.basename(path).lower() == mappings.FILE_NAME
-
-
-def mod_folder(path: StrPath) -> str:
-    return existing_folder(folder_meant(path), "mod folder")
-
-
-def folder_meant(path: StrPath) -> StrPath:
-    """A mod may be given by its mapping file, as when that is dragged onto the terminal."""
-    return os.path.dirname(path) or "." if names_mappings(path) else path
+from modpipe.project.paths import existing_folder, mod_folder
+from modpipe.project.settings import Options, Settings, StrPath, check_options, read_settings
+from modpipe.project.trust import Trust
 
 
 class Mod:
@@ -61,8 +35,14 @@ class Mod:
         self.name = os.path.basename(self.folder)
         parent = os.path.dirname(self.folder)
         self.mods_folder = parent if os.path.basename(parent).lower() == "mods" else None
-        self._allowed = [os.path.abspath(path) for path in options.get("allow", ())]
-        self.settings = self._read_settings()
+        allowed = map(os.path.abspath, options.get("allow", ()))
+        self.trust = Trust([self.folder, self.mods_folder or self.folder, *allowed])
+        if error := self.disk.listing(self.folder).error:
+            raise ModpipeError(
+                f"Cannot read the mod folder {self.folder}: {error}.", "Check its permissions."
+            )
+        self.settings_path = self.disk.file(self.folder, settings.FILE_NAME)
+        self.settings = read_settings(self.disk, self.settings_path) if self.settings_path else Settings()
         self.encoding: Encoding = options.get("encoding") or self.settings.encoding
         self.game_folder = self._find_game_folder()
         self._prefix = self.game_folder.rstrip(os.sep) + os.sep
@@ -75,6 +55,7 @@ class Mod:
             self.game_disk = Disk()
             chosen = options.get("game") or self.settings.game
             self.game = find_game(self.game_disk, self.game_folder, self.folder, chosen)
+        self._trust_game()
 
         self.mappings_path = self.disk.file(self.folder, mappings.FILE_NAME)
         self.mappings_file = self.shown(self.mappings_path or os.path.join(self.folder, mappings.FILE_NAME))
@@ -96,17 +77,6 @@ class Mod:
         """A level as the game's methods take it: None for the mission, or for one that the data lacks."""
         return level if level != mappings.MISSION and level in self.game.levels else None
 
-    def trusts(self, path: str) -> bool:
-        """Whether pixels from there may be packed, served or made into maps."""
-        real = os.path.realpath(path)
-        return any(is_inside(real, folder) for folder in self._trusted)
-
-    def may_touch(self, path: str) -> bool:
-        """Merely opening a network path sends the user's credentials there, so a mod cannot ask for that."""
-        known = (self.mods_folder or self.folder, *self._allowed)
-        normal = os.path.normpath(path.replace("\\", "/"))
-        return not is_network_path(path) or any(is_inside(normal, folder) for folder in known)
-
     def report(self, *groups: list[Diagnostic]) -> list[Diagnostic]:
         """These diagnostics, with those from reading the mod and its game, ready to show."""
         found = [self.relative(problem) for problem in self.game.problems]
@@ -123,35 +93,19 @@ class Mod:
             self.game, self.disk, file, self.options.get("fullbright") or self.settings.fullbright
         )
 
-    @cached_property
-    def _trusted(self) -> list[str]:
-        folders = [self.folder, self.mods_folder, *self._allowed]
+    def _trust_game(self) -> None:
+        """A mod's settings can call any folder the game's, so they open up only its hi-res folder."""
         chosen_by_mod = self.settings.game_dir and not self.lies_in_game
         if self.options.get("game_dir") or (self.game.complete and not chosen_by_mod):
-            folders.append(self.game_folder)
-        elif self.game.complete:
-            folders.append(self.game.hires_folder)
-        return [os.path.realpath(folder) for folder in folders if folder]
-
-    def _read_settings(self) -> Settings:
-        if error := self.disk.listing(self.folder).error:
-            raise ModpipeError(
-                f"Cannot read the mod folder {self.folder}: {error}.", "Check its permissions."
-            )
-        self.settings_path = self.disk.file(self.folder, settings.FILE_NAME)
-        if not self.settings_path:
-            return Settings()
-        try:
-            data = self.disk.read(self.settings_path, settings.MAX_BYTES)
-        except BadData as error:
-            raise ModpipeError(f"{self.settings_path} cannot be used: {error}.", "Check the file.") from None
-        return settings.parse_settings(data, self.settings_path)
+            self.trust.add(self.game_folder)
+        elif self.game.complete and self.game.hires_folder:
+            self.trust.add(self.game.hires_folder)
 
     def _setting_path(self, key: str, value: str | None) -> str | None:
         """A path from the settings: relative to the mod, with either slash and in any letter case."""
         if not value:
             return None
-        if not self.may_touch(value) or "\0" in value:
+        if not self.trust.may_touch(value) or "\0" in value:
             message = f"{self.settings_path}: {key} is a network path or no path, so it is not followed."
             raise ModpipeError(message, f"If you trust it, give it as --{key.replace('_', '-')}.")
         path = os.path.normpath(os.path.join(self.folder, value.replace("\\", "/")))
@@ -173,7 +127,7 @@ class Mod:
         if not self.mappings_path:
             return Mappings(diagnostics=[self._no_mappings()])
         try:
-            if not self.trusts(self.mappings_path):
+            if not self.trust.may_read(self.mappings_path):
                 raise BadData("it is a link to a file outside the trusted folders (see --allow)")
             lines = read_lines(self.disk.read(self.mappings_path, mappings.MAX_BYTES))
         except BadData as error:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from modpipe.files.disk import Disk
 from modpipe.games.protocol import Asset, Game
 from modpipe.images.palette import Palette, parse_entries, read_colours
-from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project.settings import StrPath
 
@@ -38,13 +37,6 @@ class Palettes:
         """The palette that the game draws its own image with, else the one that the user gave."""
         own = self.game.palette(asset, level)
         return self._with_entries(own) if own else self.given
-
-    def pictures(self, asset: Asset, level: str | None) -> list[Picture]:
-        """The game's image. Raises `BadData` if it is damaged or has no palette."""
-        palette = self.of(asset, level)
-        if not palette and asset.needs_palette:
-            raise BadData("it has no palette")
-        return asset.pictures(palette.colours if palette else b"")
 
     def _with_entries(self, palette: Palette) -> Palette:
         return palette if self._entries is None else replace(palette, fullbright=self._entries)

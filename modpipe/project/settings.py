@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from modpipe.files.disk import Disk
 from modpipe.files.text import read_text
 from modpipe.games import GAME_IDS, GameId
+from modpipe.images.channels import Encoding
 from modpipe.images.palette import parse_entries
 from modpipe.problems.diagnostics import RULES
 from modpipe.problems.errors import BadData, ModpipeError
@@ -19,7 +21,6 @@ FILE_NAME = "modpipe.toml"
 MAX_BYTES = 4 << 20
 
 StrPath = str | os.PathLike[str]
-Encoding = Literal["mask", "colour"]
 
 
 class Options(TypedDict, total=False):
@@ -73,9 +74,13 @@ _CHOICES = {
 }
 
 
-def parse_settings(data: bytes, file: str) -> Settings:
+def read_settings(disk: Disk, file: str) -> Settings:
     import tomllib
 
+    try:
+        data = disk.read(file, MAX_BYTES)
+    except BadData as error:
+        raise ModpipeError(f"{file} cannot be used: {error}.", "Check the file.") from None
     try:
         table = tomllib.loads(read_text(data))
     except (BadData, ValueError, RecursionError) as error:

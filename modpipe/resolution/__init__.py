@@ -1,5 +1,4 @@
 """In this level, which file does this texture get, and why?
 
-`shelves` indexes the folders, `sources` ranks the lines and files that could apply, `choice` picks frames by
-name, and `resolution` judges the picks by their headers.
+`sources` ranks the `layers` that could apply, `choice` picks files by name, and `validation` checks them.
 """

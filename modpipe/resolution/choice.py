@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
-from modpipe.resolution.image_folders import ImageFile, Shelf, same_spelling
-from modpipe.resolution.sources import Source
+from modpipe.resolution.image_folders import ImageFile, ImageFolder, same_spelling
+from modpipe.resolution.layers import Source
 
 
 class Pick(Struct, frozen=True, gc=False):
@@ -13,7 +13,7 @@ class Pick(Struct, frozen=True, gc=False):
 
     number: int | None
     file: ImageFile
-    shelf: Shelf
+    folder: ImageFolder
     fitting: list[ImageFile]
 
     @property
@@ -22,38 +22,40 @@ class Pick(Struct, frozen=True, gc=False):
         return [file for file in self.fitting if file is not self.file] if len(self.fitting) > 1 else []
 
     @property
-    def authored_maps(self) -> list[ImageFile]:
-        return self.shelf.maps.get(fold(self.file.stem), []) if self.shelf.maps else []
+    def maps(self) -> list[ImageFile]:
+        return self.folder.maps.get(fold(self.file.stem), []) if self.folder.maps else []
 
 
 def choose(source: Source, asset: Asset | None) -> tuple[Pick, ...]:
     stem = fold(source.stem)
-    if not (bool(asset.frames) if asset else _looks_animated(stem, source.shelves)):
-        for shelf in source.shelves:
-            if files := shelf.images.get(stem):
-                return (_pick(None, files, shelf, source.stem),)
+    if not (bool(asset.frames) if asset else _looks_animated(stem, source.folders)):
+        for folder in source.folders:
+            if files := folder.images.get(stem):
+                return (_pick(None, files, folder, source.stem),)
         return ()
-    holders = {number: shelf for shelf in reversed(source.shelves) for number in shelf.frames.get(stem, ())}
+    holders = {
+        number: folder for folder in reversed(source.folders) for number in folder.frames.get(stem, ())
+    }
     return tuple(
-        _pick(number, shelf.images[f"{stem}#{number}"], shelf, f"{source.stem}#{number}")
-        for number, shelf in sorted(holders.items())
+        _pick(number, folder.images[f"{stem}#{number}"], folder, f"{source.stem}#{number}")
+        for number, folder in sorted(holders.items())
     )
 
 
-def _looks_animated(stem: str, shelves: tuple[Shelf, ...]) -> bool:
+def _looks_animated(stem: str, folders: tuple[ImageFolder, ...]) -> bool:
     has_frames = False
-    for shelf in shelves:
-        if stem in shelf.frames:
-            if 0 in shelf.frames[stem]:
+    for folder in folders:
+        if stem in folder.frames:
+            if 0 in folder.frames[stem]:
                 return True
             has_frames = True
-        if stem in shelf.images:
+        if stem in folder.images:
             return False
     return has_frames
 
 
-def _pick(number: int | None, files: list[ImageFile], shelf: Shelf, typed: str) -> Pick:
+def _pick(number: int | None, files: list[ImageFile], folder: ImageFolder, typed: str) -> Pick:
     if len(files) == 1:
-        return Pick(number, files[0], shelf, files)
+        return Pick(number, files[0], folder, files)
     best = min(files, key=lambda f: (f.rank, not same_spelling(typed, f.stem), not f.path[-3:].islower()))
-    return Pick(number, best, shelf, files)
+    return Pick(number, best, folder, files)

@@ -14,20 +14,13 @@ from modpipe.problems.wording import closest
 from modpipe.project.mappings import MISSION, Line
 from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.image_folders import ImageFile, Shelf
+from modpipe.resolution.image_folders import ImageFile, ImageFolder
+from modpipe.resolution.layers import Lines, Source
 from modpipe.resolution.manifest import Entry, Via
+from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.resolution import Resolution
-from modpipe.resolution.sources import Source, Sources
+from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
-
-_NAMES: dict[Via, str] = {
-    "pog": "the level's POG",
-    "level": "the level's line",
-    "mission": "the mission's line",
-    "level-file": "a same-named file in the level's folder",
-    "file": "a same-named file",
-    "game": "the game's hi-res folder",
-}
 
 
 class Candidate(Struct, frozen=True):
@@ -65,8 +58,8 @@ def explain(
     """Why a texture gets what it gets in one level, or mission-wide."""
     sources = Sources(Mod(mod, options))
     level = sources.level(level)
-    key = sources.keys_of(split_frame(fold(texture.strip()))[0])[0]
-    known = {*sources.game.assets}.union(*sources.lines.values(), *sources.same_named.values())
+    key = keys_of(sources.game, split_frame(fold(texture.strip()))[0])[0]
+    known = {*sources.game.assets}.union(*sources.own.lines.values(), *sources.own.same_named.values())
     if key not in known and sources.game.complete:
         meant = closest(key, sorted(known))
         hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
@@ -77,7 +70,7 @@ def explain(
 def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     sources, mod = resolution.sources, resolution.mod
     texture = resolution.texture(key, level)
-    lines = sources.lines_for(key)
+    lines = sources.own.lines_for(key)
     steps = list(_steps(sources, texture, lines, level)) if texture else []
     for line in lines:
         if line.section not in (level, MISSION):
@@ -101,35 +94,36 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
 def _steps(sources: Sources, texture: Texture, lines: list[Line], level: str) -> Iterator[Step]:
     winner = texture.source
     for source in sources.ranked(texture.key, level):
-        if (source.via, source.line, bool(source.art)) == (winner.via, winner.line, bool(winner.art)):
+        if source.layer.title == winner.layer.title:
             yield _step(source, texture, won=True, reason=_why_won(texture))
         else:
-            yield _step(source, texture, won=False, reason=f"{_name(winner)} comes first")
+            yield _step(source, texture, won=False, reason=f"{winner.layer.title} comes first")
         for line in reversed(lines):
-            if source.line and line.section == source.line.section and line is not source.line:
+            if (
+                isinstance(source.layer, Lines)
+                and source.line
+                and line.section == source.line.section
+                and line is not source.line
+            ):
                 reason = f"line {source.line.number} in the same section overrules it"
-                yield _step(sources.of_line(line, level), texture, won=False, reason=reason)
+                yield _step(source.layer.source_of(line), texture, won=False, reason=reason)
 
 
 def _why_won(texture: Texture) -> str:
     if texture.status == "stock":
         return "nothing replaces it"
     if texture.status == "replaced":
-        return f"{_name(texture.source)} is the best source there is"
+        return f"{texture.source.layer.title} is the best source there is"
     return f"it comes first, although its replacement is {texture.status}; nothing falls back"
-
-
-def _name(source: Source) -> str:
-    return "the game's own texture" if source.art and source.via == "game" else _NAMES[source.via]
 
 
 def _step(source: Source, texture: Texture, won: bool, reason: str) -> Step:
     return Step(
-        via=source.via,
+        via=source.layer.via,
         line=source.line.number if source.line else None,
         text=source.line.text
         if source.line
-        else _name(source) + (f" ({source.art.origin})" if source.art else ""),
+        else source.layer.title + (f" ({source.art.origin})" if source.art else ""),
         outcome="won" if won else "lost",
         reason=reason,
         candidates=list(_candidates(source, texture, won)),
@@ -138,21 +132,21 @@ def _step(source: Source, texture: Texture, won: bool, reason: str) -> Step:
 
 def _candidates(source: Source, texture: Texture, won: bool) -> Iterator[Candidate]:
     stem = fold(source.stem)
-    if source.place and not source.place.shelf:
-        yield Candidate(source.place.typed + source.stem, "absent", "the folder was not found")
-    for shelf in source.shelves:
-        if not shelf.holds(stem):
-            yield Candidate(f"{shelf.shown}/{source.stem}", "absent", "no dds, png or tga of that name")
-        for number in None, *sorted(shelf.frames.get(stem, ())):
-            for file in shelf.images.get(stem if number is None else f"{stem}#{number}", ()):
+    if source.typed_folder and not source.typed_folder.found:
+        yield Candidate(source.typed_folder.text + source.stem, "absent", "the folder was not found")
+    for folder in source.folders:
+        if not folder.holds(stem):
+            yield Candidate(f"{folder.shown}/{source.stem}", "absent", "no dds, png or tga of that name")
+        for number in None, *sorted(folder.frames.get(stem, ())):
+            for file in folder.images.get(stem if number is None else f"{stem}#{number}", ()):
                 yield (
-                    _candidate(file, number, shelf, texture)
+                    _candidate(file, number, folder, texture)
                     if won
                     else Candidate(file.shown, "lost", "its source lost")
                 )
 
 
-def _candidate(file: ImageFile, number: int | None, shelf: Shelf, texture: Texture) -> Candidate:
+def _candidate(file: ImageFile, number: int | None, folder: ImageFolder, texture: Texture) -> Candidate:
     pick = next((pick for pick in texture.picks if pick.number == number), None)
     if pick and pick.file is file:
         role = "the picture" if number is None else f"frame {number}"
@@ -163,8 +157,8 @@ def _candidate(file: ImageFile, number: int | None, shelf: Shelf, texture: Textu
         reason = "the film strip supplies all frames"
     elif not pick:
         reason = "the texture is animated" if number is None else "the texture is a still"
-    elif pick.shelf is not shelf:
-        reason = f"an earlier folder, {pick.shelf.shown}, has it"
+    elif pick.folder is not folder:
+        reason = f"an earlier folder, {pick.folder.shown}, has it"
     elif pick.file.rank < file.rank:
         reason = f"{pick.file.path[-3:].lower()} beats {file.path[-3:].lower()} in one folder"
     else:

@@ -7,9 +7,13 @@ import unicodedata
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.images.names import MAP_SUFFIXES, is_built_map, split_frame
+from modpipe.images.channels import MAP_SUFFIXES, split_suffix
+from modpipe.images.names import is_built_map, split_frame
 from modpipe.images.read import EXTENSIONS
-from modpipe.project.mod import Mod, is_network_path
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.project.mappings import Line
+from modpipe.project.mod import Mod
+from modpipe.project.trust import is_network_path
 
 _RANKS = {extension: rank for rank, extension in enumerate(EXTENSIONS)}
 _DRIVE = re.compile(r"[A-Za-z]:")
@@ -23,17 +27,17 @@ class ImageFile(Struct, frozen=True, gc=False):
     trusted: bool
 
 
-class Shelf:
+class ImageFolder:
     """One folder. Keys are folded stems, and each list has the best format first."""
 
     def __init__(self, mod: Mod, folder: str) -> None:
-        self.folder = folder
+        self.path = folder
         self.shown = mod.shown(folder)
         self.images: dict[str, list[ImageFile]] = {}
         self.frames: dict[str, set[int]] = {}
-        self.maps: dict[str, list[ImageFile]] = {}  # authored emissive maps, by their image's stem
+        self.maps: dict[str, list[ImageFile]] = {}  # by their image's stem
         listing = mod.disk.listing(folder)
-        trusted = mod.trusts(folder)
+        trusted = mod.trust.may_read(folder)
         path_prefix = os.path.join(folder, "")
         shown_prefix = mod.shown(path_prefix + "x")[:-1]
         for name in listing.files:
@@ -45,7 +49,7 @@ class Shelf:
                     shown_prefix + name,
                     stem,
                     rank,
-                    mod.trusts(path) if name in listing.links else trusted,
+                    mod.trust.may_read(path) if name in listing.links else trusted,
                 )
                 namesakes = self.images.setdefault(fold(stem), [file])
                 if namesakes[0] is not file:
@@ -66,20 +70,20 @@ class Shelf:
     def _set_maps_aside(self) -> None:
         candidates = [stem for stem in self.images if stem.endswith(MAP_SUFFIXES)]
         # Longest first, so that `a_glow_mtl` finds `a_glow`; then in the order in which they win.
-        order = {stem: MAP_SUFFIXES.index(stem[stem.rindex("_") :]) for stem in candidates}
-        for stem in sorted(candidates, key=lambda stem: (-stem.rindex("_"), order[stem])):
-            image = stem[: stem.rindex("_")]
+        parts = {stem: split_suffix(stem) for stem in candidates}
+        for stem in sorted(candidates, key=lambda s: (-len(parts[s][0]), MAP_SUFFIXES.index(parts[s][1]))):
+            image = parts[stem][0]
             if image in self.images:
                 self.maps.setdefault(image, []).extend(self.images.pop(stem))
             elif is_built_map(f"{stem}.png"):
                 del self.images[stem]
 
 
-class Place(Struct, frozen=True):
-    """Where a typed folder leads. `shelf` is None if it is absent or may not be touched."""
+class TypedFolder(Struct, frozen=True):
+    """Where a typed folder leads. `found` is None if it is absent or may not be touched."""
 
-    shelf: Shelf | None
-    typed: str
+    found: ImageFolder | None
+    text: str
     exact: bool = True  # whether it is spelled as on disk
     forbidden: bool = False
 
@@ -92,40 +96,57 @@ def same_spelling(typed: str, actual: str) -> bool:
     return typed == actual or unicodedata.normalize("NFC", typed) == unicodedata.normalize("NFC", actual)
 
 
-class Shelves:
+class ImageFolders:
     """Every folder that a mod looks in, each indexed once."""
 
     def __init__(self, mod: Mod) -> None:
         self._mod = mod
-        self.by_folder: dict[str, Shelf] = {}
-        self._places: dict[str, Place] = {}
+        self.by_path: dict[str, ImageFolder] = {}
+        self._typed: dict[str, TypedFolder] = {}
 
-    def at(self, folder: str) -> Shelf:
-        if folder not in self.by_folder:
-            self.by_folder[folder] = Shelf(self._mod, folder)
-        return self.by_folder[folder]
+    def at(self, folder: str) -> ImageFolder:
+        if folder not in self.by_path:
+            self.by_path[folder] = ImageFolder(self._mod, folder)
+        return self.by_path[folder]
 
-    def place(self, typed: str) -> Place:
+    def typed(self, typed: str) -> TypedFolder:
         """A folder as a line spells it: with either slash, relative to the game folder or absolute."""
-        if typed not in self._places:
-            self._places[typed] = self._find(typed)
-        return self._places[typed]
+        if typed not in self._typed:
+            self._typed[typed] = self._find(typed)
+        return self._typed[typed]
 
-    def _find(self, typed: str) -> Place:
-        if not self._mod.may_touch(typed):
-            return Place(None, typed, forbidden=True)
+    def _find(self, typed: str) -> TypedFolder:
+        if not self._mod.trust.may_touch(typed):
+            return TypedFolder(None, typed, forbidden=True)
         start, rest = self._mod.game_folder, typed.replace("\\", "/")
         if is_absolute(typed):
             drive, rest = os.path.splitdrive(rest)
             if not drive and _DRIVE.match(typed):
-                return Place(None, typed)  # a Windows drive, on another system
+                return TypedFolder(None, typed)  # a Windows drive, on another system
             if not is_network_path(drive):
                 drive = drive.upper() or os.path.splitdrive(start)[0]
             start = os.path.normpath(drive + "/")
         parts = rest.split("/")
         folder = self._mod.disk.folder(start, *parts)
         if folder is None:
-            return Place(None, typed)
-        return Place(
+            return TypedFolder(None, typed)
+        return TypedFolder(
             self.at(folder), typed, same_spelling(os.path.normpath(os.path.join(start, *parts)), folder)
         )
+
+
+def path_problems(mod: Mod, line: Line, folder: TypedFolder) -> list[Diagnostic]:
+    """What is wrong with the way a line spells its folder."""
+    problems = []
+    if is_absolute(line.value):
+        message = f"{line.value} is an absolute path, which will not exist on a player's machine."
+        problems.append(
+            ("absolute-path", message, "Start the path at the game folder, as in mods/common/art.")
+        )
+    if folder.forbidden:
+        message = f"{folder.text} is a network path, so it was not opened."
+        problems.append(("untrusted-path", message, f'If you trust it, add --allow "{folder.text[:-1]}".'))
+    if folder.found and not folder.exact:
+        message = f"{folder.text[:-1]} is {folder.found.shown} on disk, so the game may miss it on Linux."
+        problems.append(("case-mismatch", message, "Use the same letter case in both."))
+    return [diagnose(rule, mod.mappings_file, message, hint, line.number) for rule, message, hint in problems]

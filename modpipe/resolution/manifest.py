@@ -1,20 +1,13 @@
 """The JSON that other programs read. `manifest.schema.json` is generated from these types."""
 
-import os
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from modpipe.files.disk import read_file
-from modpipe.files.ownership import manifest_writer
+from modpipe.images.channels import Encoding
 from modpipe.images.picture import Format, Rect
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.problems.errors import BadData, ModpipeError
-from modpipe.project.settings import Encoding
-
-FILE_NAME = "manifest.json"
-MAX_BYTES = 1 << 30
 
 Status = Literal["replaced", "missing", "incomplete", "broken", "stock"]
 Via = Literal["pog", "level", "mission", "level-file", "file", "game"]
@@ -47,6 +40,11 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
     source: str | None = None
     sha256: str | None = None
     frames: tuple[Frame, ...]
+
+    @property
+    def is_replaced(self) -> bool:
+        """A file in the game's hi-res folder does not count."""
+        return self.status == "replaced" and self.via != "game"
 
 
 class FileEntry(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -81,19 +79,3 @@ class Manifest(Struct, frozen=True):
 
 def to_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
-
-
-def read_own(out: str, command: Literal["build", "export"]) -> bytes:
-    """The manifest that this command left in `out`, or nothing. Raises if the file is not ours."""
-    path = os.path.join(out, FILE_NAME)
-    if not os.path.lexists(path):
-        return b""
-    try:
-        data = read_file(path, MAX_BYTES)
-    except BadData as error:
-        raise ModpipeError(f"{path} is in the way: {error}.", "Choose another folder with -o.") from None
-    writer = manifest_writer(data)
-    if writer != command and data.strip(b"\0"):  # a power cut can leave a file empty
-        whose = f"was written by `modpipe {writer}`" if writer else "was not written by modpipe"
-        raise ModpipeError(f"{path} {whose}, so it is left alone.", "Choose another folder with -o.")
-    return data

@@ -8,8 +8,8 @@ from modpipe.games.protocol import Asset
 from modpipe.images.names import split_frame
 from modpipe.problems.wording import MAX_SUGGESTIONS, closest
 from modpipe.project.mod import Mod
-from modpipe.resolution.image_folders import Shelf
-from modpipe.resolution.sources import Source
+from modpipe.resolution.image_folders import ImageFolder
+from modpipe.resolution.layers import Source
 
 Problem = tuple[str, str, str]  # rule, message, hint
 
@@ -17,11 +17,11 @@ Problem = tuple[str, str, str]  # rule, message, hint
 class Missing:
     def __init__(self, mod: Mod) -> None:
         self._mod = mod
-        self._hints: dict[tuple[str, tuple[Shelf, ...]], str] = {}
+        self._hints: dict[tuple[str, tuple[ImageFolder, ...]], str] = {}
 
     def problem(self, key: str, source: Source, asset: Asset | None) -> Problem:
         stem = source.stem
-        if asset and any(shelf.holds(fold(stem)) for shelf in source.shelves):
+        if asset and any(folder.holds(fold(stem)) for folder in source.folders):
             if asset.frames:
                 message = f"{key} is an animation of {asset.frames} frames, but {stem} is a single picture."
                 hint = f"Supply {stem}#0 to {stem}#{asset.frames - 1}, or one film strip as {stem}#0."
@@ -36,23 +36,22 @@ class Missing:
             return "A value with % needs `texture folder: PATH` below [settings]."
         if not source.stem.strip("."):
             return "The value ends at a folder. Add the file's name, without its extension."
-        if source.place and source.place.forbidden:
+        if source.typed_folder and source.typed_folder.forbidden:
             return "Copy the file into the mod, or allow its network folder with --allow."
-        if source.place and not source.place.shelf:
-            return (
-                f"The folder {source.place.typed} was not found. Paths start at the game folder (--game-dir)."
-            )
-        asked = source.stem, source.shelves
+        if source.typed_folder and not source.typed_folder.found:
+            typed = source.typed_folder.text
+            return f"The folder {typed} was not found. Paths start at the game folder (--game-dir)."
+        asked = source.stem, source.folders
         if asked not in self._hints:
             meant = self._meant(*asked) if len(self._hints) < MAX_SUGGESTIONS else None
-            folder = source.shelves[-1].shown if source.shelves else "the mod's textures folder"
-            advice = f"Put {source.stem}.png in {folder}, or correct the line."
+            where = source.folders[-1].shown if source.folders else "the mod's textures folder"
+            advice = f"Put {source.stem}.png in {where}, or correct the line."
             if illegal := re.search('[<>:"|?*]', source.stem):
                 advice = f"Windows allows no {illegal[0]} in a file's name. Choose another name for the file."
             self._hints[asked] = meant or advice
         return self._hints[asked]
 
-    def _meant(self, typed: str, shelves: tuple[Shelf, ...]) -> str | None:
+    def _meant(self, typed: str, folders: tuple[ImageFolder, ...]) -> str | None:
         stem = fold(typed)
         slips = {
             r"\.(dds|png|tga|jpe?g|bmp|psd)$": "Leave out the extension",
@@ -61,15 +60,15 @@ class Missing:
         }
         for pattern, advice in slips.items():
             fixed = re.sub(pattern, "", typed, flags=re.IGNORECASE)
-            if fixed != typed and any(shelf.holds(fold(fixed)) for shelf in shelves):
+            if fixed != typed and any(folder.holds(fold(fixed)) for folder in folders):
                 return f"{advice}: did you mean {fixed}?"
-        for shelf in shelves:
-            if any(stem == fold(file.stem) for files in shelf.maps.values() for file in files):
+        for folder in folders:
+            if any(stem == fold(file.stem) for files in folder.maps.values() for file in files):
                 return "That file is the emissive map of the image beside it, and cannot be a texture."
-            for name in self._mod.disk.listing(shelf.folder).files:
+            for name in self._mod.disk.listing(folder.path).files:
                 if fold(os.path.splitext(name)[0]) == stem:
                     return f"{name} is there, but it must be saved as dds, png or tga."
-        names = {name: shelf for shelf in shelves for name in shelf.images}
+        names = {name: folder for folder in folders for name in folder.images}
         if close := closest(stem, names.keys()):
             return f"Did you mean {split_frame(names[close].images[close][0].stem)[0]}?"
         return None

@@ -7,9 +7,10 @@ from msgspec import Struct
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Entry
 from modpipe.resolution.resolution import Resolution
-from modpipe.resolution.sources import Source, Sources
+from modpipe.resolution.sources import Sources
 
 
 class Coverage(Struct, frozen=True):
@@ -42,9 +43,7 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
         if beaten := [_label(loser) for loser in losers if not loser.art]:
             overrides[key] = beaten
     replaced = resolution.replacements(level)
-    not_shown = [
-        key for key, texture in replaced.items() if key not in textures and texture.source.via != "game"
-    ]
+    not_shown = [key for key, texture in replaced.items() if key not in textures and not texture.is_games]
     diagnostics = sources.mod.report(resolution.problems(replaced.values()))
     entries = {key: texture.entry() for key, texture in textures.items()}
     return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level), not_shown)
@@ -54,9 +53,9 @@ def coverage(resolution: Resolution, level: str) -> Coverage | None:
     if (usage := resolution.usage(level)) is None:
         return None
     shown = [texture for key in usage.shown if (texture := resolution.texture(key, level))]
-    replaced = sum(texture.status == "replaced" and texture.source.via != "game" for texture in shown)
+    replaced = sum(texture.is_replaced for texture in shown)
     return Coverage(replaced, len(shown))
 
 
 def _label(source: Source) -> str:
-    return f"line {source.line.number}" if source.line else f"{source.shelves[0].shown}/{source.stem}"
+    return f"line {source.line.number}" if source.line else f"{source.folders[0].shown}/{source.stem}"

@@ -2,29 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from modpipe.files.workers import each
 from modpipe.games.protocol import Usage
-from modpipe.images.info import ImageInfo, glance
+from modpipe.images.info import ImageInfo, probe_all
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick, choose
 from modpipe.resolution.image_folders import ImageFile
-from modpipe.resolution.sources import Source, Sources
+from modpipe.resolution.layers import Source
+from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
 from modpipe.resolution.validation import Validator
 
-Inspect = Callable[[Sequence[ImageFile]], Iterable[ImageInfo]]
-
-
-def probe_files(files: Sequence[ImageFile]) -> list[ImageInfo]:
-    return each(glance, [file.path for file in files])
+Inspect = Callable[[Sequence[str]], Iterable[ImageInfo]]
 
 
 class Resolution:
     """`scopes` has the mission's textures and, for each level, those that differ from it."""
 
     def __init__(
-        self, sources: Sources, levels: Sequence[str] | None = None, inspect: Inspect = probe_files
+        self, sources: Sources, levels: Sequence[str] | None = None, inspect: Inspect = probe_all
     ) -> None:
         self.sources = sources
         self.mod = sources.mod
@@ -35,18 +31,18 @@ class Resolution:
             for _, _, picks in chosen:
                 for pick in picks:
                     self.files[pick.file.path] = pick.file
-                    for authored in pick.authored_maps:
-                        self.files[authored.path] = authored
-        self.facts = dict(zip(self.files, inspect(list(self.files.values())), strict=True))
+                    for its_map in pick.maps:
+                        self.files[its_map.path] = its_map
+        self.infos = dict(zip(self.files, inspect(list(self.files)), strict=True))
         self.scopes: dict[str, dict[str, Texture]] = {}
-        self._judge()
+        self._validate()
 
     def mark_broken(self, errors: dict[str, str]) -> None:
         """For files whose damage showed only when they were decoded."""
         for path, error in errors.items():
-            self.facts[path] = ImageInfo(None, error, self.facts[path].sha256, self.facts[path].stamp)
+            self.infos[path] = ImageInfo(None, error, self.infos[path].sha256, self.infos[path].stamp)
         if errors:
-            self._judge()
+            self._validate()
 
     def texture(self, key: str, level: str) -> Texture | None:
         """What a texture gets in a level, which may be its stock image."""
@@ -81,11 +77,11 @@ class Resolution:
     def problems(self, textures: Iterable[Texture]) -> list[Diagnostic]:
         """What the resolver found wrong with the folders and with these textures."""
         found = [problem for texture in textures for problem in texture.problems]
-        for folder in self.sources.shelves.by_folder:
+        for folder in self.sources.folders.by_path:
             if error := self.mod.disk.listing(folder).error:
                 message, hint = f"The folder cannot be read: {error}.", "Check its permissions."
                 found.append(diagnose("unreadable-folder", self.mod.shown(folder), message, hint))
-        return self.sources.diagnostics + found
+        return self.sources.own.diagnostics + found
 
     def _choose(self, level: str) -> list[tuple[str, Source, tuple[Pick, ...]]]:
         chosen = []
@@ -93,14 +89,16 @@ class Resolution:
         for key in self.sources.affected(level):
             source = next(self.sources.ranked(key, level))
             picks = choose(source, assets.get(key))
-            if picks or source.via != "game":  # a file of the game's that does not fit is not the mod's fault
+            if (
+                picks or source.layer.owner != "game"
+            ):  # a file of the game's that does not fit is not the mod's fault
                 chosen.append((key, source, picks))
         return chosen
 
-    def _judge(self) -> None:
-        judge = Validator(self.mod, self.facts)
+    def _validate(self) -> None:
+        validator = Validator(self.mod, self.infos)
         for level, chosen in self._chosen.items():
-            scope = {key: judge.texture(key, source, picks) for key, source, picks in chosen}
+            scope = {key: validator.texture(key, source, picks) for key, source, picks in chosen}
             if level != MISSION:
                 mission = self.scopes[MISSION]
                 scope = {

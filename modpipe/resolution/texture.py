@@ -9,8 +9,9 @@ from modpipe.games.protocol import Asset
 from modpipe.images.picture import Rect
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.resolution.choice import Pick
+from modpipe.resolution.image_folders import ImageFile
+from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Emissive, Entry, Frame, Status
-from modpipe.resolution.sources import Source
 
 _NOTHING = repeat(None)
 
@@ -30,6 +31,29 @@ class Texture(Struct, frozen=True, gc=False):
     def animated(self) -> bool:
         return self.picks[0].number is not None if self.picks else bool(self.asset and self.asset.frames)
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the mod's own line or file decides it."""
+        return self.source.layer.owner == "mod"
+
+    @property
+    def is_games(self) -> bool:
+        """Whether it is as the game has it, be that stock or from the game's hi-res folder."""
+        return self.source.layer.owner == "game"
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.status == "replaced" and not self.is_games
+
+    @property
+    def has_maps(self) -> bool:
+        return any(pick.maps for pick in self.picks)
+
+    @property
+    def files(self) -> list[ImageFile]:
+        """Its images and their maps."""
+        return [file for pick in self.picks for file in (pick.file, *pick.maps)]
+
     def frames(self) -> list[tuple[Pick, Rect | None]]:
         if self.rects:
             return [(self.picks[0], rect) for rect in self.rects]
@@ -42,7 +66,7 @@ class Texture(Struct, frozen=True, gc=False):
         frames = map(Frame, files, self.rects or _NOTHING, maps or _NOTHING)
         return Entry(
             status=self.status,
-            via=source.via,
+            via=source.layer.via,
             line=source.line.number if source.line else None,
             source=source.art.origin if source.art and source.art is not self.asset else None,
             frames=tuple(frames),

@@ -14,30 +14,30 @@ from modpipe.problems.errors import BadData
 from modpipe.problems.wording import count, listed
 from modpipe.project.mod import Mod
 from modpipe.resolution.choice import Pick
-from modpipe.resolution.image_folders import ImageFile, same_spelling
+from modpipe.resolution.image_folders import ImageFile, path_problems, same_spelling
+from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Status
 from modpipe.resolution.missing import Missing, Problem
-from modpipe.resolution.sources import Source, path_problems
 from modpipe.resolution.texture import Texture
 
 MAX_STRIP_FRAMES = 4096
 
 
 class Validator:
-    """`facts` holds each picked file and its authored maps, by path."""
+    """`infos` holds each picked file and its maps, by path."""
 
-    def __init__(self, mod: Mod, facts: Mapping[str, ImageInfo]) -> None:
+    def __init__(self, mod: Mod, infos: Mapping[str, ImageInfo]) -> None:
         self._mod = mod
-        self._facts = facts
+        self._infos = infos
         self._missing = Missing(mod)
 
     def texture(self, key: str, source: Source, picks: tuple[Pick, ...]) -> Texture:
         asset = self._mod.game.assets.get(key)
         if source.art:
-            return Texture(key, "replaced" if source.via == "pog" else "stock", source, (), asset)
+            return Texture(key, "stock" if source.layer.owner == "game" else "replaced", source, (), asset)
         problems: list[Diagnostic] = []
-        if source.line and source.place and source.line.value[0] != "%":
-            problems += path_problems(self._mod, source.line, source.place)
+        if source.line and source.typed_folder and source.line.value[0] != "%":
+            problems += path_problems(self._mod, source.line, source.typed_folder)
         status: Status = "replaced"
         rects: tuple[Rect, ...] = ()
         if not picks:
@@ -51,15 +51,15 @@ class Validator:
                 status = "incomplete" if any(problem.severity == "error" for problem in found) else status
                 problems += found
         for pick in picks:
-            header = self._facts[pick.file.path].header
+            header = self._infos[pick.file.path].header
             if not header:
                 status = "broken"
             self._add_file_problems(problems, key, source, pick, header)
         return Texture(key, status, source, picks, asset, rects, tuple(problems))
 
     def _strip(self, source: Source, first: Pick, asset: Asset | None) -> tuple[Rect, ...]:
-        header = self._facts[first.file.path].header
-        if not header or first.number != 0 or 1 in first.shelf.frames[fold(source.stem)]:
+        header = self._infos[first.file.path].header
+        if not header or first.number != 0 or 1 in first.folder.frames[fold(source.stem)]:
             return ()
         side = header.width
         if header.height % side or not 2 <= header.height // side <= MAX_STRIP_FRAMES:
@@ -84,7 +84,7 @@ class Validator:
             )
             hint = f"Supply {stem}#0 to {stem}#{asset.frames - 1}, or one film strip as {stem}#0."
             yield "too-few-frames" if len(numbers) < asset.frames else "extra-frames", message, hint
-        headers = [(pick.file, header) for pick in picks if (header := self._facts[pick.file.path].header)]
+        headers = [(pick.file, header) for pick in picks if (header := self._infos[pick.file.path].header)]
         sizes = {f"{header.width}x{header.height}": file.stem for file, header in reversed(headers)}
         if len(sizes) > 1 and not (asset and asset.kind == "sprites"):  # a sprite's frames differ by nature
             examples = listed(
@@ -111,19 +111,19 @@ class Validator:
             message = f"{os.path.basename(loser.path)} is hidden by {os.path.basename(file.path)} beside it."
             hint = "dds beats png, and png beats tga. Delete the one that is out of date."
             problems.append(diagnose("shadowed-file", loser.shown, message, hint, texture=key))
-        for authored in pick.authored_maps:
-            problems += self._content_problems(key, authored)
+        for its_map in pick.maps:
+            problems += self._content_problems(key, its_map)
 
     def _content_problems(self, key: str, file: ImageFile) -> Iterator[Diagnostic]:
-        facts, name = self._facts[file.path], os.path.basename(file.path)
-        if not facts.header:
+        info, name = self._infos[file.path], os.path.basename(file.path)
+        if not info.header:
             hint = "Save it again from your paint program, as dds, png or tga."
             yield diagnose(
-                "broken-image", file.shown, f"{name} cannot be used: {facts.error}.", hint, texture=key
+                "broken-image", file.shown, f"{name} cannot be used: {info.error}.", hint, texture=key
             )
-        elif facts.header.format != EXTENSIONS[file.rank][1:]:
-            message = f"{name} is really a {facts.header.format} file, which the game may refuse."
-            hint = f"Rename it to {file.stem}.{facts.header.format}."
+        elif info.header.format != EXTENSIONS[file.rank][1:]:
+            message = f"{name} is really a {info.header.format} file, which the game may refuse."
+            hint = f"Rename it to {file.stem}.{info.header.format}."
             yield diagnose("wrong-extension", file.shown, message, hint, texture=key)
         if not file.trusted:
             folder = self._mod.shown(os.path.dirname(os.path.realpath(file.path)))
@@ -136,8 +136,10 @@ class Validator:
     def _at_source(self, key: str, source: Source, rule: str, message: str, hint: str) -> Diagnostic:
         if source.line:
             return diagnose(rule, self._mod.mappings_file, message, hint, source.line.number, key)
-        shelf = next(shelf for shelf in source.shelves if shelf.holds(source.stem))
+        folder = next(folder for folder in source.folders if folder.holds(source.stem))
         stem = (
-            source.stem if source.stem in shelf.images else f"{source.stem}#{min(shelf.frames[source.stem])}"
+            source.stem
+            if source.stem in folder.images
+            else f"{source.stem}#{min(folder.frames[source.stem])}"
         )
-        return diagnose(rule, shelf.images[stem][0].shown, message, hint, texture=key)
+        return diagnose(rule, folder.images[stem][0].shown, message, hint, texture=key)

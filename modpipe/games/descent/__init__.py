@@ -11,7 +11,7 @@ TRAITS = GameTraits(
     title="Descent",
     key_colour=True,
     named_levels=False,
-    own_art_wins=True,
+    winning_level_art="POG",
     pack_target="d2x-xl",
 )
 

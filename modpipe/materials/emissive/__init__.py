@@ -1,1 +1,1 @@
-"""Emissive maps: `methods` says which method applies to some pixels, and `plans` finds a texture's inputs."""
+"""Which pixels glow: `methods` chooses a way to tell, and `masks` and `lights` work on the pixels."""

@@ -1,16 +1,17 @@
 """The methods of making an emissive map, in their order of precedence."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from modpipe.games.protocol import Light
 from modpipe.images import png
+from modpipe.images.channels import Encoding
 from modpipe.images.palette import Palette, parse_entries
 from modpipe.images.picture import Picture, Rect
 from modpipe.materials.emissive import masks
-from modpipe.project.settings import Encoding, GlowRule, Threshold
+from modpipe.project.settings import GlowRule, Threshold
 from modpipe.resolution.manifest import Method
 
 
@@ -26,8 +27,9 @@ class Glow(Struct, frozen=True):
     def pixels(self) -> int:
         return len(self.mask.pixels) - self.mask.pixels.count(0)
 
-    def map(self, picture: Picture, encoding: Encoding) -> Picture:
-        return self.mask if encoding == "mask" else self.colours or masks.lit_colours(picture, self.mask)
+    def map(self, encoding: Encoding, picture: Callable[[], Picture]) -> Picture:
+        """The frame's `picture` is asked for only if its colours are needed."""
+        return self.mask if encoding == "mask" else self.colours or masks.lit_colours(picture(), self.mask)
 
 
 class Authored(Struct, frozen=True):

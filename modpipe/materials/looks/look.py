@@ -11,11 +11,6 @@ from modpipe.problems.errors import ModpipeError
 LookName = Literal["bloom", "shade", "shade-smooth", "cartoon"]
 
 
-def is_sprite(kind: str) -> bool:
-    """Whether images of this kind stand alone, so that a look outlines them and does not wrap around."""
-    return kind in ("sprites", "graphics")
-
-
 class Look(Struct, frozen=True):
     """`strength` and `spread` tune bloom. `light` is a row of the colormap, by default the middle one."""
 

@@ -10,7 +10,7 @@ from itertools import count, filterfalse
 from operator import itemgetter
 
 from modpipe.files.text import fold
-from modpipe.images.names import MAP_SUFFIXES
+from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target
@@ -60,9 +60,9 @@ def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
 
 
 def _is_at_home(layout: Layout, texture: Texture) -> bool:
-    home = layout.resolution.sources.folders.get(MISSION)
+    home = layout.resolution.sources.own.texture_folders.get(MISSION)
     stem = fold(texture.source.stem)
-    return all(pick.shelf is home for pick in texture.picks) and _plain(stem) == stem
+    return all(pick.folder is home for pick in texture.picks) and _plain(stem) == stem
 
 
 def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:

@@ -18,7 +18,7 @@ def lay_out(layout: Layout) -> None:
             message = f"GZDoom will show the replacement of {texture.key} for {listed(others)} too."
             layout.note(texture, message, "A file in hires/ replaces every picture of its name.")
         stem = name.replace("\\", "^")
-        if stem != name and layout.plan(texture, level):
+        if stem != name and layout.material(texture, level).recipe:
             message = f"GZDoom may not find the brightmap of {texture.key}, whose name has a backslash."
             layout.note(texture, message, f"Name brightmaps/auto/{stem} in a GLDEFS file of the mod.")
         layout.place(texture, level, f"hires/{stem}", map_stem=f"brightmaps/auto/{stem}")

@@ -1,15 +1,13 @@
 """The Force Engine's HD replacements: bare RGBA at twice the original's size, with the glow in the alpha."""
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from msgspec import Struct
-
+from modpipe.files.ownership import ARCHIVES
 from modpipe.games.protocol import Asset
-from modpipe.materials.plans import Plan
-from modpipe.packs.conversions import Frames, plan_paths, plan_settings
-from modpipe.packs.exclusions import ARCHIVES
-from modpipe.packs.jobs import Made, Member, Size
+from modpipe.materials.loader import Loader
+from modpipe.materials.steps import Output, Size, ToPictures
+from modpipe.packs.jobs import Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -20,34 +18,27 @@ from modpipe.resolution.texture import Texture
 _GLOWING = 128  # any alpha from 1 to 254 is opaque and fully emissive
 
 
-class ToRaw(Struct, frozen=True):
-    frames: Frames
-    plan: Plan | None
+class ToRaw(ToPictures, frozen=True):
     is_sprite: bool
 
-    def settings(self) -> object:
-        return "raw", self.frames.settings(), self.plan and plan_settings(self.plan), self.is_sprite
-
-    def run(self, files: Mapping[str, bytes]) -> list[Made | None]:
+    def make(self, loader: Loader) -> list[Output | None]:
         from PIL import Image, ImageChops
 
         from modpipe.images.resize import resize
 
-        glows = [glow for _, glow in self.plan.run(files.__getitem__)] if self.plan else []
-        parts = []
-        for number, picture in enumerate(self.frames.pictures(files)):
+        parts, is_sprite = [], self.is_sprite
+        for number in range(self.material.count):
+            glow, picture = self.material.glow(number, loader), self.picture(number, loader)
             image = picture.image("RGBA").copy()
             alpha = image.getchannel("A").point(lambda value: 255 * (value > 127))
-            if glows and (glow := glows[number]):
+            if glow:
                 mask = resize(glow.mask, picture.size).image()
                 alpha = ImageChops.darker(alpha, mask.point(lambda value: _GLOWING if value > 127 else 255))
             image.putalpha(alpha)
-            parts.append(
-                (image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if self.is_sprite else image).tobytes()
-            )
-        if self.is_sprite:
+            parts.append((image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if is_sprite else image).tobytes())
+        if is_sprite:
             parts.insert(0, struct.pack(f"<i{len(parts)}I", len(parts), *(len(part) // 4 for part in parts)))
-        return [Made(b"".join(parts))]
+        return [Output(b"".join(parts))]
 
 
 def lay_out(layout: Layout) -> None:
@@ -83,10 +74,11 @@ def _place(layout: Layout, level: str, texture: Texture, asset: Asset, sizes: li
     if any(ours[0] > theirs[0] or ours[1] > theirs[1] for ours, theirs in zip(given, sizes, strict=True)):
         message = f"{texture.key} is scaled down to {width}x{height}, the only size that the engine takes."
         layout.note(texture, message, "Paint it at that size to decide each pixel yourself.")
-    frames, plan = layout.frames(texture, texture.picks, sizes), layout.plan(texture, level)
     size = None if is_sprite else (width, height * len(sizes))
     member = Member(name, texture.picks[0].file.shown, f"replaces {texture.key}, converted", size=size)
-    layout.add((member,), plan_paths(plan) if plan else frames.paths, ToRaw(frames, plan, is_sprite))
+    layout.add(
+        (member,), ToRaw(layout.material(texture, level), tuple(sizes), layout.options.look, is_sprite)
+    )
     layout.placements[level, texture.key] = [
         Placement(name, (0, row * height, width, height) if size and asset.frames else None)
         for row in range(len(sizes))

@@ -1,0 +1,120 @@
+"""From a material to the bytes of files. A step's fields decide its result, so they are its key."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from modpipe.files.cache import digest
+from modpipe.images.channels import EMISSIVE, Encoding
+from modpipe.images.picture import Format, Picture
+from modpipe.materials.loader import Loader
+from modpipe.materials.looks.look import Look
+from modpipe.materials.material import FileMaterial
+from modpipe.resolution.manifest import Method
+
+Size = tuple[int, int]
+
+
+class Output(Struct, frozen=True, gc=False, array_like=True):
+    """A file's content. An emissive map has, for each frame, its method and how many pixels glow."""
+
+    data: bytes
+    glows: tuple[tuple[Method | None, int], ...] = ()
+
+
+class Step(Struct, frozen=True, tag=True):
+    material: FileMaterial
+
+    def make(self, loader: Loader) -> list[Output | None]:
+        """Each file's content, or None to leave that file out. Raises `BadData`."""
+        raise NotImplementedError
+
+    def run(self, loader: Loader) -> tuple[list[Output | None], bool]:
+        """As `make`, but through the cache. Also says whether the result had to be worked out."""
+        is_new = False
+
+        def make() -> list[Output | None]:
+            nonlocal is_new
+            is_new = True
+            return self.make(loader)
+
+        key = digest(self, lambda material: material.identity(loader))
+        return loader.cache.fetch(key, list[Output | None], make), is_new
+
+
+class ToPictures(Step, frozen=True):
+    """The base of steps that bring each frame to its size and give it a look."""
+
+    sizes: tuple[Size, ...]
+    look: Look | None
+
+    def picture(self, number: int, loader: Loader) -> Picture:
+        from modpipe.images.resize import resize
+
+        material = self.material
+        picture = resize(material.picture(number, loader), self.sizes[number], keyed=material.keyed)
+        return self.look.apply(picture, sprite=material.sprite) if self.look else picture
+
+
+class ToImage(ToPictures, frozen=True):
+    """One image file. Several frames make a film strip."""
+
+    format: Format
+    bc7: bool
+
+    def make(self, loader: Loader) -> list[Output | None]:
+        from modpipe.images.write import encode
+
+        strip = _stacked([self.picture(number, loader) for number in range(len(self.sizes))])
+        return [Output(encode(strip, self.format, keyed=self.material.keyed, bc7=self.bc7))]
+
+
+class MapFile(Struct, frozen=True):
+    """The map for `count` frames from `first`. With `copied`, the painted map is taken as it is."""
+
+    first: int
+    count: int
+    size: Size
+    copied: bool = False
+
+
+class ToEmissiveMaps(Step, frozen=True):
+    """The glow is found in the source's pixels, and then scaled. No map is made where nothing glows."""
+
+    maps: tuple[MapFile, ...]
+    encoding: Encoding
+    format: Format
+
+    def make(self, loader: Loader) -> list[Output | None]:
+        return [self._make(file, loader) for file in self.maps]
+
+    def _make(self, file: MapFile, loader: Loader) -> Output | None:
+        from modpipe.images.resize import resize
+        from modpipe.images.write import encode
+
+        material = self.material
+        glows = {n: material.glow(n, loader) for n in range(file.first, file.first + file.count)}
+        found = tuple((glow.method, glow.pixels) if glow else (None, 0) for glow in glows.values())
+        if file.copied:
+            return Output(loader.data(material.image_of(file.first).maps[EMISSIVE.name]), found)
+        if not any(pixels for _, pixels in found):
+            return None
+        black = Picture("L", *file.size, bytes(file.size[0] * file.size[1]))
+        maps = [
+            resize(glow.map(self.encoding, partial(material.picture, number, loader)), file.size)
+            if glow
+            else black
+            for number, glow in glows.items()
+        ]
+        return Output(encode(_stacked(maps), self.format), found)
+
+
+def _stacked(frames: Sequence[Picture]) -> Picture:
+    if len(frames) == 1:
+        return frames[0]
+    if len({(frame.mode, frame.palette) for frame in frames}) > 1:
+        frames = [frame.rgba() for frame in frames]
+    pixels = b"".join(frame.pixels for frame in frames)
+    return replace(frames[0], height=frames[0].height * len(frames), pixels=pixels)

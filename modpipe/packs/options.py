@@ -1,0 +1,38 @@
+"""What an engine reads, and what the user asked for."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from modpipe.games import GameId
+from modpipe.images.channels import Encoding
+from modpipe.images.picture import Format
+from modpipe.materials.looks.look import Look
+
+TargetName = Literal["d2x-xl", "d2x-xl-1", "tfe", "gzdoom", "quake"]
+TARGET_NAMES: tuple[TargetName, ...] = get_args(TargetName)
+
+
+class Engine(Struct, frozen=True, kw_only=True):
+    name: TargetName
+    game: GameId
+    formats: tuple[Format, ...] = ("png", "tga", "dds")  # with none, the engine also fixes the size
+    default_format: Format | None = None  # None keeps each file's own
+    plain_tga: bool = False  # it reads only some kinds of TGA, so none is copied as it is
+    in_mods_folder: bool = False
+    has_levels: bool = True
+    has_frames: bool = True
+    map_encoding: Encoding | None = None  # set if the engine reads emissive maps, which are then always made
+    maps_apart: bool = False  # they have a folder of their own, and no suffix
+
+
+class PackOptions(Struct, frozen=True):
+    """With a `level`, its textures are packed for the whole game."""
+
+    target: Engine
+    format: Format | None
+    max_size: int | None
+    level: str | None
+    look: Look | None
+    emissive: bool
+    bc7: bool

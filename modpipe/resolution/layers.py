@@ -1,0 +1,88 @@
+"""The layers of precedence. Each offers a source for some textures in one level."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from modpipe.games.protocol import Asset
+from modpipe.project.mappings import Line
+from modpipe.resolution.image_folders import ImageFolder, TypedFolder
+from modpipe.resolution.manifest import Via
+from modpipe.resolution.mod_index import ModIndex
+
+Owner = Literal["mod", "level", "game"]  # whose art it is; a level may bring its own in the game's format
+
+
+class Source(Struct, frozen=True, gc=False):
+    """A line, a same-named file, or the game's own `art`. Files are sought as `stem` in `folders`."""
+
+    layer: "Layer"
+    stem: str = ""
+    folders: tuple[ImageFolder, ...] = ()
+    line: Line | None = None
+    typed_folder: TypedFolder | None = None  # for a value with a path or `%`
+    art: Asset | None = None
+
+
+class Layer(ABC):
+    """`offers` has the key of each texture that it can supply. `title` names it in a sentence."""
+
+    offers: Mapping[str, object]
+
+    def __init__(self, via: Via, title: str, owner: Owner) -> None:
+        self.via = via
+        self.title = title
+        self.owner = owner
+
+    @abstractmethod
+    def source(self, key: str) -> Source: ...
+
+
+class Lines(Layer):
+    """One section of a mapping file. Even the mission's lines look in the folder of `level` first."""
+
+    offers: Mapping[str, Line]
+
+    def __init__(self, via: Via, title: str, owner: Owner, index: ModIndex, section: str, level: str) -> None:
+        super().__init__(via, title, owner)
+        self.offers = index.lines.get(section, {})
+        self._index = index
+        self._level = level
+
+    def source(self, key: str) -> Source:
+        return self.source_of(self.offers[key])
+
+    def source_of(self, line: Line) -> Source:
+        stem, folders, typed_folder = self._index.follow(line, self._level)
+        return Source(self, stem, folders, line, typed_folder)
+
+
+class SameNamed(Layer):
+    """Files that replace a texture through their name alone."""
+
+    offers: Mapping[str, str]
+
+    def __init__(
+        self, via: Via, title: str, owner: Owner, stems: Mapping[str, str], folders: tuple[ImageFolder, ...]
+    ) -> None:
+        super().__init__(via, title, owner)
+        self.offers = stems
+        self._folders = folders
+
+    def source(self, key: str) -> Source:
+        return Source(self, self.offers[key], self._folders)
+
+
+class GameArt(Layer):
+    """Images in the game's own formats."""
+
+    offers: Mapping[str, Asset]
+
+    def __init__(self, via: Via, title: str, owner: Owner, assets: Mapping[str, Asset]) -> None:
+        super().__init__(via, title, owner)
+        self.offers = assets
+
+    def source(self, key: str) -> Source:
+        return Source(self, art=self.offers[key])

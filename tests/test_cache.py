@@ -1,0 +1,47 @@
+"""All commands share one cache."""
+
+import os
+import time
+
+import modpipe
+from tests.support import cache_entries, indexed, make_mod, picture
+
+
+def large_lamp(tmp_path):
+    art = {"lamp.png": indexed([240, 10] * 300 * 150, 300)}
+    return make_mod(tmp_path, "", art, {"modpipe.toml": 'fullbright = "224-255"'})
+
+
+def test_the_glow_that_one_command_found_serves_the_others(tmp_path, monkeypatch):
+    mod = large_lamp(tmp_path)
+    built = modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames[0].emissive
+    monkeypatch.delattr("modpipe.materials.material.find_glows")
+    assert modpipe.pack(mod, tmp_path / "m.zip", emissive=True).written
+    assert modpipe.export(mod, tmp_path / "art").images[0].emissive.pixels == built.pixels == 45_000
+    assert modpipe.save_preview(mod, tmp_path / "site").diagnostics[-1:] == modpipe.check(mod)[-1:]
+    assert modpipe.diff(mod, tmp_path / "m.zip").changes == []
+
+
+def test_a_copy_of_a_mod_converts_nothing_again(tmp_path):
+    packs = [
+        modpipe.pack(make_mod(tmp_path / name, textures=["a.png"]), tmp_path / f"{name}.zip", format="dds")
+        for name in "ab"
+    ]
+    assert [packed.converted for packed in packs] == [1, 0]
+
+
+def test_the_longest_unused_entries_go_when_the_cache_is_full_or_they_are_old(tmp_path, monkeypatch):
+    def pack(shade):
+        mod = make_mod(tmp_path, textures={"a.png": picture((shade,) * 3, (16, 16))})
+        return modpipe.pack(mod, tmp_path / "m.zip", format="tga").converted
+
+    monkeypatch.setattr("modpipe.files.cache._PRUNE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("modpipe.files.cache.MAX_BYTES", 2000)  # room for two
+    for shade in 1, 2, 3:
+        assert pack(shade) == 1
+        for entry in cache_entries():
+            os.utime(entry, (entry.stat().st_mtime - 60,) * 2)
+    assert len(cache_entries()) == 2 and pack(3) == 0
+    for entry in cache_entries():
+        os.utime(entry, (time.time() - 15 * 24 * 3600,) * 2)
+    assert pack(4) == 1 and len(cache_entries()) == 1
