@@ -30,8 +30,15 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
 
 
 @pytest.fixture(autouse=True, scope="session")
-def private_cache(tmp_path_factory):
-    os.environ["MODPIPE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def caches(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("caches")
+    os.environ["MODPIPE_CACHE"] = str(folder / "shared")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(caches, monkeypatch):
+    monkeypatch.setenv("MODPIPE_CACHE", str(caches / os.urandom(4).hex()))
 
 
 def can_make_links():
