@@ -22,7 +22,7 @@ def find_game(disk: Disk, game_folder: str, mod_folder: str, chosen: GameId | No
     """
     names = (chosen,) if chosen else GAME_IDS
     found = [game for name in names if (game := reader(name).find_data(disk, game_folder, mod_folder))]
-    installed = [game for game in found if game.complete]
+    installed = [game for game in found if game.installed]
     if len(installed) > 1:
         first, second = (game.traits for game in installed[:2])
         message = f"Both {first.title} and {second.title} are in the game folder. {first.title} is used."

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -71,6 +72,23 @@ class Animation(Struct, frozen=True):
     frame_seconds: float
 
 
+class Scaling(Struct, frozen=True, gc=False):
+    """How many of a texture's pixels make one unit of the world."""
+
+    x: float = 1.0
+    y: float = 1.0
+    world_panning: bool = False  # whether a level shifts it by units of the world, and not by its pixels
+
+
+class Part(Struct, frozen=True, gc=False):
+    """A picture that is drawn into a texture, at a place counted in pixels from its top left."""
+
+    name: str  # as the game spells it
+    left: int
+    top: int
+    options: tuple[str, ...] = ()  # the words with which the game's own script flips, turns or tints it
+
+
 class Asset(ABC):
     """One of a game's images, or an animation whose frames share a name. Methods may raise `BadData`."""
 
@@ -109,6 +127,13 @@ class Asset(ABC):
         except BadData:
             return None
 
+    def scaling(self) -> Scaling:
+        return Scaling()
+
+    def parts(self) -> Sequence[Part]:
+        """What it is put together from, in drawing order. Nothing if it is one picture."""
+        return ()
+
     def raw(self) -> tuple[str, bytes] | None:
         """The extension and content of the original file, if there is such a thing."""
         return None
@@ -125,12 +150,13 @@ class Game:
     `problems`, and only `mesh` raises for it. `level` is a level's id, or None for the whole mission.
     """
 
+    complete = False  # whether a name that is not among the assets is surely no texture
+
     def __init__(self, traits: GameTraits) -> None:
         self.traits = traits
         self.title = traits.title
         self.assets: dict[str, Asset] = {}
         self.levels: dict[str, Level] = {}  # in playing order
-        self.complete = False  # whether a name that is not among the assets is surely no texture
         self.hires_folder: str | None = None
         self.generation = 0  # which game of a series it is, from 1; 0 if that is unknown
         self.mission_files: Sequence[str] = ()  # paths: a custom mission's list of levels, then its archive
@@ -138,9 +164,14 @@ class Game:
         self._by_name: dict[str, list[Asset]] = {}
 
     @property
+    def installed(self) -> bool:
+        """Whether the game itself was found. It is quicker to tell than `complete`."""
+        return self.complete
+
+    @property
     def knows_all_levels(self) -> bool:
         """A mission file lists all its levels. Where levels have names, a mod's own are only some."""
-        return bool(self.levels) and (self.complete or not self.traits.named_levels)
+        return bool(self.levels) and (self.installed or not self.traits.named_levels)
 
     def add(self, asset: Asset) -> None:
         """The first asset of a name has that name as its key; later ones have `kind/name`."""
@@ -161,6 +192,23 @@ class Game:
             return self._by_name[name]
         kind, _, rest = name.partition("/")
         return [asset for asset in self._by_name.get(rest, ()) if asset.kind == kind]
+
+    def made_with(self, name: str) -> Sequence[Asset]:
+        """The assets that have a part of this folded name."""
+        return self._by_part.get(name, ())
+
+    @cached_property
+    def _by_part(self) -> dict[str, list[Asset]]:
+        assets: dict[str, list[Asset]] = {}
+        for asset in self.assets.values():
+            with suppress(BadData):
+                for name in {fold(part.name) for part in asset.parts()}:
+                    assets.setdefault(name, []).append(asset)
+        return assets
+
+    def data_files(self) -> Sequence[str]:
+        """The paths of loose files in the mod that its levels need, as they are and where they are."""
+        return ()
 
     def level_id(self, name: str) -> str | None:
         """The id for a folded section or folder name, or None if no level could be called that."""

@@ -125,7 +125,9 @@ def test_sample_wads_match_the_expected_values(corpus):
 
 
 @pytest.mark.parametrize("name", IWADS)
-def test_freedoom_matches_the_expected_values(corpus, name):
+def test_freedoom_matches_the_expected_values(corpus, name, monkeypatch):
+    # The expected values have Freedoom 1's BIGDOOR7 as it is stored, without the ports' correction.
+    monkeypatch.setattr("modpipe.games.doom.texturex._corrected", lambda name, height, parts: tuple(parts))
     expected = json.loads((corpus / "doom/expected.json").read_text())["debian_freedoom_0.12.1-2"][name]
     if not (FREEDOOM / name).exists() or digest((FREEDOOM / name).read_bytes(), 64) != expected["sha256"]:
         pytest.skip("Freedoom 0.12.1 is not installed")

@@ -9,6 +9,7 @@ import pytest
 from modpipe.problems.errors import BadData
 from tests.games import doom_files as f
 from tests.games.test_doom_game import ANIMDEFS
+from tests.games.test_doom_ports import SKY_SCRIPTS, TEXTURES
 
 MAX_MEMORY = 200 << 20
 LUMPS = [
@@ -20,6 +21,9 @@ LUMPS = [
     ("ANIMATED", f.animated((1, "PLAIN", "SKY1", 8))),
     ("SWITCHES", f.switches(("PLAIN", "LAMP"))),
     ("ANIMDEFS", ANIMDEFS),
+    ("TEXTURES", TEXTURES),
+    ("ZMAPINFO", SKY_SCRIPTS["ZMAPINFO"]),
+    *f.binary_map("MAP05", ["GONE"], ["F_SKY1"]),
     ("TALL", f.patch([[1, None]] * 300)),
     *f.between("P", [("BULB", f.png("red", offset=(1, 1)))]),
 ]

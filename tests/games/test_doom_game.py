@@ -62,10 +62,6 @@ def test_without_an_iwad_nothing_is_guessed(find):
     assert game.usage("map02") is None
 
 
-def test_names_are_not_all_known_beside_a_textures_lump(find):
-    assert not find({"doom2.wad": f.iwad(), "m/a.wad": f.wad([("TEXTURES", b"texture A, 1, 1 {}")])}).complete
-
-
 @pytest.mark.parametrize(
     ("name", "data"),
     [
@@ -134,7 +130,7 @@ def test_a_pk3_names_lumps_by_their_files(find):
         "sprites/Thumbs.db": b"x",
         "textures/stone/LongerThanEight.png": f.png("blue"),
         "flats/floor.lmp": f.flat(9),
-        "maps/arena.wad": f.wad(f.udmf_map("MAP01", f.textmap(["textures/stone/LongerThanEight.png"]))),
+        "maps/arena.wad": f.wad(f.udmf_map("MAP01", f.textmap(["LONGERTH"]))),
         "more.wad": NEW_MAP,
         "maps/broken.wad": b"PWAD",
     }

@@ -21,11 +21,11 @@ _ARCHIVES = (".wad", ".iwad", ".pk3")
 
 def find_data(disk: Disk, game_folder: str, mod_folder: str) -> Game | None:
     own, iwads = _archives(disk, mod_folder), _iwads(disk, game_folder)
-    if not own and not iwads:
+    if not own and not iwads and not map_files(disk, mod_folder):
         return None
     from modpipe.games.doom.loading import open_mod
 
-    return open_mod(disk, own, iwads)
+    return open_mod(disk, mod_folder, own, iwads)
 
 
 def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
@@ -40,6 +40,12 @@ def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
 
     iwads = (_iwads(disk, game_folder) if game_folder else []) or _iwads(disk, folder)
     return open_archives(disk, own, iwads, named=own == [path])
+
+
+def map_files(disk: Disk, folder: str) -> list[str]:
+    """The WADs in a folder's `maps/`, each of which is one map."""
+    maps = disk.folder(folder, "maps")
+    return [path for path in disk.files(maps, ".wad") if _may_be_doom(disk, path)] if maps else []
 
 
 def _archives(disk: Disk, folder: str) -> list[str]:

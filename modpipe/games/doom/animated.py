@@ -2,14 +2,15 @@
 
 import re
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from modpipe.files.blob import Blob
-from modpipe.games.doom.maps import read_script
+from modpipe.games.doom.art import Art
+from modpipe.games.doom.scripts import Words
 from modpipe.games.doom.wad import lump_name
-from modpipe.games.protocol import Animation, Asset
+from modpipe.games.protocol import Animation, Asset, Kind
 from modpipe.problems.errors import BadData
 
 TICS_A_SECOND = 35
@@ -36,19 +37,21 @@ _BLOCKS = frozenset(
     | {"CAMERATEXTURE", "CANVASTEXTURE", "FIRETEXTURE", "SKYOFFSET"}
 )
 _QUALIFIERS = frozenset({"OPTIONAL", "DOOM", "HERETIC", "HEXEN", "STRIFE", "ANY", "1", "2", "3"})
-_WORD = re.compile(r'//[^\n]*|;[^\n]*|/\*.*?(?:\*/|\Z)|"([^"\n]*)"|((?:[^\s";/]|/(?![/*]))++)', re.DOTALL)
+_KINDS: dict[str, Kind] = {"FLAT": "flats", "TEXTURE": "textures"}
 
 
 class Motion:
     """What plays in turn, and what turns into what. Names that are no asset are passed over."""
 
-    def __init__(self, walls: Mapping[str, Asset], flats: Mapping[str, Asset]) -> None:
-        self.animations: dict[str, Animation] = {}  # by first key: a later definition replaces an earlier
+    def __init__(self, art: Art) -> None:
+        # By the key of the texture that a map names to get it, which need not be one of its frames.
+        self.animations: dict[str, Animation] = {}
         self.switches: list[set[str]] = []
-        self._assets = {"TEXTURE": list(walls.values()), "FLAT": list(flats.values())}
-        self._positions = {
-            "TEXTURE": {name: position for position, name in enumerate(walls)},
-            "FLAT": {name: position for position, name in enumerate(flats)},
+        self.canvases: set[str] = set()  # names of textures that the engine draws, such as a camera's view
+        self._art = art
+        self._orders = {
+            kind: [(names, {name: at for at, name in enumerate(names)}) for names in reversed(orders)]
+            for kind, orders in art.orders.items()
         }
         self._frames = 0
 
@@ -57,13 +60,13 @@ class Motion:
             for kind, ranges in (("FLAT", _FLAT_RANGES), ("TEXTURE", _WALL_RANGES)):
                 for names in ranges.split():
                     first, last = names.split("-")
-                    self._animate(self._range(kind, first, last), _USUAL_TICS)
+                    self._animate(self._range(_KINDS[kind], first, last), _USUAL_TICS)
             return
         for flags, last, first, tics in _records("<B9s9si", lump):
             if flags == 255:
                 break
             kind = "TEXTURE" if flags & 1 else "FLAT"
-            self._animate(self._range(kind, lump_name(first), lump_name(last)), tics)
+            self._animate(self._range(_KINDS[kind], lump_name(first), lump_name(last)), tics)
 
     def read_switches(self, lump: Blob | None) -> None:
         if lump is None:
@@ -79,50 +82,64 @@ class Motion:
             self._switch((lump_name(off), lump_name(on)))
 
     def read_animdefs(self, lump: Blob) -> None:
-        text = read_script(lump, MAX_TABLE).upper()
         blocks: list[list[str]] = []
-        for quoted, word in _WORD.findall(text):
+        for word in Words(lump):
             if word in _BLOCKS and not (blocks and blocks[-1] in (["WARP"], ["WARP2"])):
                 blocks.append([word])
-            elif blocks and (quoted or word):
-                blocks[-1].append(quoted or word)
-        for kind, *words in blocks:
+            elif blocks:
+                blocks[-1].append(word.strip('"'))
+        for keyword, *words in blocks:
             name = next((word for word in words if word not in _QUALIFIERS), "")
             frames = [value for key, value in pairwise(words) if key == "PIC"]
-            if kind in ("SWITCH", "ANIMATEDDOOR"):
+            if keyword in ("SWITCH", "ANIMATEDDOOR"):
                 self._switch((name, *frames))
-            elif kind in ("FLAT", "TEXTURE"):
+            elif keyword in ("CAMERATEXTURE", "CANVASTEXTURE", "FIRETEXTURE"):
+                self.canvases.add(name)
+            elif (kind := _KINDS.get(keyword)) and (base := self._art.surface(kind, name)):
                 settings = dict(reversed(list(pairwise(words))))  # the first of each
                 tics = settings.get("TICS") or settings.get("RAND", "")
-                assets = [asset for frame in frames for asset in self._frame(kind, name, frame)]
-                for last in self._frame(kind, name, settings.get("RANGE", "")):
-                    assets = self._range(kind, name, last.name)
-                self._animate(assets, int(tics) if _is_number(tics) else _USUAL_TICS)
+                assets = [asset for frame in frames for asset in self._frame(kind, base, frame)]
+                for last in self._frame(kind, base, settings.get("RANGE", "")):
+                    assets = self._range(base.kind, name, last.name)
+                self._animate(assets, int(tics) if _is_number(tics) else _USUAL_TICS, base)
 
-    def _range(self, kind: str, first: str, last: str) -> list[Asset]:
-        """Everything between two names, whatever it is called."""
-        positions = self._positions[kind]
-        if first not in positions or last not in positions:
-            return []
-        return self._assets[kind][positions[first] : positions[last] + 1]
+    def _range(self, kind: Kind, first: str, last: str) -> list[Asset]:
+        """Everything between two names, whatever it is called, in the last archive that has both."""
+        for names, positions in self._orders.get(kind, ()):
+            if first in positions and last in positions:
+                start, end = positions[first], positions[last]
+                between = names[start : end + 1] or names[end : start + 1][::-1]
+                return [self._art.named[kind][name] for name in between]
+        return []
 
-    def _frame(self, kind: str, owner: str, frame: str) -> list[Asset]:
+    def _frame(self, kind: Kind, base: Asset, frame: str) -> list[Asset]:
         """A name, or a number that counts from the block's own picture."""
-        if _is_number(frame) and int(frame) and owner in self._positions[kind]:
-            position = self._positions[kind][owner] + int(frame) - 1
-            return self._assets[kind][position : position + 1]
-        return self._range(kind, frame, frame)
+        if not (_is_number(frame) and int(frame)):
+            return [asset] if (asset := self._art.surface(kind, frame)) else []
+        for names, positions in self._orders.get(base.kind, ()):
+            if base.name in positions and (at := positions[base.name] + int(frame) - 1) < len(names):
+                return [self._art.named[base.kind][names[at]]]
+        return []
 
-    def _animate(self, assets: list[Asset], tics: int) -> None:
+    def _animate(self, assets: list[Asset], tics: int, base: Asset | None = None) -> None:
+        """A later definition replaces an earlier one."""
         self._frames += len(assets)
         if self._frames > MAX_FRAMES:
             raise BadData(f"its animations have more than the limit of {MAX_FRAMES:,} frames")
-        keys = tuple(asset.key for asset in assets)
-        if len(set(keys)) > 1:
-            self.animations[keys[0]] = Animation(keys, max(tics, 1) / TICS_A_SECOND)
+        if keys := tuple(asset.key for asset in assets):
+            self.animations[base.key if base else keys[0]] = Animation(keys, max(tics, 1) / TICS_A_SECOND)
 
     def _switch(self, names: Sequence[str]) -> None:
-        self.switches.append({asset.key for name in names for asset in self._range("TEXTURE", name, name)})
+        self.switches.append({asset.key for name in names if (asset := self._art.surface("textures", name))})
+
+    def with_frames(self, keys: set[str]) -> frozenset[str]:
+        """The textures, and every frame of the animations that they start or belong to."""
+        playing = (
+            animation.keys
+            for base, animation in self.animations.items()
+            if base in keys or (base in animation.keys and not keys.isdisjoint(animation.keys))
+        )
+        return frozenset(keys.union(*playing))
 
 
 def _is_number(word: str) -> bool:

@@ -1,18 +1,14 @@
-"""Doom's images: single lumps, and wall textures composed from them."""
+"""Doom's images that are single lumps."""
 
 import os
-from collections.abc import Mapping
 from functools import cached_property
 
 from modpipe.files.blob import Blob, unpack
-from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, looks_like_patch, paint
-from modpipe.games.doom.texturex import Definition, TextureTable
+from modpipe.games.doom.patch import Patch, check_sides, looks_like_patch, paint
 from modpipe.games.protocol import Asset, Kind
 from modpipe.images import png, read
 from modpipe.images.picture import Picture, game_palette
 from modpipe.problems.errors import BadData
-
-MAX_PAINTED = 2 * MAX_AREA  # the pixels of all the patches in one texture
 
 _IMAGE_MAGICS = (png.MAGIC, b"DDS |\0\0\0")
 _IMAGE_ENDINGS = (".png", ".tga", ".dds", ".jpg", ".jpeg")
@@ -97,67 +93,6 @@ class LumpImage(Asset):
 
     def _bare_size(self) -> tuple[int, int] | None:
         """The size of a lump that is nothing but indices. Engines read a flat of any odd length as 64x64."""
-        if self.kind == "flats":
+        if self.kind == "flats" or self.lump.name.lower().startswith("flats/"):
             return _FLAT_SIZES.get(self.lump.size, (64, 64))
         return _SCREEN if _is_screen(self.name, self.lump) else None
-
-
-class Wall(Asset):
-    """A texture from TEXTUREx. `patches` is everything that PNAMES may name."""
-
-    def __init__(
-        self,
-        name: str,
-        origin: str,
-        table: TextureTable,
-        patches: Mapping[str, LumpImage],
-        fullbright: frozenset[int],
-    ) -> None:
-        super().__init__(name, "textures", origin)
-        self._table = table
-        self._patches = patches
-        self._fullbright = fullbright
-
-    @cached_property
-    def definition(self) -> Definition:
-        return self._table.definition(self.name)
-
-    def size(self) -> tuple[int, int]:
-        return self.definition.width, self.definition.height
-
-    def details(self) -> Mapping[str, object]:
-        return {"patches": [{"name": name, "x": x, "y": y} for name, x, y in self.definition.layers]}
-
-    def pictures(self, colours: bytes) -> list[Picture]:
-        loaded: dict[str, Patch | Picture] = {}
-        layers, painted = [], 0
-        for name, left, top in self.definition.layers:
-            if name not in loaded:
-                loaded[name] = self._load(name, colours)
-            layers.append((loaded[name], left, top))
-            painted += loaded[name].width * loaded[name].height
-            if painted > MAX_PAINTED:
-                raise BadData(f"its patches add up to more than the limit of {MAX_PAINTED:,} pixels")
-        posts = [(layer, left, top) for layer, left, top in layers if isinstance(layer, Patch)]
-        if len(posts) == len(layers):
-            return [paint(posts, self.size(), colours, self._fullbright)]
-        return [self._blend(layers, colours)]
-
-    def _load(self, name: str, colours: bytes) -> Patch | Picture:
-        if name not in self._patches:
-            raise BadData(f"its patch {name} is in none of the loaded files (is the IWAD the right one?)")
-        try:
-            return self._patches[name].layer(colours)
-        except BadData as error:
-            raise BadData(f"its patch {name} is damaged: {error}") from None
-
-    def _blend(self, layers: list[tuple[Patch | Picture, int, int]], colours: bytes) -> Picture:
-        """In true colour, as some of the patches bring colours of their own."""
-        from PIL import Image
-
-        canvas = Image.new("RGBA", self.size())
-        for layer, left, top in layers:
-            if isinstance(layer, Patch):
-                layer = paint([(layer, 0, 0)], (layer.width, layer.height), colours, self._fullbright)
-            canvas.alpha_composite(layer.image("RGBA"), (left, top))
-        return Picture.of(canvas)

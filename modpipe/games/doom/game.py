@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold, natural_order
 from modpipe.games.doom import TRAITS
-from modpipe.games.doom.archive import Archive
+from modpipe.games.doom.archive import Archive, stem_of
 from modpipe.games.doom.art import Art
+from modpipe.games.doom.folder import Folder
 from modpipe.games.doom.playpal import read_palette, with_colormap
+from modpipe.games.doom.wad import MAX_MAP_LUMP
 from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -22,8 +25,10 @@ from modpipe.problems.wording import listed
 if TYPE_CHECKING:
     from modpipe.games.doom.animated import Motion
     from modpipe.games.doom.maps import Map
+    from modpipe.games.doom.skies import Sky
 
-_OPEN_SKY = ("F_SKY1", "F_SKY")  # the second is Hexen's
+_BUILT_IN = frozenset({"-NOFLAT-", "COLORMAP", "WATERMAP", "TRANMAP"})  # the ports bring these names
+_QUOTED_PATH = re.compile(rb'"[^"\n;/]*+/')
 
 
 class Doom(Game):
@@ -35,30 +40,56 @@ class Doom(Game):
         for archive in self._stack:
             self.problems += archive.problems
         self._palette = self._read_palette()
-        self._art = Art(self._palette.fullbright if self._palette else frozenset(), self.problems)
+        self._own_maps = {fold(name): archive for archive in own for name in archive.maps}
+        maps = [archive.maps for archive in (own if self._own_maps else self._stack)]
+        self._lumps = {fold(name): lumps for named in maps for name, lumps in named.items()}
+        self._maps: dict[str, Map | None] = {}
+        self.levels = {level: Level(level) for level in sorted(self._lumps, key=natural_order)}
+        self._has_iwad = self._stack[0].is_iwad and "PLAYPAL" in self._stack[0].loose
+        if self._has_iwad:
+            self.title = f"Doom ({self._stack[0].name})"
+
+        self._art = Art(self._stack, self._palette, self.problems)
         beneath: list[Asset] = []
         for archive in self._stack:
             self._art.load(archive)
             if exporting and archive is base:
                 beneath = self._art.assets()
         self._art.mark_inherited(beneath)
+        self._intact = not self.problems
+        for path in self._texture_paths():
+            self._art.add_path(path)
+        self._by_stem: dict[str, list[Asset]] = {}
         for asset in self._art.assets():
             self.add(asset)
+            if "/" in asset.name:
+                for stem in {fold(stem_of(asset.name)), fold(asset.name.rpartition(".")[0])}:
+                    self._by_stem.setdefault(stem, []).append(asset)
 
-        self._own_maps = {fold(name): archive for archive in own for name in archive.maps}
-        maps = [archive.maps for archive in (own if self._own_maps else self._stack)]
-        self._lumps = {fold(name): lumps for named in maps for name, lumps in named.items()}
-        self._maps: dict[str, Map | None] = {}
-        self.levels = {level: Level(level) for level in sorted(self._lumps, key=natural_order)}
-        if self._stack[0].is_iwad and "PLAYPAL" in self._stack[0].loose:
-            self.title = f"Doom ({self._stack[0].name})"
-            # ZDoom's TEXTURES lump defines further names, and is not read.
-            self.complete = not self.problems and self._last("TEXTURES")[1] is None
+    @property
+    def installed(self) -> bool:
+        return self._has_iwad and self._intact
+
+    @cached_property
+    def complete(self) -> bool:  # type: ignore[override]
+        """A map that names what no file has may rely on a WAD of textures that is not here."""
+        return self._read_all_art and not any(map(self._unknown_names, self._own_maps))
 
     def find(self, name: str) -> Sequence[Asset]:
-        """Many walls share a name with their patch, so a bare name means a patch only as a last resort."""
-        found = super().find(name)
+        """Many walls share a name with their patch, so a bare name means a patch only as a last resort.
+
+        A texture that goes by its path also answers to its file's name.
+        """
+        found = [*super().find(name), *self._by_stem.get(name, ())]
         return [asset for asset in found if asset.kind != "patches"] or found
+
+    def data_files(self) -> Sequence[str]:
+        for asset in self.assets.values():
+            with suppress(BadData):
+                for part in asset.parts():
+                    self._art.patch(part.name)  # looking for a file is what marks it as used
+        _ = self._skies  # they may include further files
+        return sorted(path for one in self._stack if isinstance(one, Folder) for path in one.used)
 
     def numbered_level(self, number: int) -> str | None:
         """MAP07 is level 7 even in a PWAD that starts there. Maps with other names are counted."""
@@ -71,19 +102,23 @@ class Doom(Game):
         return (self._palette,) if self._palette else ()
 
     def animations(self) -> Sequence[Animation]:
-        return list(self._motion.animations.values())
+        return [one for one in dict.fromkeys(self._motion.animations.values()) if len(set(one.keys)) > 1]
 
     def usage(self, level: str) -> Usage | None:
-        from modpipe.games.doom.maps import sky_of
+        from modpipe.games.doom.skies import OPEN_SKY
 
         if (found := self._map(level)) is None:
             return None
         named = {asset.key for _, asset in self._surfaces(found) if asset}
-        if not found.flats.isdisjoint(_OPEN_SKY) and (sky := self._art.walls.get(sky_of(level.upper()))):
-            named.add(sky.key)
-        faces = {key for switch in self._motion.switches if not named.isdisjoint(switch) for key in switch}
-        shown = self._with_frames(named)
-        return Usage(shown, self._with_frames(faces) - shown)
+        extras = {key for switch in self._motion.switches if not named.isdisjoint(switch) for key in switch}
+        if not found.flats.isdisjoint(OPEN_SKY):
+            sky = self._sky(level)
+            for name, keys in ((sky.first, named), (sky.second, named if sky.double else extras)):
+                if asset := self._art.surface("textures", name):
+                    keys.add(asset.key)
+        shown = self._motion.with_frames(named)
+        unknown = frozenset(map(fold, self._unknown_names(level)))
+        return Usage(shown, self._motion.with_frames(extras) - shown, unknown)
 
     def findings(self) -> Sequence[Diagnostic]:
         from modpipe.games.doom.node_check import check_nodes
@@ -94,12 +129,38 @@ class Doom(Game):
                 continue
             lumps = self._lumps[level]
             findings += check_nodes(lumps, self._own_maps[level].gl_nodes.get(lumps.name, {}), found)
-            unknown = sorted({name for name, asset in self._surfaces(found) if not asset})
-            if unknown and self.complete:
+            if self._read_all_art and (unknown := self._unknown_names(level)):
                 message = f"{lumps.name} names textures that no loaded file has: {listed(unknown)}."
                 hint = "Add the WAD that holds them to the mod, or check that the IWAD is the right one."
                 findings.append(diagnose("odd-data", lumps.path, message, hint))
         return findings
+
+    @property
+    def _read_all_art(self) -> bool:
+        return self.installed and not any(archive.has_unread_art for archive in self._stack)
+
+    def _texture_paths(self) -> Iterator[str]:
+        """The files that are textures under their whole path, as a short name would not tell them apart."""
+        for archive in self._stack:
+            yield from archive.namesakes
+        for level in self._own_maps if any(archive.find_file for archive in self._stack) else ():
+            text = self._lumps[level].lumps.get("TEXTMAP")
+            if text and _QUOTED_PATH.search(text.peek(MAX_MAP_LUMP)) and (found := self._map(level)):
+                yield from sorted(name for name in found.walls | found.flats if "/" in name)
+
+    def _unknown_names(self, level: str) -> list[str]:
+        """The names in a map that are meant for textures, and that no file has."""
+        from modpipe.games.doom.maps import special_names
+        from modpipe.games.doom.records import read_records
+
+        found = self._map(level)
+        unknown = {name for name, asset in self._surfaces(found) if not asset} if found else set()
+        if unknown:
+            unknown -= _BUILT_IN.union(self._motion.canvases, *(one.colormaps for one in self._stack))
+        if unknown and self.installed:  # without the game, all names are unknown, and this would be slow
+            with suppress(BadData):
+                unknown -= special_names(read_records(self._lumps[level].lumps))
+        return sorted(unknown)
 
     def _map(self, level: str) -> Map | None:
         from modpipe.games.doom.maps import read_map
@@ -111,28 +172,40 @@ class Doom(Game):
         return self._maps.get(level)
 
     def _surfaces(self, found: Map) -> Iterator[tuple[str, Asset | None]]:
-        """Each name in a map and what it means. Ports allow flats on walls and the reverse."""
-        walls, flats = self._art.walls, self._art.images["flats"]
-        for name in found.walls:
-            yield name, walls.get(name) or flats.get(name)
-        for name in found.flats:
-            yield name, flats.get(name) or walls.get(name)
+        """Each name in a map and what it means."""
+        yield from ((name, self._art.surface("textures", name)) for name in found.walls)
+        yield from ((name, self._art.surface("flats", name)) for name in found.flats)
 
-    def _with_frames(self, keys: set[str]) -> frozenset[str]:
-        playing = (animation.keys for animation in self.animations() if not keys.isdisjoint(animation.keys))
-        return frozenset(keys.union(*playing))
+    def _sky(self, level: str) -> Sky:
+        from modpipe.games.doom.skies import Sky, usual_sky
+
+        # Of the games with a fourth episode, only Heretic has no sky for it.
+        heretic = self._art.is_heretic or "SKY4" not in self._art.named["textures"]
+        return self._skies.get(level.upper()) or Sky(usual_sky(level.upper(), heretic))
+
+    @cached_property
+    def _skies(self) -> dict[str, Sky]:
+        from modpipe.games.doom.scripts import Includes
+        from modpipe.games.doom.skies import map_infos, read_skies
+
+        skies: dict[str, Sky] = {}
+        for archive in self._stack:
+            for kind, script in map_infos(archive):
+                with self._reporting(archive.path, script.name):
+                    skies |= read_skies(kind, script, Includes(self._stack))
+        return skies
 
     @cached_property
     def _motion(self) -> Motion:
         from modpipe.games.doom.animated import Motion
 
-        motion = Motion(self._art.walls, self._art.images["flats"])
+        motion = Motion(self._art)
         for name, read in (("ANIMATED", motion.read_animated), ("SWITCHES", motion.read_switches)):
             path, lump = self._last(name)
             with self._reporting(path, name):
                 read(lump)
         for archive in self._stack:
-            for script in archive.scripts:
+            for script in archive.scripts["ANIMDEFS"]:
                 with self._reporting(archive.path, script.name):
                     motion.read_animdefs(script)
         return motion

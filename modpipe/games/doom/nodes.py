@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from modpipe.files.blob import unpack
 from modpipe.games.doom.archive import Lumps
-from modpipe.games.doom.maps import MAX_MAP_LUMP, Map, read_lump
+from modpipe.games.doom.maps import Map
+from modpipe.games.doom.wad import MAX_MAP_LUMP, read_lump
 from modpipe.problems.errors import BadData
 
 _SHORT_NODE, _LONG_NODE = "<24xHH", "<24xII"

@@ -6,17 +6,22 @@ from itertools import pairwise
 from msgspec import Struct
 
 from modpipe.files.blob import Blob, unpack
-from modpipe.games.doom.patch import check_sides
 from modpipe.games.doom.wad import MAX_LUMPS, lump_name
+from modpipe.games.protocol import Part, Scaling
 from modpipe.problems.errors import BadData
 
 MAX_LAYERS = 4096
+
+_WORLD_PANNING = 0x8000
 
 
 class Definition(Struct, frozen=True):
     width: int
     height: int
-    layers: tuple[tuple[str, int, int], ...]  # patch, left, top
+    parts: tuple[Part, ...]
+    scaling: Scaling = Scaling()
+    offset: tuple[int, int] | None = None
+    invisible: bool = False  # on a wall it means "no texture"
 
 
 def read_pnames(lump: Blob) -> list[str]:
@@ -27,7 +32,7 @@ def read_pnames(lump: Blob) -> list[str]:
 class TextureTable:
     """A TEXTUREx lump. Only the names are read at once."""
 
-    def __init__(self, lump: Blob, pnames: list[str]) -> None:
+    def __init__(self, lump: Blob, pnames: list[str], first_is_blank: bool) -> None:
         self._data = data = lump.read()
         self._pnames = pnames
         offsets = unpack(f"<{_count(lump)}I", data, 4)
@@ -36,6 +41,7 @@ class TextureTable:
         for offset in offsets:
             if offset + 18 <= len(data) and (name := lump_name(data[offset : offset + 8])):
                 self.offsets.setdefault(name, offset)
+        self._blank = offsets[0] if offsets and first_is_blank else None
         # Strife leaves out the unused fields. Its records show by lying closer together than Doom's could.
         ends = [*sorted(self.offsets.values()), len(data)]
         self._short = len(ends) > 1 and all(
@@ -44,19 +50,27 @@ class TextureTable:
         )
 
     def definition(self, name: str) -> Definition:
-        header, layer = ("<12xhhh", "<hhH") if self._short else ("<12xhh4xh", "<hhH4x")
-        width, height, count = unpack(header, self._data, self.offsets[name])
-        check_sides(width, height)
+        header, layer = ("<8xHBBhhh", "<hhH") if self._short else ("<8xHBBhh4xh", "<hhH4x")
+        flags, x_eighths, y_eighths, width, height, count = unpack(header, self._data, self.offsets[name])
         if not 0 <= count <= MAX_LAYERS:
             raise BadData(f"it claims {count:,} patches, but the limit is {MAX_LAYERS:,}")
         start = self.offsets[name] + struct.calcsize(header)
         (records,) = unpack(f"{count * struct.calcsize(layer)}s", self._data, start)
-        layers = []
+        parts = []
         for left, top, number in struct.iter_unpack(layer, records):
             if number >= len(self._pnames):
                 raise BadData(f"it uses patch number {number}, but PNAMES lists {len(self._pnames)}")
-            layers.append((self._pnames[number], left, top))
-        return Definition(width, height, tuple(layers))
+            parts.append(Part(self._pnames[number], left, top))
+        scaling = Scaling(x_eighths / 8 or 1.0, y_eighths / 8 or 1.0, bool(flags & _WORLD_PANNING))
+        invisible = self.offsets[name] == self._blank
+        return Definition(width, height, _corrected(name, height, parts), scaling, invisible=invisible)
+
+
+def _corrected(name: str, height: int, parts: list[Part]) -> tuple[Part, ...]:
+    """Two walls of the retail Doom have offsets that its renderer ignores, so the ports drop them."""
+    if height == 128 and (name, *(part.top for part in parts)) in (("SKY1", -8), ("BIGDOOR7", -4, -4)):
+        return tuple(Part(part.name, part.left, 0) for part in parts)
+    return tuple(parts)
 
 
 def _count(lump: Blob) -> int:

@@ -5,11 +5,12 @@ import struct
 
 from modpipe.files.blob import Blob, c_string
 from modpipe.games.doom import WAD_MAGICS
-from modpipe.games.doom.archive import Archive, Lumps, MapLumps
+from modpipe.games.doom.archive import SCRIPTS, Archive, Lumps, MapLumps
 from modpipe.games.protocol import Kind
 from modpipe.problems.errors import BadData
 
 MAX_LUMPS = 1 << 18
+MAX_MAP_LUMP = 64 << 20
 
 _NAMESPACES: dict[str, Kind | None] = {
     **dict.fromkeys(("S", "SS"), "sprites"),
@@ -32,6 +33,12 @@ def lump_name(field: bytes) -> str:
     return c_string(field.upper())
 
 
+def read_lump(lump: Blob, limit: int = MAX_MAP_LUMP) -> bytes:
+    if lump.size > limit:
+        raise BadData(f"{lump.name} is larger than the limit of {limit >> 20} MB")
+    return lump.read()
+
+
 def read_directory(wad: Blob) -> list[Blob]:
     if wad[:4] not in WAD_MAGICS:
         raise BadData("it does not start with IWAD or PWAD" if wad.size else "it is empty")
@@ -43,7 +50,7 @@ def read_directory(wad: Blob) -> list[Blob]:
 
 
 def read_wad(wad: Blob, archive: Archive, map_name: str = "") -> None:
-    """Adds the lumps to `archive`. A WAD in a PK3's `maps/` gives only its first map, called `map_name`."""
+    """Adds the lumps to `archive`. A WAD in `maps/` gives only its first map, called `map_name`."""
     lumps = read_directory(wad)
     archive.is_doom = True
     inside = Archive(archive.name, archive.path) if map_name else archive
@@ -74,9 +81,10 @@ def _sort(lumps: list[Blob], archive: Archive) -> None:
             prefix, _, edge = name.rpartition("_")
             if prefix in _NAMESPACES:  # not an inner marker, such as F1_START
                 kind = _NAMESPACES[prefix]
-                namespace = archive.loose if edge == "END" else archive.art[kind] if kind else {}
-        elif name == "ANIMDEFS":
-            archive.scripts.append(lump)
+                inside = archive.art[kind] if kind else archive.colormaps if prefix == "C" else {}
+                namespace = archive.loose if edge == "END" else inside
+        elif name in SCRIPTS and namespace is archive.loose:
+            archive.scripts[name].append(lump)
         elif lump.size and name:
             namespace[name] = lump
 
