@@ -1,7 +1,7 @@
 """Writers of small Dark Forces files. An image is a list of rows of palette indices, top first."""
 
 import struct
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 
 ROWS = [bytes([0, 1, 40]), bytes([0, 31, 32])]
 
@@ -113,7 +113,34 @@ def level_list(*stems):
     return "\r\n".join([*lines, "", "// Comments, at the end", "\x1a"]).encode()
 
 
-def lev(palette, *textures):
+def wall(mid="0 0 0", top="0 0 0", bot="0 0 0", sign="-1 0 0", adjoin=(-1, -1), flags=0, light=0):
+    """A texture is its number and its two offsets."""
+    textures = f"MID: {mid} 0 TOP: {top} 0 BOT: {bot} 0 SIGN: {sign}"
+    return f"{textures} ADJOIN: {adjoin[0]} MIRROR: {adjoin[1]} WALK: -1 FLAGS: {flags} 0 0 LIGHT: {light}"
+
+
+def room(
+    south=0, floor=0, ceiling=16, north_wall=None, south_wall=None, flags=0, light=31, flat="0 0 0", name=""
+):
+    """A sector of 16 by 16 from x = 0. Heights grow upwards. Its walls are north, east, south and west."""
+    lines = ["SECTOR 0", f" NAME {name}", f" AMBIENT {light}", f" FLOOR TEXTURE {flat} 2"]
+    lines += [
+        f" FLOOR ALTITUDE {-floor:.2f}",
+        f" CEILING TEXTURE {flat} 2",
+        f" CEILING ALTITUDE {-ceiling:.2f}",
+    ]
+    lines += [" SECOND ALTITUDE 0.00", f" FLAGS {flags} 0 0", " LAYER 0", " VERTICES 4"]
+    lines += [f"  X: {x} Z: {south + z} # a corner" for x, z in ((0, 16), (16, 16), (16, 0), (0, 0))]
+    walls = enumerate([north_wall or wall(), wall(), south_wall or wall(), wall()])
+    return [*lines, " WALLS 4", *(f"  WALL LEFT: {n} RIGHT: {(n + 1) % 4} {rest}" for n, rest in walls)]
+
+
+def elevator(name, kind, *lines):
+    lines = [f"item: sector name: {name}", " seq", f" class: elevator {kind}", *lines, " seqend"]
+    return "\r\n".join(["INF 1.0", "/* class: elevator door", "*/", "items 1", *lines, ""]).encode()
+
+
+def lev(palette, *textures, rooms=()):
     lines = [
         "LEV 2.1",
         "LEVELNAME OTHER",
@@ -122,7 +149,7 @@ def lev(palette, *textures):
         f"TEXTURES {len(textures)}",
     ]
     lines += [f" TEXTURE: {name}\t# {number}" for number, name in enumerate(textures)]
-    return "\r\n".join([*lines, "NUMSECTORS 0", ""]).encode()
+    return "\r\n".join([*lines, f"NUMSECTORS {len(rooms)}", *chain(*rooms), ""]).encode()
 
 
 def model(*textures):
@@ -133,7 +160,9 @@ def model(*textures):
 
 def objects(*files):
     lines = [f"{ {'WAX': 'SPR', 'FME': 'FME', '3DO': 'POD'}[name[-3:]] }: {name}" for name in files]
-    return "\r\n".join(["O 1.1", "LEVELNAME OTHER", *lines, "OBJECTS 0", ""]).encode()
+    lines += ["OBJECTS 2", "CLASS: SAFE DATA: 0 X: 1 Y: 1 Z: 1 PCH: 0 YAW: 0 ROL: 0 DIFF: 1", "/* # 1 */"]
+    lines += ["CLASS: SPIRIT DATA: 0 X: 3 Y: -2 Z: 4 PCH: 0 YAW: 90 ROL: 0 DIFF: 1", " SEQ", " LOGIC: PLAYER"]
+    return "\r\n".join(["O 1.1", "LEVELNAME OTHER", *lines, " SEQEND", ""]).encode()
 
 
 def write_game(folder):

@@ -40,6 +40,8 @@ def use_everything(game):
         usage = game.usage(level)
         assert usage is None or usage.shown | usage.extras <= game.assets.keys()
         assert game.own_art(level).keys() <= game.assets.keys()
+        with contextlib.suppress(BadData):
+            game.mesh(level)
     assert all(len(palette.colours) == 768 for palette in game.palettes())
     assert all(key in game.assets for animation in game.animations() for key in animation.keys)
     for asset in game.assets.values():

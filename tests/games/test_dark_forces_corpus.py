@@ -11,6 +11,7 @@ from modpipe.files.disk import Disk
 from modpipe.files.zips import zip_members
 from modpipe.games import dark_forces
 from modpipe.games.dark_forces.gob import gob_entries
+from tests.games.sight import faces_the_player
 
 
 @pytest.fixture(scope="module")
@@ -102,3 +103,10 @@ def test_archives(mods, corpus):
         assert [member.name for member in members] == expected["zip_members"]
         gobs = [member for member in members if member.name.lower().endswith(".gob")]
         assert {gob.name: {"entries": len(list(gob_entries(gob)))} for gob in gobs} == expected["archives"]
+
+
+def test_the_player_starts_inside_each_level(mods):
+    for game, _ in mods.values():
+        for level in game.levels:
+            mesh = game.mesh(level)
+            assert faces_the_player(mesh) and mesh.areas().keys() <= game.usage(level).used

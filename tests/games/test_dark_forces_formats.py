@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from modpipe.files.disk import Disk
 from modpipe.games import dark_forces
 from modpipe.games.dark_forces.bm import Bm
-from modpipe.games.dark_forces.levels import Lev, read_lev, read_level_list
+from modpipe.games.dark_forces.lev import Lev, read_lev
+from modpipe.games.dark_forces.level_list import read_level_list
 from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.mounts import File
 from modpipe.games.protocol import Level
@@ -124,9 +125,14 @@ def test_a_comment_may_be_in_a_dos_code_page():
     assert read_lev(blob_of("x", data)) == Lev("A.PAL", [])
 
 
+ROOMS = [
+    make.room(north_wall=make.wall(adjoin=(1, 2), sign="0 1 -1", flags=1), flags=1),
+    make.room(16, 2, 12, south_wall=make.wall(adjoin=(0, 0)), flags=9, name="lift"),
+]
 MOD = {
     "JEDI.LVL": make.level_list("ONE"),
-    "ONE.LEV": make.lev("ONE.PAL", "A.BM"),
+    "ONE.LEV": make.lev("ONE.PAL", "A.BM", rooms=ROOMS),
+    "ONE.INF": make.elevator("lift", "move_floor", "stop: @4 hold", "slave: lift", "start: 0"),
     "ONE.O": make.objects("B.FME", "M.3DO"),
     "M.3DO": make.model("A.BM"),
     "ONE.PAL": make.pal(),

@@ -48,6 +48,11 @@ class Bm(Art):
     def frame_seconds(self) -> float:  # type: ignore[override]
         return 1 / self._layout.rate if self.frames and self._layout.rate else Art.frame_seconds
 
+    @property
+    def is_switch(self) -> bool:
+        """Whether its frames change only when the player presses it."""
+        return bool(self.frames) and not self._layout.rate
+
     def size(self) -> tuple[int, int]:
         return self._layout.frames[0].size
 

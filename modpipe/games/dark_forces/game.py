@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold
 from modpipe.games.dark_forces import TRAITS
 from modpipe.games.dark_forces.bm import Bm
-from modpipe.games.dark_forces.levels import (
-    Lev,
-    is_level_name,
-    read_lev,
-    read_level_list,
-    read_model_textures,
-    read_object_files,
-)
+from modpipe.games.dark_forces.lev import Lev, read_lev, read_sectors
+from modpipe.games.dark_forces.level_list import is_level_name, read_level_list
+from modpipe.games.dark_forces.objects import read_model_textures, read_object_files, read_start
 from modpipe.games.dark_forces.palettes import read_cmp, read_pal
 from modpipe.games.dark_forces.sprites import Fme, Wax
 from modpipe.games.mounts import File, Mounts
 from modpipe.games.protocol import Asset, Game, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
+
+if TYPE_CHECKING:
+    from modpipe.games.mesh import Mesh
 
 _LOADING_SCREEN = "wait"  # the one image with a palette of its own
 _NO_TEXTURE = "<notexture>"
@@ -62,6 +62,20 @@ class DarkForces(Game):
 
     def usage(self, level: str) -> Usage | None:
         return self._usage(level)
+
+    def mesh(self, level: str) -> "Mesh":
+        from modpipe.games.dark_forces.elevators import move_to_start, read_elevators
+        from modpipe.games.dark_forces.geometry import level_mesh, texture_of
+
+        if level not in self.levels:
+            return super().mesh(level)
+        if not (file := self.files.get(f"{level}.lev")):
+            raise BadData(f"{level.upper()}.LEV is neither in the mod nor in the game folder")
+        lev, sectors = read_lev(file.open()), read_sectors(file.open())
+        move_to_start(sectors, self.files.read(f"{level}.inf", read_elevators) or ())
+        keys = enumerate(map(self._texture, lev.textures))
+        textures = {number: texture_of(key, self.assets.get(key)) for number, key in keys if key}
+        return level_mesh(sectors, textures, self.files.read(f"{level}.o", read_start), lev.parallax)
 
     def palettes(self) -> Sequence[Palette]:
         found = [palette for palette in map(self._level_palette, self.levels) if palette]

@@ -12,7 +12,7 @@ from modpipe.problems.diagnostics import diagnose
 from modpipe.problems.wording import listed
 
 # These files say how images look and where they are used.
-_CONTEXT = (".lvl", ".lev", ".o", ".3do", ".pal", ".cmp")
+_CONTEXT = (".lvl", ".lev", ".o", ".inf", ".3do", ".pal", ".cmp")
 _NEEDED_GOBS = {"dark.gob", "textures.gob", "sprites.gob"}
 _NOT_MODS = (*STOCK_GOBS, "enhanced.gob")
 _FOLDERS_AROUND = 3  # a source's own, and two above it for GAME/Mods/NAME
