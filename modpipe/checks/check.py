@@ -20,6 +20,7 @@ _CHECKS = (
     files.unused_files,
     names.unknown_textures,
     names.unknown_levels,
+    names.for_other_maps,
     names.unused_lines,
     names.also_same_named,
     names.partial_animations,

@@ -13,7 +13,8 @@ from modpipe.resolution.resolution import Resolution, is_surface
 
 def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
     mod, game = resolution.mod, resolution.mod.game
-    unknown = [line for line in mod.mappings.lines if not game.find(line.name)] if game.complete else []
+    lines = mod.mappings.lines if game.complete else []
+    unknown = [line for line in lines if not game.find(line.name) and not game.spellings(line.name)]
     for number, line in enumerate(unknown):
         meant = closest(line.name, game.assets.keys()) if number < MAX_SUGGESTIONS else None
         hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
@@ -22,17 +23,35 @@ def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
 
 
 def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
-    mod, levels = resolution.mod, resolution.mod.game.levels
+    mod, levels, is_open = resolution.mod, resolution.mod.game.levels, resolution.mod.game.traits.open_names
     hint = f"The levels are {listed(levels, 12)}."
     for level in resolution.levels if mod.game.knows_all_levels else ():
         if level not in levels:
             message = f"The mission has no {level}, so nothing that is meant for it shows."
+            if is_open:
+                message = f"There is no map {level} here, so its textures show only for players who have one."
             if line := mod.mappings.headings.get(level):
                 yield diagnose("unknown-level", mod.mappings_file, message, hint, line)
             folder = resolution.sources.own.texture_folders.get(level)
             if folder and not resolution.sources.own.is_named_by_path(folder):
                 advice = f"A folder in textures is a level's: rename it, or move its files up. {hint}"
-                yield diagnose("unknown-level", folder.shown, message, advice)
+                yield diagnose(
+                    "for-other-maps" if is_open else "unknown-level", folder.shown, message, advice
+                )
+
+
+def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
+    """Files that are named like no known texture, in a game where some other map may have that name."""
+    game = resolution.mod.game
+    for level, scope in resolution.scopes.items() if game.complete and game.traits.open_names else ():
+        files = [t for t in scope.values() if not (t.source.line or t.asset or game.spellings(t.key))]
+        if files and (level == MISSION or level in game.levels):
+            meant = closest(files[0].key, game.assets.keys())
+            message = (
+                f"No map here has {listed([t.key for t in files])}, but the images are kept for other maps."
+            )
+            hint = f"Did you mean {meant}?" if meant else "If a name is a typo, rename the file."
+            yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, hint)
 
 
 def unused_lines(resolution: Resolution) -> Iterator[Diagnostic]:

@@ -49,11 +49,20 @@ def _print(resolved: Resolved) -> None:
     print_diagnostics(resolved.diagnostics)
     if resolved.not_shown:
         say(f"Replaced, but not shown in this level: {listed(resolved.not_shown, 12)}")
+    if area := resolved.area:
+        if shares := [f"{key} {_percent(share)}" for key, share in area.still_stock.items()]:
+            say(f"Still stock, the largest first: {listed(shares, 12)}")
+        say(f"By area, {_percent(area.replaced)} of the level is replaced.")
     if coverage := resolved.coverage:
         say(f"{resolved.level}: {coverage.replaced} of {coverage.used} replaced", bold=True)
     else:
         replaced = sum(entry.status == "replaced" for entry in entries.values())
         say(f"{resolved.level}: {count(replaced, 'texture')} replaced", bold=True)
+
+
+def _percent(share: float) -> str:
+    """Only nothing is 0%, and only everything is 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _row(key: str, entry: Entry, overrides: list[str]) -> tuple[str, ...]:

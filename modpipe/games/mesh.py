@@ -71,9 +71,9 @@ class Mesh(Struct, frozen=True, kw_only=True):
     still: frozenset[str] = frozenset()  # textures that rest on their first frame, as a closed door does
 
     def areas(self) -> dict[str, float]:
-        """Each texture's area in square metres. An overlay counts as well as what is under it."""
+        """Each texture's area in square metres. Overlays count too, but skies do not."""
         areas: dict[str, float] = {}
-        for surface in self.surfaces:
+        for surface in (one for one in self.surfaces if one.finish != "sky"):
             area = float(_triangle_areas(surface.positions).sum()) / self.units_per_metre**2
             for texture in filter(None, (surface.texture, surface.overlay)):
                 areas[texture] = areas.get(texture, 0.0) + area

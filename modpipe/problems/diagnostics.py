@@ -43,6 +43,7 @@ RULES: dict[str, Severity] = {
     "no-palette": "error",
     "unknown-texture": "warning",
     "unknown-level": "warning",
+    "for-other-maps": "info",
     "not-in-level": "warning",
     "too-few-frames": "error",
     "extra-frames": "warning",

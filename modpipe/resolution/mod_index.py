@@ -123,6 +123,8 @@ class ModIndex:
 
     def _same_named(self, folder: ImageFolder) -> dict[str, str]:
         def could_be_texture(name: str, stem: str) -> bool:
+            if self._game.spellings(name):
+                return True
             spellings = [stem, *(f"{stem}#{number}" for number in folder.frames.get(stem, ()))]
             return (
                 0 < len(name) <= self._game.traits.name_length
@@ -132,7 +134,8 @@ class ModIndex:
                 and not any(one in self._named or (folder, one) in self._named for one in spellings)
             )
 
-        guessing = not self._game.complete and self.mod.mappings_readable
+        any_name = self._game.traits.open_names or not self._game.complete
+        guessing = any_name and self.mod.mappings_readable
         return same_named(self._game, folder, could_be_texture if guessing else None)
 
 

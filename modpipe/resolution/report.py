@@ -7,6 +7,7 @@ from msgspec import Struct
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.areas import AreaCoverage, area_coverage, cached_areas
 from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Entry
 from modpipe.resolution.resolution import Resolution
@@ -29,6 +30,7 @@ class Resolved(Struct, frozen=True, omit_defaults=True):
     diagnostics: list[Diagnostic]
     coverage: Coverage | None = None
     not_shown: list[str] = []  # replaced, but not on any of the level's surfaces
+    area: AreaCoverage | None = None
 
 
 def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Resolved:
@@ -46,15 +48,15 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
     not_shown = [key for key, texture in replaced.items() if key not in textures and not texture.is_games]
     diagnostics = sources.mod.report(resolution.problems(replaced.values()))
     entries = {key: texture.entry() for key, texture in textures.items()}
-    return Resolved(level, entries, overrides, diagnostics, coverage(resolution, level), not_shown)
+    counted = coverage(resolution, level)
+    area = area_coverage(resolution, level, cached_areas(sources.mod, level)) if counted else None
+    return Resolved(level, entries, overrides, diagnostics, counted, not_shown, area)
 
 
 def coverage(resolution: Resolution, level: str) -> Coverage | None:
     if (usage := resolution.usage(level)) is None:
         return None
-    shown = [texture for key in usage.shown if (texture := resolution.texture(key, level))]
-    replaced = sum(texture.is_replaced for texture in shown)
-    return Coverage(replaced, len(shown))
+    return Coverage(sum(resolution.is_replaced(key, level) for key in usage.used), len(usage.used))
 
 
 def _label(source: Source) -> str:

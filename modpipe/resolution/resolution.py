@@ -51,6 +51,10 @@ class Resolution:
         stock = next(self.sources.ranked(key, level), None)
         return Texture(key, "stock", stock, (), self.mod.game.assets.get(key)) if stock else None
 
+    def is_replaced(self, key: str, level: str) -> bool:
+        texture = self.texture(key, level)
+        return bool(texture and texture.is_replaced)
+
     def replacements(self, level: str) -> dict[str, Texture]:
         """All that the mod changes in a level, whether or not the level shows it."""
         return dict(sorted((self.scopes[MISSION] | self.scopes[level]).items()))
@@ -63,10 +67,11 @@ class Resolution:
         usage = self.usage(level)
         if usage is None:
             return self.replacements(level)
-        keys = usage.shown.union(
+        lists_all = self.mod.game.traits.open_names  # then a name that a level lacks is another level's
+        keys = usage.used.union(
             key
             for key, texture in self.replacements(level).items()
-            if key in usage.extras or not is_surface(texture)
+            if key in usage.extras or not (is_surface(texture) or (lists_all and not texture.asset))
         )
         return {key: texture for key in sorted(keys) if (texture := self.texture(key, level))}
 

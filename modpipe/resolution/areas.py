@@ -1,0 +1,63 @@
+"""What to paint next: how much of a level's surface each texture covers."""
+
+import time
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from modpipe.files.cache import Cache, digest
+from modpipe.files.disk import Stamp, take_stamp
+from modpipe.files.stamps import is_settled
+from modpipe.problems.errors import BadData
+from modpipe.project.mod import Mod
+from modpipe.resolution.resolution import Resolution
+
+_DIGITS = 6
+
+
+class AreaCoverage(Struct, frozen=True):
+    """Shares of a level's surface, from 0 to 1. `still_stock` has each texture's, the largest first."""
+
+    replaced: float
+    still_stock: dict[str, float]
+
+
+class _Measured(Struct, frozen=True):
+    """A level's areas, and the game's files that they came from."""
+
+    areas: dict[str, float]
+    stamps: dict[str, Stamp | None]
+
+
+def area_coverage(resolution: Resolution, level: str, areas: Mapping[str, float]) -> AreaCoverage | None:
+    """`areas` are those of the level's mesh. None if none of the level's textures is among them."""
+    usage = resolution.usage(level)
+    covered = {key: areas.get(key, 0.0) for key in sorted(usage.used if usage else ())}
+    for animation in resolution.mod.game.animations():  # a wall names one frame, but shows them all in turn
+        frames = covered.keys() & animation.keys
+        covered |= {key: sum(covered[frame] for frame in sorted(frames)) / len(frames) for key in frames}
+    if not (total := sum(covered.values())):
+        return None
+    stock = [key for key in covered if not resolution.is_replaced(key, level)]
+    shares = {key: round(covered[key] / total, _DIGITS) for key in stock}
+    replaced = 1 - sum(covered[key] for key in stock) / total
+    return AreaCoverage(round(replaced, _DIGITS), dict(sorted(shares.items(), key=lambda one: -one[1])))
+
+
+def cached_areas(mod: Mod, level: str) -> dict[str, float]:
+    """The areas of a level's mesh, or none if it has no mesh. Making one takes longer than resolving does."""
+    disk, cache = mod.game_disk, Cache(mod.folder)
+    table = cache.table("areas", dict[bytes, _Measured])
+    key = digest((mod.game.traits.id, level, [*disk.stamps], [one.files for one in disk.listings.values()]))
+    known = table.get(key)
+    if known and all(take_stamp(path) == stamp for path, stamp in known.stamps.items()):
+        return known.areas
+    started = time.time_ns()
+    try:
+        areas = mod.game.mesh(level).areas()
+    except BadData:
+        areas = {}
+    if all(is_settled(stamp, started) for stamp in disk.stamps.values() if stamp):
+        table.put(key, _Measured(areas, disk.stamps))
+        cache.save()
+    return areas
