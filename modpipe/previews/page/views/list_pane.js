@@ -10,10 +10,16 @@ export class ListPane {
   #list = "";
   #memory;
 
-  /** @param {HTMLElement} root @param {Page} page @param {Record<string, string>} attributes */
-  constructor(root, page, attributes) {
+  /**
+   * @param {HTMLElement} root
+   * @param {Page} page
+   * @param {AbortSignal} signal
+   * @param {Record<string, string>} attributes Those of the box that scrolls.
+   */
+  constructor(root, page, signal, attributes) {
     this.scroller = make("div", { class: "scroller", tabindex: 0, ...attributes });
     this.#memory = new ScrollMemory(this.scroller, page.scrollPositions);
+    signal.addEventListener("abort", () => this.#memory.note());
     root.append(this.#summary, this.scroller, this.#empty);
   }
 

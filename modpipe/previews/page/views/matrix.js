@@ -57,7 +57,7 @@ class Matrix {
   /** @param {HTMLElement} root @param {Page} page @param {AbortSignal} signal */
   constructor(root, page, signal) {
     this.#page = page;
-    this.#pane = new ListPane(root, page, {
+    this.#pane = new ListPane(root, page, signal, {
       id: "matrix",
       role: "grid",
       "aria-label": "Textures against levels",

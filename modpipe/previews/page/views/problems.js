@@ -23,7 +23,7 @@ export const problemsView = {
     const worst = serious.some((problem) => problem.severity === "error") ? "error" : "warning";
     return serious.length > 0 && badge(worst, number(serious.length));
   },
-  mount: (root, page) => new ProblemList(root, page),
+  mount: (root, page, signal) => new ProblemList(root, page, signal),
 };
 
 class ProblemList {
@@ -32,9 +32,9 @@ class ProblemList {
   #limit = AT_A_TIME;
   #pane;
 
-  /** @param {HTMLElement} root @param {Page} page */
-  constructor(root, page) {
-    this.#pane = new ListPane(root, page, { id: "problems" });
+  /** @param {HTMLElement} root @param {Page} page @param {AbortSignal} signal */
+  constructor(root, page, signal) {
+    this.#pane = new ListPane(root, page, signal, { id: "problems" });
     this.#pane.scroller.append(this.#list, this.#more);
     this.#more.onclick = () => {
       this.#limit += AT_A_TIME;

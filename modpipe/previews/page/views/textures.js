@@ -41,7 +41,7 @@ class Grid {
   /** @param {HTMLElement} root @param {Page} page @param {AbortSignal} signal */
   constructor(root, page, signal) {
     this.#page = page;
-    this.#pane = new ListPane(root, page, { id: "grid", role: "listbox", "aria-label": "Textures" });
+    this.#pane = new ListPane(root, page, signal, { id: "grid", role: "listbox", "aria-label": "Textures" });
     this.#grid = this.#pane.scroller;
     this.#grid.append(this.#sheet);
     this.#grid.onscroll = () => this.#draw();
