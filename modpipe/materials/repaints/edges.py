@@ -1,0 +1,72 @@
+"""Flaws at the edges of a picture: a seam where it repeats, and a coloured fringe round its holes."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from modpipe.images.picture import KEY_COLOUR
+from modpipe.materials.repaints.comparison import Sides
+from modpipe.materials.repaints.holes import Holes
+from modpipe.materials.repaints.texels import Mask, around
+
+_AXES: dict[Sides, int] = {"left and right": 1, "top and bottom": 0}
+_LINES = 256  # a sample of this many rows or columns is enough
+# The colours that games and paint programs put behind holes
+_BACKDROPS = {"purple": KEY_COLOUR, "magenta": (255, 0, 255), "cyan": (0, 255, 255), "green": (0, 255, 0)}
+
+
+def tiling_sides(image: Image.Image, holes: Holes) -> tuple[Sides, ...]:
+    """The pairs of sides that meet with no more of a step than is usual within the picture."""
+    visible = ~(holes.clear | holes.key)
+    steps = {sides: _steps(image, visible, axis) for sides, axis in _AXES.items()}
+    return tuple(sides for sides, (wrap, inner) in steps.items() if 0 <= 4 * wrap <= 5 * _rank(inner, 75) + 32)
+
+
+def seams(image: Image.Image, holes: Holes, tiling: tuple[Sides, ...]) -> list[Sides]:
+    """Those of these pairs of sides that meet with a visible step, larger than those within the picture."""
+    visible = ~(holes.clear | holes.key)
+    steps = {sides: _steps(image, visible, _AXES[sides]) for sides in tiling}
+    return [sides for sides, (wrap, inner) in steps.items() if 2 * wrap > max(3 * _rank(inner, 99), 128)]
+
+
+def fringe(image: Image.Image, holes: Holes, share: int = 50) -> str | None:
+    """The name of a backdrop's colour that tints more than `share` percent of the holes' rim."""
+    hole = holes.clear | holes.key
+    near = around(hole, np.maximum)
+    rim, inner = near & ~hole, around(near, np.maximum, 6) & ~around(near, np.maximum, 2)
+    if np.count_nonzero(rim) < 16 or not inner.any():
+        return None
+    pixels = np.asarray(image)[..., :3]
+    rim_colours, inner_colours = pixels[rim].astype(np.int64), pixels[inner].astype(np.int64)
+    for name, colour in _BACKDROPS.items():
+        if _tinted(rim_colours, colour) - 2 * _tinted(inner_colours, colour) > share:
+            return name
+    return None
+
+
+def _tinted(colours: NDArray[np.int64], backdrop: tuple[int, int, int]) -> int:
+    """The percentage whose hue is the backdrop's: its strong channels all stand above its weak ones."""
+    strong = np.array(backdrop) > 100
+    lead = colours[:, strong].min(axis=1) - colours[:, ~strong].max(axis=1)
+    enough = (max(backdrop) - min(backdrop)) // 6
+    return 100 * int(np.count_nonzero(lead >= enough)) // len(colours)
+
+
+def _steps(image: Image.Image, visible: Mask, axis: int) -> tuple[int, NDArray[np.int64]]:
+    """The mean step in colour, in 16ths, from the last line to the first and between all others.
+
+    The first is -1 if holes keep the sides from meeting.
+    """
+    stride = -(-visible.shape[1 - axis] // _LINES)
+    pixels = np.asarray(image)[..., :3].swapaxes(0, axis)[:, ::stride].astype(np.int16)
+    shown = visible.swapaxes(0, axis)[:, ::stride]
+    both = shown & np.roll(shown, 1, axis=0)
+    totals = (np.abs(pixels - np.roll(pixels, 1, axis=0)).max(axis=2) * both).sum(axis=1, dtype=np.int64)
+    steps = 16 * totals // np.maximum(both.sum(axis=1), 1)
+    meeting = 4 * both.sum(axis=1) >= both.shape[1]
+    inner = steps[1:][meeting[1:]]
+    return int(steps[0]) if meeting[0] and len(inner) > 2 else -1, inner
+
+
+def _rank(values: NDArray[np.int64], percent: int) -> int:
+    return int(np.sort(values)[len(values) * percent // 100]) if len(values) else 0

@@ -1,0 +1,115 @@
+"""Whether a replacement shows the same design as the stock texture. It is judged at the stock's size."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from modpipe.materials.repaints.texels import Mask, Texels, around, colours_of
+
+_RESEMBLES = 65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
+_SURE = 90
+_SAME_COLOUR = 16
+_OTHER_COLOUR = 56
+
+
+class Match(NamedTuple):
+    """A repaint beside its stock texture."""
+
+    visible: Mask  # where the stock has no hole
+    shrunk: Texels  # the repaint
+    expected: Texels  # the stock, in the repaint's colours
+
+    def is_retouched(self) -> bool:
+        """Whether some spot has a colour that enlarging the stock cannot have put there."""
+        low, high = around(self.expected, np.minimum), around(self.expected, np.maximum)
+        apart = np.maximum(low - self.shrunk, self.shrunk - high).max(axis=2)
+        return bool((apart > _OTHER_COLOUR)[around(self.visible, np.minimum)].any())
+
+
+def match(stock: Texels, holes: list[Mask], replacement: Image.Image) -> Match | None:
+    """None for a new design. `holes` has a mask for each kind of hole that the stock may have."""
+    visible = ~np.logical_or.reduce(holes)
+    best, shrunk = 0, stock
+    for candidate in _shrinkings(replacement, stock.shape[1], stock.shape[0]):
+        score = _likeness(stock, candidate, visible)
+        if replacement.mode == "RGB" and not visible.all():  # the outline of lost holes tells as well
+            score = max(score, _likeness(_flattened(stock, holes, candidate), candidate, np.ones_like(visible)))
+        if score > best:
+            best, shrunk = score, candidate
+        if score >= _SURE:
+            break
+    if best < _RESEMBLES:
+        return None
+    inner = around(visible, np.minimum)  # the colours at the edge of a hole are mixed with its backdrop
+    return Match(visible, shrunk, _recoloured(stock, shrunk, inner if 4 * inner.sum() > visible.sum() else visible))
+
+
+def backdrop(texels: Texels, hole: Mask) -> Texels:
+    """The colour that most of a hole has."""
+    return np.sort(texels[hole], axis=0)[hole.sum() // 2] if hole.any() else np.zeros(3, np.int64)
+
+
+def _shrinkings(image: Image.Image, width: int, height: int) -> Iterator[Texels]:
+    """A texel may stand for the mean of its area, or for the pixel in its middle or corner."""
+    yield colours_of(image.resize((width, height), Image.Resampling.BOX))
+    wide, tall = image.width / width, image.height / height
+    for x, y in (0, 0), (0.5 - wide / 2, 0.5 - tall / 2):
+        yield colours_of(image.transform((width, height), Image.Transform.AFFINE, (wide, 0, x, 0, tall, y)))
+
+
+def _flattened(stock: Texels, holes: list[Mask], shrunk: Texels) -> Texels:
+    for hole in holes:
+        stock = np.where(hole[..., None], backdrop(shrunk, hole), stock)
+    return stock
+
+
+def _likeness(stock: Texels, shrunk: Texels, visible: Mask) -> int:
+    """In percent. Both the light and dark areas and their edges must agree, but the hues may differ."""
+    if not visible.any():
+        return 0
+    if np.abs(stock - shrunk)[visible].max() <= _SAME_COLOUR:  # a flat texture has no pattern to correlate
+        return 100
+    ours, theirs = (_smooth_pattern(texels, visible) for texels in (stock, shrunk))
+    return (_correlation(ours, theirs) + _correlation(_slopes(ours), _slopes(theirs))) // 2
+
+
+def _smooth_pattern(texels: Texels, visible: Mask) -> Texels:
+    """Brightness above or below the mean. It is blurred, because upscalers redraw the grain."""
+    values = texels.sum(axis=2)
+    centred = np.where(visible, values - values[visible].sum() // visible.sum(), 0)
+    return around(centred, np.add) + 2 * centred
+
+
+def _slopes(values: Texels) -> Texels:
+    return np.concatenate([np.diff(values, axis=0).ravel(), np.diff(values, axis=1).ravel()])
+
+
+def _correlation(ours: Texels, theirs: Texels) -> int:
+    spread = isqrt(int((ours * ours).sum()) * int((theirs * theirs).sum()))
+    return 100 * int((ours * theirs).sum()) // max(1, spread)
+
+
+def _recoloured(stock: Texels, shrunk: Texels, sample: Mask) -> Texels:
+    """The stock through the affine map of colours that fits the sample best."""
+    count = max(1, int(sample.sum()))
+    old_mean, new_mean = stock[sample].sum(axis=0) // count, shrunk[sample].sum(axis=0) // count
+    old, new = stock[sample] - old_mean, shrunk[sample] - new_mean
+    # This keeps the map solvable for grey art, and leaves colours alone where the sample says nothing.
+    prior = np.eye(3, dtype=np.int64) * count * 4
+    matrix = _solve(old.T @ old + prior, old.T @ new + prior)
+    fitted: Texels = np.clip(((stock - old_mean) @ matrix >> 12) + new_mean, 0, 255)
+    return fitted
+
+
+def _solve(left: Texels, right: Texels) -> Texels:
+    """Exactly, in 4096ths. `left` is positive definite, so no pivot is zero."""
+    rows = [[Fraction(value) for value in row] for row in np.hstack([left, right]).tolist()]
+    for index in range(3):
+        pivot = [value / rows[index][index] for value in rows[index]]
+        rows = [[value - row[index] * part for value, part in zip(row, pivot, strict=True)] for row in rows]
+        rows[index] = pivot
+    return np.array([[round(value * 4096) for value in row[3:]] for row in rows], np.int64)
