@@ -138,7 +138,10 @@ def test_texture_table_and_lights(facts, game):
     bright = {
         name.partition("#")[0]: value / 65536 for name, value in facts["lighting"].items() if value >= 6500
     }
-    assert {name: light.intensity for name, light in lights.items()} == bright
+    working = {name: value for name, value in bright.items() if not name.endswith("b")}
+    assert {name: light.intensity for name, light in lights.items() if light.intensity} == working
+    assert {"misc060", "misc061", "misc066", "misc068", "misc060d"} <= lights.keys()  # working monitors
+    assert not {"misc060b", "mntr04b", "blown01", "fan01"} & lights.keys()
     assert {name for name, light in lights.items() if light.unlit} == set(facts["unlit_textures"])
     assert all(lights[name].unlit == result["whole"] for name, result in facts["emissive"].items())
 

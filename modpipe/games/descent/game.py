@@ -1,5 +1,6 @@
 """A mission on top of a base game, as a `Game`."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from modpipe.games.mesh import Mesh
 
 MIN_LIGHT = 6500  # about 0.1, which leaves out the 0.01 of control panels
+# Monitors and switches that have been shot. The games' tables give them full light, though they are dead.
+_BREAKING = re.compile(r"(misc|mntr|box)[0-9]+b")
 _ART_EXTENSIONS = {1: (".pg1", ".dtx"), 2: (".pog",)}  # the later wins
 _ABSENT_LEVEL = "the mission lists it, but it is neither in its HOG nor beside it"
 
@@ -93,13 +96,14 @@ class DescentGame(Game):
         return self._base.palette(names[0])
 
     def light(self, asset: Asset, level: str | None) -> Light | None:
-        if not isinstance(asset, Art):
+        if not isinstance(asset, Art) or _BREAKING.fullmatch(asset.name):
             return None
         level = level or asset.level
         lights = self._lights(self.levels[level].title if level in self.levels else "")
         value = max((lights.get(number, 0) for number in asset.numbers), default=0)
         unlit = asset.is_unlit()
-        return Light(value / FIX, unlit) if unlit or value >= MIN_LIGHT else None
+        is_monitor = not self._monitors.isdisjoint(asset.numbers)
+        return Light(value / FIX, unlit) if unlit or is_monitor or value >= MIN_LIGHT else None
 
     def findings(self) -> Sequence[Diagnostic]:
         levels = self.levels.values() if self._source else ()
@@ -131,6 +135,10 @@ class DescentGame(Game):
         for art in (*replaced.values(), *unmatched):
             art.palette_name = palette_name
             self.add(art)
+
+    @cached_property
+    def _monitors(self) -> set[int]:
+        return self._base.table.monitors() if self._base.table else set()
 
     @cached_property
     def _palette_names(self) -> list[str]:
