@@ -19,8 +19,9 @@ from modpipe.files.disk import Disk
 from modpipe.games import open_source
 from modpipe.images import png, read, write
 from modpipe.images.picture import Picture
+from modpipe.materials.emissive.methods import find_glows
+from modpipe.materials.material import StockMaterial
 from modpipe.materials.repaints.compare import compare
-from modpipe.materials.stock import stock_glows
 from modpipe.project.palettes import Palettes
 
 GOALS = {2: 0.90, 4: 0.65}
@@ -46,9 +47,10 @@ def real_textures(corpus: Path) -> tuple[list[Texture], list[Picture]]:
         palettes = Palettes(game, Disk(), None, None)
         for asset in game.assets.values():
             if asset.kind == "textures" and palettes.of(asset, None):
-                picture, glow = stock_glows(palettes, asset, None)[0]
+                stock = StockMaterial(palettes, asset, None)
+                picture = stock.pictures()[0]
                 if all(side >= 32 and side % 4 == 0 for side in picture.size):
-                    found[picture.pixels] = Texture(picture, glow.mask)
+                    found[picture.pixels] = Texture(picture, find_glows([picture], stock.recipe)[0].mask)
     shares = [(texture, _lit(texture.glow).mean()) for texture in found.values()]
     plain = [texture.picture for texture, share in shares if not share]
     return [texture for texture, share in shares if share >= LEAST_GLOW], plain

@@ -30,7 +30,9 @@ def compare(stock: Picture, glow: Picture | None, replacement: Picture, keyed: b
         is_retouched=bool(found and found.is_retouched()),
         lacks=lacks,
         glow=png.encode(carry_glow(lit, found, new), level=6) if found and lit else b"",
-        holes=png.encode(carry_holes(stock_holes, own_holes, found, new), level=6) if found and lacks else b"",
+        holes=png.encode(carry_holes(stock_holes, own_holes, found, new), level=6)
+        if found and lacks
+        else b"",
     )
 
 

@@ -19,7 +19,9 @@ def tiling_sides(image: Image.Image, holes: Holes) -> tuple[Sides, ...]:
     """The pairs of sides that meet with no more of a step than is usual within the picture."""
     visible = ~(holes.clear | holes.key)
     steps = {sides: _steps(image, visible, axis) for sides, axis in _AXES.items()}
-    return tuple(sides for sides, (wrap, inner) in steps.items() if 0 <= 4 * wrap <= 5 * _rank(inner, 75) + 32)
+    return tuple(
+        sides for sides, (wrap, inner) in steps.items() if 0 <= 4 * wrap <= 5 * _rank(inner, 75) + 32
+    )
 
 
 def seams(image: Image.Image, holes: Holes, tiling: tuple[Sides, ...]) -> list[Sides]:

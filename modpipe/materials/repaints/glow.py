@@ -32,7 +32,9 @@ def carry_glow(mask: Picture, match: Match, repaint: Image.Image) -> Picture:
     colours = np.where(match.visible[..., None], (3 * match.expected + match.shrunk) // 4, 2000)
     voted = Image.fromarray(_vote(values, colours, np.asarray(pixels.convert("RGB"))))
     is_hard = not mask.pixels.translate(None, b"\0\xff")
-    return Picture.of(voted.resize(repaint.size, Image.Resampling.BILINEAR).point(_HARD if is_hard else _SOFT))
+    return Picture.of(
+        voted.resize(repaint.size, Image.Resampling.BILINEAR).point(_HARD if is_hard else _SOFT)
+    )
 
 
 def _is_put_out(lit: Mask, match: Match) -> Mask:
@@ -96,6 +98,8 @@ def _nearness(tall: int, wide: int, reach: int) -> dict[tuple[int, int], Floats]
     """For each place in the square of texels, its weight at every pixel of the middle one."""
     down, across = ((np.arange(count) + 0.5) / count - 0.5 + reach for count in (tall, wide))
     return {
-        (x, y): (1 / (np.square(across - x)[:, None] + np.square(down - y) + 0.3)).astype(np.float32)[..., None]
+        (x, y): (1 / (np.square(across - x)[:, None] + np.square(down - y) + 0.3)).astype(np.float32)[
+            ..., None
+        ]
         for y, x in product(range(2 * reach + 1), repeat=2)
     }

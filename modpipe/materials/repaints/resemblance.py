@@ -10,7 +10,9 @@ from PIL import Image
 
 from modpipe.materials.repaints.texels import Mask, Texels, around, colours_of
 
-_RESEMBLES = 65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
+_RESEMBLES = (
+    65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
+)
 _SURE = 90
 _SAME_COLOUR = 16
 _OTHER_COLOUR = 56
@@ -37,7 +39,9 @@ def match(stock: Texels, holes: list[Mask], replacement: Image.Image) -> Match |
     for candidate in _shrinkings(replacement, stock.shape[1], stock.shape[0]):
         score = _likeness(stock, candidate, visible)
         if replacement.mode == "RGB" and not visible.all():  # the outline of lost holes tells as well
-            score = max(score, _likeness(_flattened(stock, holes, candidate), candidate, np.ones_like(visible)))
+            score = max(
+                score, _likeness(_flattened(stock, holes, candidate), candidate, np.ones_like(visible))
+            )
         if score > best:
             best, shrunk = score, candidate
         if score >= _SURE:
@@ -45,7 +49,9 @@ def match(stock: Texels, holes: list[Mask], replacement: Image.Image) -> Match |
     if best < _RESEMBLES:
         return None
     inner = around(visible, np.minimum)  # the colours at the edge of a hole are mixed with its backdrop
-    return Match(visible, shrunk, _recoloured(stock, shrunk, inner if 4 * inner.sum() > visible.sum() else visible))
+    return Match(
+        visible, shrunk, _recoloured(stock, shrunk, inner if 4 * inner.sum() > visible.sum() else visible)
+    )
 
 
 def backdrop(texels: Texels, hole: Mask) -> Texels:
