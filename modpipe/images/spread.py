@@ -6,7 +6,7 @@ _ANY = [0] + [255] * 255
 
 
 def spread(image: Image.Image, keep: Image.Image) -> Image.Image:
-    """An RGB image in which all that is black in the mask `keep` has the colour of the nearest kept pixels."""
+    """The RGB image, with the colours of the nearest kept pixels wherever the mask `keep` is black."""
     if keep.getextrema() in ((0, 0), (255, 255)):
         return image
     smaller = Image.merge("RGBA", (*image.split(), keep)).reduce(2)  # Pillow weights colours by alpha

@@ -91,7 +91,8 @@ def _turned(array: NDArray[Any]) -> Floats:
 
 def _unlikeness(ours: Floats, theirs: Floats) -> Floats:
     red, green, blue = np.square(ours - theirs)
-    return np.square(np.square(red + green + blue + _ALIKE))
+    unlikeness: Floats = np.square(np.square(red + green + blue + _ALIKE))
+    return unlikeness
 
 
 def _nearness(tall: int, wide: int, reach: int) -> dict[tuple[int, int], Floats]:

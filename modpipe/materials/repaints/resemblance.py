@@ -87,7 +87,8 @@ def _smooth_pattern(texels: Texels, visible: Mask) -> Texels:
     """Brightness above or below the mean. It is blurred, because upscalers redraw the grain."""
     values = texels.sum(axis=2)
     centred = np.where(visible, values - values[visible].sum() // visible.sum(), 0)
-    return around(centred, np.add) + 2 * centred
+    smooth: Texels = around(centred, np.add) + 2 * centred
+    return smooth
 
 
 def _slopes(values: Texels) -> Texels:
