@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from modpipe.files.disk import Disk
+from modpipe.games import descent
 from sample_mods.draw.__main__ import draw
+from tests.games.sight import faces_the_player
 
 SAMPLES = Path(__file__).parent.parent / "sample_mods"
 TYPED = (".md", ".toml", ".txt")
@@ -41,6 +44,13 @@ def test_the_script_reproduces_the_committed_files(fresh):
             assert (np.fromfile(ours, np.uint8) != np.fromfile(theirs, np.uint8)).mean() < 0.01, name
         else:
             assert ours.read_bytes() == theirs.read_bytes(), name
+
+
+def test_each_level_is_a_closed_mine_with_all_its_textures():
+    game = descent.open_source(Disk(), str(SAMPLES), None)
+    for level in game.levels:
+        mesh = game.mesh(level)
+        assert faces_the_player(mesh) and mesh.areas().keys() == game.usage(level).shown
 
 
 def test_the_samples_are_small_and_can_be_checked_out_on_windows():

@@ -1,12 +1,12 @@
-"""A tiny game in Descent's file formats. Its levels are bare corridors: enough to read, not to play."""
+"""A tiny game in Descent's file formats. Its levels are enough to fly through in a preview, not to play."""
 
 import struct
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
 from sample_mods.draw import lamps, metal, stone
+from sample_mods.draw.level import level
 from sample_mods.draw.pixels import PALETTE, holes, nearest, shading_tables, shrink
 from sample_mods.draw.surface import Surface
 
@@ -15,15 +15,30 @@ LAVA_FRAMES, DOOR_FRAMES = 4, 5
 _SIZE = 64
 _KEY, _CLEAR = 254, 255
 _LIGHTS = {"ceil020": 1.0, "ceil024": 1.0, "ceil035": 0.8, "metl078": 0.5, "misc11": 0.6, "misc17": 0.4}
-_LEVELS = {
-    "level01": "metl002 metl013 metl031 metl046 metl139 ceil014 ceil020 ceil024 rock021 rock045 misc022 "
-    "misc060 misc074 door01 metl078",
-    "level02": "metl002 metl031 metl110 ceil024 ceil035 rock001 rock021 rock108 rock200 misc022 "
-    "misc074 door01",
-    "level03": "metl002 metl013 metl046 metl078 metl139 ceil014 ceil020 rock001 rock021 rock265 misc022 "
-    "misc041 misc060 misc074 misc11 misc17 door01",
-    "levels1": "metl110 ceil014 ceil020 ceil035 rock001 rock045 rock265 misc11 door01",
-}
+_LEVELS = ("level01.rdl", "level02.rdl", "level03.rdl", "levels1.rdl")
+# Each role in the mine, and its texture in each level.
+_TEXTURES = """
+floor    metl031 metl031 metl046 ceil014
+tiles    ceil014 metl110 ceil014 ceil014
+ceiling  ceil014 metl110 ceil014 metl110
+plate    metl002 metl002 metl002 metl110
+panels   metl013 metl110 metl013 metl110
+lining   metl046 rock200 metl046 rock045
+hazard   metl139 metl002 metl139 metl110
+pipes    misc022 misc022 misc022 ceil014
+rock     rock021 rock021 rock021 rock265
+strata   rock045 rock200 rock265 rock045
+veins    rock021 rock001 rock001 rock001
+lava     misc11  rock108 misc11  misc11
+door     door01  door01  door01  door01
+grate    misc074 misc074 misc074 -
+lamp     ceil020 ceil035 ceil020 ceil020
+strip    ceil024 ceil024 metl078 ceil035
+tube     metl078 ceil024 metl078 ceil035
+monitor  misc060 ceil035 misc060 ceil020
+core     ceil020 ceil035 misc17  ceil035
+porthole ceil020 ceil035 misc041 ceil020
+"""
 _MISSION = """name = Reactor
 type = normal
 num_levels = 3
@@ -39,7 +54,11 @@ def files() -> Iterator[tuple[str, bytes]]:
     stills, loops = _stills(), _loops()
     door = [metal.door(n / (DOOR_FRAMES - 1), "707070", worn=False) for n in range(DOOR_FRAMES)]
     slots = [*stills, *loops, "door01"]  # texture numbers follow the table's order
-    levels = {f"{name}.rdl": _level([slots.index(t) for t in used.split()]) for name, used in _LEVELS.items()}
+    rows = [line.split() for line in _TEXTURES.strip().splitlines()]
+    levels = {
+        name: level({row[0]: slots.index(row[column]) for row in rows if row[column] != "-"})
+        for column, name in enumerate(_LEVELS, 1)
+    }
     tables = shading_tables(range(_KEY))
     palette = (PALETTE >> 2).tobytes() + b"".join(tables) + 2 * tables[-1]
     table = _table(list(stills), list(loops))
@@ -117,18 +136,3 @@ def _hog(entries: dict[str, bytes]) -> bytes:
     return b"DHF" + b"".join(
         struct.pack("<13si", n.encode(), len(data)) + data for n, data in entries.items()
     )
-
-
-def _level(textures: list[int]) -> bytes:
-    """A row of cubes, one in each texture."""
-    count = len(textures)
-    mine = struct.pack("<BHH", 0, 4 * (count + 1), count)
-    for ring, (x, y) in product(range(count + 1), ((1, 1), (1, -1), (-1, -1), (-1, 1))):
-        mine += struct.pack("<3i", x * 10 << 16, y * 10 << 16, ring * 20 << 16)
-    for cube, texture in enumerate(textures):
-        neighbours = {side: n for side, n in ((4, cube + 1), (5, cube - 1)) if 0 <= n < count}
-        mine += struct.pack(f"<B{len(neighbours)}h", sum(1 << s for s in neighbours), *neighbours.values())
-        mine += struct.pack("<8HHB", *range(4 * cube, 4 * cube + 8), 0, 0)  # corners, light, no doors
-        mine += struct.pack("<H24x", texture) * (6 - len(neighbours))
-    end = 20 + len(mine)
-    return struct.pack("<4s4i", b"LVLP", 1, 20, end, end) + mine
