@@ -143,7 +143,7 @@ def _manifest(resolution: Resolution, maps: Maps) -> Manifest:
             for key in sorted(glows[level])
         }
         differing = {key: entry for key, entry in own.items() if entry != entries.get(key)}
-        levels[level] = Scope(differing, sorted(usage.shown) if usage else None)
+        levels[level] = Scope(differing, sorted(usage.used) if usage else None)
     named = {pick.file.shown: pick.file.path for texture in resolution.textures() for pick in texture.picks}
     files = {shown: _file_entry(resolution.infos[named[shown]]) for shown in sorted(named)}
     diagnostics = mod.report(problems_of(resolution), maps.notes)

@@ -24,7 +24,7 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
             ):  # there it hides the pack's texture
                 entries[key] = texture.stored_entry()
         usage = layout.resolution.usage(level)
-        scopes[level] = Scope(entries, sorted(usage.shown) if usage else None)
+        scopes[level] = Scope(entries, sorted(usage.used) if usage else None)
     files = {name: written[name].entry for name in sorted(written)}
     encoding, mission = layout.target.map_encoding or mod.encoding, scopes.pop(MISSION)
     return Manifest(1, layout.mod_name, mod.game.traits.id, encoding, files, mission, scopes, [])

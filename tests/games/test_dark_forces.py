@@ -7,7 +7,7 @@ from modpipe.games.protocol import Level, Usage
 from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
 from tests.games.doom_files import pk3
-from tests.support import make_mod, picture
+from tests.support import make_mod, picture, run
 
 
 def write(folder, files):
@@ -230,3 +230,10 @@ def test_textures_of_the_absent_game_are_unknown_but_used(tmp_path):
     lev = make.lev("A.PAL", "OWN.BM", "STOCK.BM", "stock.bm", "CRATE.BM", "TYPO", "<NoTexture>")
     usage = source(write(tmp_path, {"A.LEV": lev, "OWN.BM": make.bm(), "CRATE.FME": make.fme()})).usage("a")
     assert (usage.shown, usage.unknown) == ({"own"}, {"stock", "textures/crate", "default"})
+
+
+def test_coverage_counts_the_textures_of_the_absent_game(tmp_path):
+    files = {"A.LEV": make.lev("A.PAL", "OWN.BM", "PAINTED.BM", "STOCK.BM"), "OWN.BM": make.bm()}
+    mod = make_mod(tmp_path, "", ["own.png", "painted.png"], files)
+    assert "2 of 3 replaced" in run("build", mod, "-o", tmp_path / "out").stdout
+    assert "2 of 3 replaced" in run("resolve", mod, "--level", "a").stdout
