@@ -16,7 +16,7 @@ from modpipe.games.doom.art import Art
 from modpipe.games.doom.folder import Folder
 from modpipe.games.doom.playpal import read_palette, with_colormap
 from modpipe.games.doom.wad import MAX_MAP_LUMP
-from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
+from modpipe.games.protocol import Animation, Asset, Game, Kind, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from modpipe.games.doom.animated import Motion
     from modpipe.games.doom.maps import Map
     from modpipe.games.doom.skies import Sky
+    from modpipe.games.mesh import Mesh
 
 _BUILT_IN = frozenset({"-NOFLAT-", "COLORMAP", "WATERMAP", "TRANMAP"})  # the ports bring these names
 _QUOTED_PATH = re.compile(rb'"[^"\n;/]*+/')
@@ -120,6 +121,14 @@ class Doom(Game):
         unknown = frozenset(map(fold, self._unknown_names(level)))
         return Usage(shown, self._motion.with_frames(extras) - shown, unknown)
 
+    def mesh(self, level: str) -> Mesh:
+        from modpipe.games.doom.geometry import build_mesh
+        from modpipe.games.doom.records import read_records
+
+        if level not in self._lumps:
+            return super().mesh(level)
+        return build_mesh(read_records(self._lumps[level].lumps), self._shown, self._sky(level).first)
+
     def findings(self) -> Sequence[Diagnostic]:
         from modpipe.games.doom.node_check import check_nodes
 
@@ -175,6 +184,16 @@ class Doom(Game):
         """Each name in a map and what it means."""
         yield from ((name, self._art.surface("textures", name)) for name in found.walls)
         yield from ((name, self._art.surface("flats", name)) for name in found.flats)
+
+    def _shown(self, kind: Kind, name: str) -> Asset | None:
+        """What the player sees for a name, which may start an animation that it is no part of."""
+        asset = self._art.surface(kind, name)
+        animation = self._motion.animations.get(asset.key) if asset else None
+        return (
+            self.assets[animation.keys[0]]
+            if asset and animation and asset.key not in animation.keys
+            else asset
+        )
 
     def _sky(self, level: str) -> Sky:
         from modpipe.games.doom.skies import Sky, usual_sky

@@ -35,9 +35,7 @@ def read_map(lumps: Lumps) -> Map:
 
 def special_names(records: Records) -> set[str]:
     """The names that stand only on sides whose line special may take them for something else."""
-    specials = {"Doom": _BOOM_SPECIALS, "Hexen": _ZDOOM_SPECIALS}.get(
-        records.format, _BOOM_SPECIALS | _ZDOOM_SPECIALS
-    )
+    specials = _ZDOOM_SPECIALS if records.has_hexen_specials else _BOOM_SPECIALS
     lines = zip(
         records.numbers("linedef", "special"), records.numbers("linedef", "sidefront", -1), strict=True
     )

@@ -43,6 +43,7 @@ _COMMENT = re.compile(rf"({_STRING}?)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _VALUE = rf'{_STRING}|[^;"{{}}]*+'
 _FIELD = re.compile(rf"(\w++)\s*+=\s*+({_VALUE})\s*+;", re.DOTALL)
 _ANY_FIELD = rf"\w++\s*+=\s*+(?:{_VALUE})\s*+;\s*+"
+_DOOM_NAMESPACE = re.compile(r'namespace\s*=\s*"(?:doom|heretic|strife|zdoomtranslated)"')
 _BLOCK = re.compile(rf"(\w++)\s*+\{{\s*+((?:{_ANY_FIELD})*+)(\}}?)|{_ANY_FIELD}|(\S)", re.DOTALL)
 
 
@@ -50,6 +51,7 @@ class Records(ABC):
     """Each list has one entry for each record of its kind. Methods may raise `BadData`."""
 
     format: Format
+    has_hexen_specials: bool  # else its line specials have the numbers of Doom and Boom
 
     @abstractmethod
     def count(self, kind: RecordKind) -> int: ...
@@ -70,6 +72,7 @@ def read_records(lumps: Lumps) -> Records:
 class _Binary(Records):
     def __init__(self, lumps: Lumps) -> None:
         self.format = "Hexen" if "BEHAVIOR" in lumps else "Doom"
+        self.has_hexen_specials = self.format == "Hexen"
         self._layouts = _HEXEN if self.format == "Hexen" else _DOOM
         self._lumps = lumps
         self._data: dict[RecordKind, bytes] = {}
@@ -117,6 +120,7 @@ class _Text(Records):
         self._bodies: dict[str, list[str]] = {kind: [] for kind in _DOOM}
         self._fields: dict[RecordKind, list[dict[str, str]]] = {}
         text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text.lower())
+        self.has_hexen_specials = not _DOOM_NAMESPACE.search(text)
         for found in _BLOCK.finditer(text):
             kind, body, closed, stray = found.groups()
             if kind and not closed and found.end() == len(text):

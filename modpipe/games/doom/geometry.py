@@ -1,0 +1,76 @@
+"""A map as a mesh."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from modpipe.games.doom.flats import Flats
+from modpipe.games.doom.painting import BLANK, Painter, Textures
+from modpipe.games.doom.plan import Indices, Plan
+from modpipe.games.doom.records import Records
+from modpipe.games.doom.walls import Walls
+from modpipe.games.mesh import Camera, Falloff, Mesh
+from modpipe.games.protocol import Asset, Kind
+
+_EYE_HEIGHT = 41
+_UNITS_PER_METRE = 32
+_STARTS = (1, 2, 3, 4, 11)  # the things of the four players, then a deathmatch start
+_SKY_TRANSFERS = (271, 272)
+_FOCAL_LENGTH = 160  # in rows of the sky
+_HORIZON_ROW = 100
+# The row of the colormap is 60 - light level / 4 - 1280 / depth.
+_FALLOFF = Falloff(gain=255 / 124, offset=-29 / 31, reach=1280 / 31, nearest=54)
+
+
+def build_mesh(records: Records, find: Callable[[Kind, str], Asset | None], sky: str) -> Mesh:
+    plan = Plan(records)
+    flats = Flats(plan)
+    textures = Textures(find)
+    painter = Painter(textures)
+    usual_sky = textures.numbers("textures", [sky])
+    skies = _skies(plan, textures, usual_sky[0])
+    Walls(plan, painter, skies).add()
+    flats.add(painter, skies)
+    size, scale, _ = textures.measure(usual_sky)
+    width, height = abs(size / scale)[0].tolist()
+    height = height if height <= 240 else 240  # the ports fit a hi-res sky to the screen
+    return Mesh(
+        surfaces=painter.builder.surfaces(),
+        camera=_camera(plan, flats),
+        units_per_metre=_UNITS_PER_METRE,
+        sky_repeats=max(1.0, 1024 / width),
+        sky_horizon=_HORIZON_ROW / height if height <= 128 else 1 - 28 / height if height < 200 else 1.0,
+        sky_slope=height / _FOCAL_LENGTH,
+        falloff=_FALLOFF,
+    )
+
+
+def _skies(plan: Plan, textures: Textures, usual: int) -> Indices:
+    """Each sector's sky. One of MBF's lines gives its upper texture to the sectors that have its tag."""
+    skies = {}
+    if not plan.records.has_hexen_specials:
+        specials, tags = (
+            plan.indices("linedef", "special")[plan.line],
+            plan.indices("linedef", "id")[plan.line],
+        )
+        edges = (specials[:, None] == _SKY_TRANSFERS).any(axis=1) & (plan.is_back == 0)
+        uppers = textures.numbers("textures", plan.records.names("sidedef", "texturetop"))[plan.side[edges]]
+        skies = {tag: upper for tag, upper in zip(tags[edges], uppers, strict=True) if upper != BLANK}
+    return np.array([skies.get(tag, usual) for tag in plan.indices("sector", "id").tolist()], np.intp)
+
+
+def _camera(plan: Plan, flats: Flats) -> Camera:
+    """Of several starts the last is the player's. In Hexen those with an argument are for later visits."""
+    types, later = plan.indices("thing", "type"), plan.numbers("thing", "arg0") > 0
+    starts = [int(at) for kind in _STARTS for at in np.flatnonzero(types == kind)[::-1]]
+    if starts:
+        start = min(starts, key=lambda at: later[at])
+        x, y, angle = (plan.records.numbers("thing", field)[start] for field in ("x", "y", "angle"))
+    else:
+        x, y, angle = *flats.open_place(), 0
+    return Camera(
+        position=(float(x), flats.floor_at(x, y) + _EYE_HEIGHT, float(-y)),
+        forward=(math.cos(math.radians(angle)), 0.0, -math.sin(math.radians(angle))),
+        stretch=1.2,
+    )
