@@ -43,8 +43,8 @@ class Flats:
 
     def _sizes(self) -> Numbers:
         """Twice each triangle's area."""
-        first, second, third = self._corners.transpose(1, 0, 2)
-        return _cross(second - first, third - first)
+        sides = np.diff(self._corners, axis=1)
+        return _cross(sides[:, 0], sides[:, 1])
 
     def _add(self, painter: Painter, skies: Indices, planes: Planes, corners: Numbers) -> None:
         plan, sectors, which = self._plan, self._sectors, planes.which

@@ -73,10 +73,10 @@ class Walls:
         bottom = np.where(once, np.maximum(bottom, start - middle.height[:, None]), bottom)
         self._draw(middle, ~solid, bottom, np.where(once, np.minimum(top, start), top), peg, "cutout")
 
-        # The sky closes what is left, and stands on a sector that has no room under its own sky.
-        shut = between_skies & (ceilings[back] <= floors[back])
+        # The sky closes what is left, and stands where two sectors under it have no opening between them.
+        shut = between_skies & ((ceilings[back] <= floors[front]) | (floors[back] >= ceilings[front]))
         self._sky(under_sky & ~between_skies, np.maximum(ceiling, floor), roof)
-        self._sky(shut & (ceilings[front] > floors[front]), np.maximum(back_floor, floor), roof)
+        self._sky(shut, np.maximum(back_floor, floor), roof)
 
     def _step(
         self, part: _Part, where: Mask, bottom: Numbers, top: Numbers, peg: Numbers, planes: Planes
