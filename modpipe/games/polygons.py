@@ -32,12 +32,17 @@ def triangulate(edges: Iterable[Edge]) -> NDArray[np.float64]:
         ((_clockwise_area(loop), loop) for loop in _loops(border + _bridges(border))), reverse=True
     )
     holes = [loop for area, loop in loops if area < 0]
+    # A hole may touch its outline at a corner, so it is located by the middle of its first edge.
+    places = np.array([np.add(*hole[:2]) / 2 for hole in holes])
+    free = np.arange(len(holes))
     triangles = [np.empty((0, 3, 2))]
     # Smallest first, so that an island gets its own holes before the outline around it can.
     for outline in reversed([loop for area, loop in loops if area > 0]):
-        inside = _inside(outline, holes)
-        rings = [outline, *(hole for hole, is_in in zip(holes, inside, strict=True) if is_in)]
-        holes = [hole for hole, is_in in zip(holes, inside, strict=True) if not is_in]
+        rings = [outline]
+        if len(free):
+            inside = _inside(outline, *places[free].T)
+            rings += [holes[number] for number in free[inside]]
+            free = free[~inside]
         points = np.array(list(chain(*rings)), float)
         ends = np.array(list(accumulate(map(len, rings))), np.uint32)
         triangles.append(points[triangulate_float64(points, ends)].reshape(-1, 3, 2))
@@ -77,13 +82,9 @@ def _clockwise_area(loop: list[Point]) -> float:
     return sum(x1 * y0 - x0 * y1 for (x0, y0), (x1, y1) in zip(loop, loop[1:] + loop[:1], strict=True)) / 2
 
 
-def _inside(outline: list[Point], holes: list[list[Point]]) -> list[bool]:
-    """A hole may touch its outline at a corner, so the middle of its first edge is tested."""
-    if not holes:
-        return []
-    x, y = np.array([hole[:2] for hole in holes]).mean(axis=1).T
-    inside = np.zeros(len(holes), bool)
+def _inside(outline: list[Point], x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.bool_]:
+    inside = np.zeros(len(x), bool)
     for (x0, y0), (x1, y1) in zip(outline, outline[1:] + outline[:1], strict=True):
         if y0 != y1:
             inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
-    return list(inside)
+    return inside

@@ -60,7 +60,7 @@ def digest(data):
 
 
 def level_facts(file):
-    mine = read_level(file)
+    mine = read_level(file, with_sides=True)
     assert mine.adds_up
     facts = {key: getattr(mine, key) for key in ("version", "palette", "vertices", "segments")}
     return facts | {"textured_sides": len(mine.sides), "texture_numbers": sorted(mine.textures)}

@@ -75,7 +75,7 @@ def test_a_dtx_of_sounds_has_no_bitmaps():
 
 @pytest.mark.parametrize("version", [1, 5, 6, 7, 8, 10, 13, 25, 27])
 def test_every_level_layout_gives_the_same_textures(version):
-    mine = read_level(blob(make.level([0, (300, 700), 9], version, "ice.256")))
+    mine = read_level(blob(make.level([0, (300, 700), 9], version, "ice.256")), with_sides=True)
     assert (mine.textures, len(mine.sides), mine.adds_up) == ({0, 9, 300, 700}, 15, True)
     assert mine.palette == (None if version == 1 else "ice.256")
 

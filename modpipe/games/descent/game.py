@@ -65,7 +65,7 @@ class DescentGame(Game):
         name = self.levels[level].title
         if fold(name) not in self._base.files:
             raise BadData(_ABSENT_LEVEL)
-        mine = read_level(self._base.files[fold(name)].open())
+        mine = read_level(self._base.files[fold(name)].open(), with_sides=True)
         table, usage = self._base.table, self.usage(level)
         if table is None or usage is None:
             raise BadData(f"its textures are unknown without the data of the game that {name} was made for")

@@ -12,6 +12,7 @@ CUSTOM_SHAPES_VERSION = 25  # from here on each side lists its own corners, and 
 MAX_SIZE = 64 << 20
 MAX_SEGMENTS = 65_535
 
+_TEXTURES = struct.Struct("<HH")
 _NO_CHILD = b"\xff\xff"
 _SIDES = [tuple(side for side in range(6) if mask >> side & 1) for mask in range(64)]
 _BYTES_AFTER_SEGMENTS = {1: 0, 5: 0, 7: 8}  # per segment, in the versions for which it is known
@@ -43,7 +44,8 @@ class Mine(Struct, frozen=True):
     adds_up: bool  # whether the segments end where the header says
 
 
-def read_level(file: Blob) -> Mine:
+def read_level(file: Blob, with_sides: bool = False) -> Mine:
+    """Only a mesh needs `sides` and `data`, so they are left empty unless asked for."""
     if file[:4] != b"LVLP":
         raise BadData("it does not start like a Descent level")
     if file.size > MAX_SIZE:
@@ -57,15 +59,17 @@ def read_level(file: Blob) -> Mine:
     if segments > MAX_SEGMENTS:
         raise BadData(f"it claims {segments:,} segments, and the limit is {MAX_SEGMENTS:,}")
     data, vertices_at = file.read(), start + struct.calcsize(counts)
+    first = vertices_at + 12 * vertices
     try:
-        sides, stop = _walk(data, vertices_at + 12 * vertices, segments, version, shareware)
-    except IndexError:
+        textures, sides, stop = _walk(data, first, segments, version, shareware, with_sides)
+    except (IndexError, struct.error):
         raise BadData("it ends in the middle of a segment") from None
     after = _BYTES_AFTER_SEGMENTS.get(version)
     adds_up = stop <= end if after is None else stop + after * segments == end
-    textures = frozenset({side.texture for side in sides} | {side.overlay for side in sides if side.overlay})
-    palette = _palette(file, version)
-    return Mine(data, version, palette, vertices, segments, vertices_at, end, sides, textures, adds_up)
+    palette, kept = _palette(file, version), data if with_sides else b""
+    return Mine(
+        kept, version, palette, vertices, segments, vertices_at, end, sides, frozenset(textures), adds_up
+    )
 
 
 def _palette(file: Blob, version: int) -> str | None:
@@ -75,30 +79,32 @@ def _palette(file: Blob, version: int) -> str | None:
     return c_string(file[start : start + 64].partition(b"\n")[0]).strip() or "groupa.256"
 
 
-def _walk(data: bytes, position: int, segments: int, version: int, shareware: bool) -> tuple[list[Side], int]:
-    """The textured sides, and where the segments end."""
-    sides = []
+def _walk(
+    data: bytes, position: int, segments: int, version: int, shareware: bool, with_sides: bool
+) -> tuple[set[int], list[Side], int]:
+    """The texture numbers, the textured sides, and where the segments end."""
+    textures, sides = set(), []
     corners_size = 4 if version >= CUSTOM_SHAPES_VERSION else 0
     for _ in range(segments):
         closed, vertices_at, position = _neighbours(data, position, version, shareware)
         walls, position = _walls(data, position, version, shareware)
-        for number in range(6):
-            corners_at = position
-            position += corners_size
-            is_closed = closed >> number & 1
-            if is_closed or number in walls:
-                texture, overlay = data[position] | data[position + 1] << 8, 0
-                position += 2
-                if texture & 0x8000 or shareware:
-                    overlay = data[position] | data[position + 1] << 8
-                    position += 2
-                textures = texture & 0x7FFF, overlay & 0x3FFF, overlay >> 14
-                wall = -1 if is_closed else walls[number]
-                sides.append(Side(number, wall, *textures, vertices_at, corners_at, position))
-                position += 24
+        for number in sorted({*_SIDES[closed], *walls}) if walls else _SIDES[closed]:
+            at = position + corners_size * (number + 1)
+            first, second = _TEXTURES.unpack_from(data, at)
+            size, second = (4, second) if first & 0x8000 or shareware else (2, 0)
+            textures.add(texture := first & 0x7FFF)
+            if overlay := second & 0x3FFF:
+                textures.add(overlay)
+            if with_sides:
+                wall = -1 if closed >> number & 1 else walls[number]
+                sides.append(
+                    Side(number, wall, texture, overlay, second >> 14, vertices_at, at - 4, at + size)
+                )
+            position += size + 24
+        position += corners_size * 6
     if position > len(data):
         raise IndexError
-    return sides, position
+    return textures, sides, position
 
 
 def _neighbours(data: bytes, position: int, version: int, shareware: bool) -> tuple[int, int, int]:
