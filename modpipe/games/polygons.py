@@ -33,7 +33,7 @@ def triangulate(edges: Iterable[Edge]) -> NDArray[np.float64]:
     )
     holes = [loop for area, loop in loops if area < 0]
     # A hole may touch its outline at a corner, so it is located by the middle of its first edge.
-    places = np.array([np.add(*hole[:2]) / 2 for hole in holes])
+    places = np.array([np.add(hole[0], hole[1]) / 2 for hole in holes])
     free = np.arange(len(holes))
     triangles = [np.empty((0, 3, 2))]
     # Smallest first, so that an island gets its own holes before the outline around it can.
