@@ -22,7 +22,7 @@ class Flats:
             edges.setdefault(sector, []).append(((x0, y0), (x1, y1)))
         triangles = [triangulate(border) for border in edges.values()]
         self._corners = np.concatenate(triangles)
-        self._sectors = np.repeat(list(edges), [len(some) for some in triangles])
+        self._sectors: Indices = np.repeat(list(edges), [len(some) for some in triangles])
         if not self._sectors.size:
             raise BadData("its lines enclose no sector")
 
