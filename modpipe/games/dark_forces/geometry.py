@@ -63,7 +63,7 @@ def level_mesh(
         surfaces=surfaces,
         camera=_camera(start or _first_room(sectors)),
         units_per_metre=UNITS_PER_METRE,
-        sky_repeats=parallax / sky_width or 1,
+        sky_repeats=-(parallax / sky_width or 1),  # negative, since its columns count towards the right
         sky_horizon=(_HORIZON_ROW + sky_offset) / sky_height % 1 or 1,
         sky_slope=sky_height / _FOCAL_LENGTH,
         still=frozenset(texture.key for texture in textures.values() if texture.is_switch),
