@@ -206,9 +206,9 @@ class Game:
                     assets.setdefault(name, []).append(asset)
         return assets
 
-    def data_files(self) -> Sequence[str]:
+    def data_files(self) -> frozenset[str]:
         """The paths of loose files in the mod that its levels need, as they are and where they are."""
-        return ()
+        return frozenset()
 
     def level_id(self, name: str) -> str | None:
         """The id for a folded section or folder name, or None if no level could be called that."""

@@ -96,9 +96,9 @@ class Mod:
     def _trust_game(self) -> None:
         """A mod's settings can call any folder the game's, so they open up only its hi-res folder."""
         chosen_by_mod = self.settings.game_dir and not self.lies_in_game
-        if self.options.get("game_dir") or (self.game.complete and not chosen_by_mod):
+        if self.options.get("game_dir") or (self.game.installed and not chosen_by_mod):
             self.trust.add(self.game_folder)
-        elif self.game.complete and self.game.hires_folder:
+        elif self.game.installed and self.game.hires_folder:
             self.trust.add(self.game.hires_folder)
 
     def _setting_path(self, key: str, value: str | None) -> str | None:

@@ -40,9 +40,10 @@ class ImageFolder:
         trusted = mod.trust.may_read(folder)
         path_prefix = os.path.join(folder, "")
         shown_prefix = mod.shown(path_prefix + "x")[:-1]
+        game_data = mod.game.data_files()
         for name in listing.files:
             rank = _RANKS.get(name[-4:].lower())
-            if rank is not None:
+            if rank is not None and path_prefix + name not in game_data:
                 path, stem = path_prefix + name, name[:-4]
                 file = ImageFile(
                     path,

@@ -123,6 +123,8 @@ class ModIndex:
 
     def _same_named(self, folder: ImageFolder) -> dict[str, str]:
         def could_be_texture(name: str, stem: str) -> bool:
+            if self._game.complete and not self._game.traits.open_names:
+                return False
             if self._game.spellings(name):
                 return True
             spellings = [stem, *(f"{stem}#{number}" for number in folder.frames.get(stem, ()))]
@@ -134,9 +136,7 @@ class ModIndex:
                 and not any(one in self._named or (folder, one) in self._named for one in spellings)
             )
 
-        any_name = self._game.traits.open_names or not self._game.complete
-        guessing = any_name and self.mod.mappings_readable
-        return same_named(self._game, folder, could_be_texture if guessing else None)
+        return same_named(self._game, folder, could_be_texture if self.mod.mappings_readable else None)
 
 
 def keys_of(game: Game, name: str) -> Sequence[str]:

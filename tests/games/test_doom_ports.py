@@ -122,7 +122,7 @@ def test_a_fault_in_a_textures_lump_keeps_what_came_before(find, text, cause):
 
 def test_an_artists_notes_are_no_textures_lump(find):
     game = find({"textures.txt": b"Texture list: to do", "textures.zip": b"PK{"})
-    assert (game.problems, game.complete, game.data_files()) == ([], True, [])
+    assert (game.problems, game.complete, game.data_files()) == ([], True, set())
 
 
 def test_the_game_tells_which_walls_hold_a_patch(find):
@@ -263,5 +263,13 @@ def test_the_game_names_the_mods_files_that_it_needs(find, tmp_path):
         "textures.txt": b"texture FENCE, 1, 1 { patch PLANK, 0, 0 patch BULB, 1, 1 }",
     }
     game = find(needed | {"patches/bulb.png": f.png("red"), "textures/lamp.png": f.png("red")})
-    assert game.data_files() == sorted(str(tmp_path / "m" / name) for name in needed)
+    assert game.data_files() == {str(tmp_path / "m" / name) for name in needed}
     assert (rows(game, "fence"), game.usage("map01").shown) == ([[9]], {"art/a.png", "floor"})
+
+
+def test_a_maps_own_images_are_not_taken_for_replacements(find, tmp_path):
+    level = f.udmf_map("MAP01", f.textmap(["textures/base/concrete01.png", "LAMP"]))
+    images = {"textures/base/concrete01.png": f.png("red"), "textures/lamp.png": f.png("blue")}
+    find({"maps/map01.wad": f.wad(level)} | images)
+    rules = {found.rule for found in modpipe.check(tmp_path / "m", game_dir=tmp_path)}
+    assert rules == {"missing-nodes", "node-format", "no-mappings"}

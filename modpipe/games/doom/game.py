@@ -84,13 +84,8 @@ class Doom(Game):
         found = [*super().find(name), *self._by_stem.get(name, ())]
         return [asset for asset in found if asset.kind != "patches"] or found
 
-    def data_files(self) -> Sequence[str]:
-        for asset in self.assets.values():
-            with suppress(BadData):
-                for part in asset.parts():
-                    self._art.patch(part.name)  # looking for a file is what marks it as used
-        _ = self._skies  # they may include further files
-        return sorted(path for one in self._stack if isinstance(one, Folder) for path in one.used)
+    def data_files(self) -> frozenset[str]:
+        return self._data_files
 
     def numbered_level(self, number: int) -> str | None:
         """MAP07 is level 7 even in a PWAD that starts there. Maps with other names are counted."""
@@ -147,6 +142,19 @@ class Doom(Game):
     @property
     def _read_all_art(self) -> bool:
         return self.installed and not any(archive.has_unread_art for archive in self._stack)
+
+    @cached_property
+    def _data_files(self) -> frozenset[str]:
+        """Looking for a file in the mod's folder is what marks it as used, so all are looked for."""
+        own = {archive.name for archive in self._stack if not archive.is_iwad}
+        for asset in (asset for asset in self.assets.values() if asset.origin in own):
+            with suppress(BadData):
+                for part in asset.parts():
+                    self._art.patch(part.name)
+        folders = [archive for archive in self._stack if isinstance(archive, Folder)]
+        if any(folder.used for folder in folders):
+            self._skies  # noqa: B018 - their scripts may include further files
+        return frozenset(path for folder in folders for path in folder.used)
 
     def _texture_paths(self) -> Iterator[str]:
         """The files that are textures under their whole path, as a short name would not tell them apart."""
