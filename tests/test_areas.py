@@ -51,3 +51,24 @@ def test_a_level_is_measured_again_only_when_it_changes(mod, tmp_path, monkeypat
     eventually(needs_no_mesh)
     write(mod, {"maps/m.bsp": walls(["own"])})
     assert modpipe.resolve(mod, "m").area.still_stock == {"own": 1}
+
+
+def test_export_takes_only_what_is_still_stock(mod, tmp_path):
+    write(tmp_path, {"id1/maps/other.bsp": walls(["middle", "elsewhere"])})
+    in_level = modpipe.export(mod, tmp_path / "out", ["*l*"], level="m", still_stock=True)
+    assert [image.name for image in in_level.images] == ["+0blink", "+1blink", "large", "small"]
+    painted = (mod / "textures/middle.png").read_bytes()
+    run("export", mod, "-o", mod, "--still-stock")
+    assert {"elsewhere.png", "large.png"} < {path.name for path in (mod / "textures").iterdir()}
+    assert (mod / "textures/middle.png").read_bytes() == painted
+
+
+def test_it_is_no_error_that_nothing_is_still_stock(mod, tmp_path):
+    write(mod, {"textures/a.png": None})
+    assert "0 images" in run("export", mod, "-o", tmp_path / "out", "--level", "flat", "--still-stock").stdout
+
+
+def test_what_is_still_stock_needs_a_mod_and_its_game(mod, tmp_path):
+    alone = write(tmp_path / "far/away", {"textures/a.png": None})
+    for source, cause in (tmp_path, "is no mod"), (alone, "--game-dir"):
+        assert cause in run("export", source, "-o", tmp_path / "out", "--still-stock", status=2).stderr

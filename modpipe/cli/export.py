@@ -32,6 +32,10 @@ _FRACTION = click.FloatRange(0, 1)
 @click.option("--raw", is_flag=True, help="Add the original files, in raw/.")
 @click.option("--sheet", is_flag=True, help="Add a labelled contact sheet.")
 @click.option("--animated", is_flag=True, help="Add each animation as a playable PNG, in animated/.")
+@click.option("--scene", is_flag=True, help="Write the level as binary glTF, in scenes/. Needs --level.")
+@click.option(
+    "--still-stock", is_flag=True, help="For a mod: the game's images that it does not replace yet."
+)
 @click.option(
     "--look",
     type=click.Choice(get_args(LookName), case_sensitive=False),
@@ -54,6 +58,8 @@ def command(
     raw: bool,
     sheet: bool,
     animated: bool,
+    scene: bool,
+    still_stock: bool,
     look: LookName | None,
     strength: float | None,
     spread: float | None,
@@ -69,6 +75,7 @@ def command(
     Examples:
       modpipe export C:\\Games\\Descent -o art --level 3 --sheet
       modpipe export doom2.wad -o art "door*" --kind textures
+      modpipe export mods/foundry -o out --level 3 --scene
     """
     if look != "bloom" and (strength, spread) != (None, None):
         raise click.UsageError("--strength and --spread need --look bloom.")
@@ -85,6 +92,8 @@ def command(
             raw=raw,
             sheet=sheet,
             animated=animated,
+            scene=scene,
+            still_stock=still_stock,
             look=Look(look, strength, spread, light) if look else None,
             progress=bar,
             **given,
@@ -96,6 +105,7 @@ def command(
         "contact sheet": len(exported.sheets),
     }
     parts = [count(len(exported.images), "image"), *(count(n, noun) for noun, n in made.items() if n)]
-    say(f"Exported {', '.join(parts)}", bold=True)
+    scenes = [os.path.join(out, *one.file.split("/")) for one in exported.scenes]
+    say(f"Exported {', '.join((parts if exported.images or not scenes else []) + scenes)}", bold=True)
     say(f"Wrote {os.path.join(out, MANIFEST)}: {tally(exported.diagnostics)}.")
     finish(exported.diagnostics)

@@ -4,24 +4,30 @@ import os
 from collections.abc import Collection, Sequence
 from typing import Unpack, get_args
 
+from msgspec.structs import replace
+
 from modpipe.exports.folder import SealedFolder
 from modpipe.exports.images import RAW_FOLDER, Writer
 from modpipe.exports.items import Contents, Item
 from modpipe.exports.listing import Exported as Exported
-from modpipe.exports.listing import Image, Playable, in_order, merged, read_earlier
-from modpipe.exports.selection import select
+from modpipe.exports.listing import Image, Playable, SceneFile, in_order, merged, read_earlier
+from modpipe.exports.selection import select, with_palettes
 from modpipe.exports.sources import open_contents
 from modpipe.files.cache import Cache
+from modpipe.files.disk import is_inside
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.workers import Progress, each
 from modpipe.games.protocol import Kind
+from modpipe.images.names import file_stem
 from modpipe.materials.looks.look import Look
-from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError, needing_memory
-from modpipe.problems.wording import count, listed
+from modpipe.problems.wording import listed
 from modpipe.project.paths import folder_meant
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.manifest import to_json
+
+SCENE_FOLDER = "scenes"
 
 
 def export(
@@ -35,6 +41,8 @@ def export(
     raw: bool = False,
     sheet: bool = False,
     animated: bool = False,
+    scene: bool = False,
+    still_stock: bool = False,
     look: Look | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
@@ -42,49 +50,64 @@ def export(
     """Writes `KIND/NAME.png`, `NAME_mtl.png` beside it, and `manifest.json` into `out`.
 
     `names` may hold globs. A file in `out` that somebody has changed is kept and reported.
+    `scene` writes `scenes/LEVEL.glb`, and then images only if another argument asks for them.
+    `still_stock` takes the game's images for what a mod does not replace.
     """
     if unknown := set(kinds).difference(get_args(Kind)):
         raise ModpipeError(f"{min(unknown)} is no kind.", f"Choose from {listed(get_args(Kind))}.")
+    if scene and level is None:
+        raise ModpipeError("A scene shows one level.", "Choose it with --level.")
     out = os.path.abspath(out)
     cache = Cache(os.path.abspath(folder_meant(source)))
-    contents = open_contents(source, out, level, options, cache)
+    contents = open_contents(source, level, options, cache, scene=scene, still_stock=still_stock)
     file = os.path.basename(os.path.abspath(source))
-    items, problems = select(contents, [names] if isinstance(names, str) else names, kinds, level, file)
-    items = _with_palettes(items, look, file, problems)
+    items: list[Item] = []
+    problems: list[Diagnostic] = []
+    if not scene or any((names, kinds, rgba, raw, sheet, animated, still_stock, look)):
+        _refuse_overlap(out, contents)
+        if contents.items or names or not still_stock:  # it is no error that all is painted
+            items, problems = select(
+                contents, [names] if isinstance(names, str) else names, kinds, level, file
+            )
+        items = with_palettes(items, look, file, problems)
+    scene_data = None
+    if scene:
+        from modpipe.exports.scenes.scene import scene_file
+
+        scene_data = scene_file(contents, cache, progress, file, problems)
     folder = OutputFolder(out, "export")
     with folder.held(), needing_memory("this export"):
         earlier = read_earlier(folder)
         originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
         sealed = SealedFolder(folder, {original.file: original.sha256 for original in originals})
         writer = Writer(sealed, cache, contents.encoding, rgba, raw, look)
+        scenes = [_write_scene(sealed, *scene_data, problems)] if scene_data else []
         result = _write_all(contents, items, writer, progress, problems, animated=animated, sheet=sheet)
+        result = replace(result, scenes=scenes)
         folder.write(folder.record, to_json(merged(result, earlier, out)))
     cache.save()
     return result
 
 
-def _with_palettes(items: list[Item], look: Look | None, file: str, problems: list[Diagnostic]) -> list[Item]:
-    """Leaves out those that lack their colours, or the colormap for shading. Neither is ever guessed."""
-    shading = look is not None and look.name.startswith("shade")
-    lacking: dict[str, list[str]] = {"palette": [], "colormap": []}
-    usable = []
-    for item in items:
-        palette = item.palette
-        if not palette and item.needs_palette:
-            lacking["palette"].append(item.name)
-        elif shading and not (palette and palette.shades):
-            lacking["colormap"].append(item.name)
-        else:
-            usable.append(item)
-    hints = {
-        "palette": "Give the game's folder with --game-dir, or a palette file with --palette.",
-        "colormap": "Shading needs the game's own data: give its folder with --game-dir.",
-    }
-    for what, names in lacking.items():
-        if names:
-            message = f"There is no {what} for {count(len(names), 'image')}: {listed(names, 4)}."
-            problems.append(diagnose("no-palette", file, message, hints[what]))
-    return usable
+def _refuse_overlap(out: str, contents: Contents) -> None:
+    """Exporting there would change the source's images or add to them."""
+    sources = {os.path.normcase(os.path.realpath(folder)) for folder in contents.read_from}
+    for kind in get_args(Kind):
+        real = os.path.realpath(os.path.join(out, kind))
+        if os.path.normcase(real) in sources or (
+            contents.tree and is_inside(real, os.path.realpath(contents.tree))
+        ):
+            raise ModpipeError(
+                f"Exporting to {out} would write among the source's own images.",
+                "Choose another folder with -o.",
+            )
+
+
+def _write_scene(folder: SealedFolder, level: str, data: bytes, problems: list[Diagnostic]) -> SceneFile:
+    folder.prepare([SCENE_FOLDER])
+    file = f"{SCENE_FOLDER}/{file_stem(level)}.glb"
+    problems += folder.write_scene(file, data)
+    return SceneFile(level, file)
 
 
 def _write_all(

@@ -1,7 +1,7 @@
 """The output folder, in which people paint.
 
-Each PNG ends with a seal: a hash of the bytes before it. Whether a file is still as it was written is thus
-told by the file alone, whatever became of the manifest or of the export that wrote it.
+Each PNG and scene ends with a seal: a hash of the bytes before it. Whether a file is still as it was
+written is thus told by the file alone, whatever became of the manifest or of the export that wrote it.
 """
 
 import errno
@@ -17,6 +17,8 @@ from modpipe.images.read import MAX_FILE
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause
 
+MAX_SCENE = 2 << 30  # bytes; glTF counts to twice that, but few programs do
+
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
 
 
@@ -26,6 +28,7 @@ def _seal(content: bytes) -> bytes:
 
 
 _SEAL_SIZE = len(_seal(b""))
+SCENE_SEAL_ROOM = -(-_SEAL_SIZE // 4) * 4
 
 
 class SealedFolder:
@@ -43,11 +46,15 @@ class SealedFolder:
     def write_png(self, file: str, data: bytes) -> list[Diagnostic]:
         return self.write(file, _seal(data.removesuffix(png.END)))
 
-    def write(self, file: str, data: bytes) -> list[Diagnostic]:
+    def write_scene(self, file: str, data: bytes) -> list[Diagnostic]:
+        """`data` lacks the last `SCENE_SEAL_ROOM` bytes of its buffer, to which nothing refers."""
+        return self.write(file, _seal(data + bytes(SCENE_SEAL_ROOM - _SEAL_SIZE)), limit=2 * MAX_SCENE)
+
+    def write(self, file: str, data: bytes, limit: int = MAX_FILE) -> list[Diagnostic]:
         """Writes the file, or says why not."""
         path = f"{self._out.path}/{file}"
         try:
-            if create_file(path, data) or (present := read_file(path, MAX_FILE)) == data:
+            if create_file(path, data) or (present := read_file(path, limit)) == data:
                 return []
             cut_short = data.startswith(present)  # an export was killed while it filled the file
             if not (cut_short or self._is_untouched(file, present)):

@@ -79,6 +79,7 @@ class Contents(Struct, frozen=True):
     """A source's images. Without names, `usual` are exported; a name may ask for any of `items`.
 
     `report` turns diagnostics into those to show: with the source's own, and with portable paths.
+    `shown` finds the image that `level`, if one was chosen, shows for a texture's key.
     """
 
     game: Game
@@ -86,6 +87,10 @@ class Contents(Struct, frozen=True):
     items: Sequence[Item]
     usual: Sequence[Item]
     report: Callable[[list[Diagnostic]], list[Diagnostic]]
+    level: str | None = None
+    shown: Callable[[str], Item | None] = lambda key: None
+    read_from: Sequence[str] = ()  # the folders that hold its image files
+    tree: str = ""  # a folder in which any new image would become part of the source
 
 
 def keep_apart(items: Iterable[Item]) -> None:

@@ -49,6 +49,11 @@ class Playable(Struct, frozen=True, gc=False):
     frame_seconds: float
 
 
+class SceneFile(Struct, frozen=True, gc=False):
+    level: str
+    file: str
+
+
 class Exported(Struct, frozen=True):
     """What one export wrote. The manifest on disk also lists what earlier exports left in the folder."""
 
@@ -58,9 +63,10 @@ class Exported(Struct, frozen=True):
     images: list[Image]
     animations: list[Playable]
     sheets: list[str]
+    scenes: list[SceneFile] = []
 
 
-Listed = TypeVar("Listed", bound=Image | Playable)
+Listed = TypeVar("Listed", bound=Image | Playable | SceneFile)
 
 
 def read_earlier(out: OutputFolder) -> Exported | None:
@@ -88,6 +94,7 @@ def merged(new: Exported, earlier: Exported | None, out: str) -> Exported:
         images=both(new.images, earlier.images),
         animations=both(new.animations, earlier.animations),
         sheets=new.sheets or list(filter(exists, earlier.sheets)),
+        scenes=both(new.scenes, earlier.scenes),
     )
 
 

@@ -1,14 +1,13 @@
 """Image files as sources: what a mod resolves to, or one dds, png or tga."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import get_args
+from collections.abc import Sequence
 
 from modpipe.exports.items import Contents, Item, keep_apart, stock_item
 from modpipe.files.cache import Cache
-from modpipe.files.disk import Disk, is_inside
+from modpipe.files.disk import Disk
 from modpipe.games import find_game
-from modpipe.games.protocol import Asset, Kind
+from modpipe.games.protocol import Asset
 from modpipe.images.channels import EMISSIVE
 from modpipe.images.info import probe
 from modpipe.images.names import file_stem, split_frame, texture_name
@@ -20,6 +19,7 @@ from modpipe.materials.loader import InputFile
 from modpipe.materials.material import FileMaterial, Image
 from modpipe.problems.diagnostics import tidy
 from modpipe.problems.errors import ModpipeError
+from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.project.palettes import Palettes
 from modpipe.project.settings import Options
@@ -28,18 +28,61 @@ from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
 
 
-def of_mod(folder: str, out: str, typed_level: str | int | None, options: Options, cache: Cache) -> Contents:
+def of_mod(
+    folder: str, typed_level: str | int | None, options: Options, cache: Cache, *, still_stock: bool
+) -> Contents:
+    """The mod's replacements or, with `still_stock`, the game's images for all that it does not replace."""
     sources = Sources(Mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
     resolution = Resolution(sources, [level])
-    textures = [one for one in resolution.replacements(level).values() if not one.is_games]
-    own_textures = mod.disk.folder(folder, "textures") or os.path.join(folder, "textures")
-    _refuse_overlap(out, {pick.folder.path for texture in textures for pick in texture.picks}, own_textures)
     library = Library(resolution, cache)
-    items = [item for texture in textures if (item := _item_of(texture, library, level))]
-    keep_apart(items)
+    textures = [one for one in resolution.replacements(level).values() if not one.is_games]
     problems = resolution.problems(textures)
-    return Contents(mod.game, mod.encoding, items, items, lambda found: mod.report(problems, found))
+
+    def shown(key: str) -> Item | None:
+        texture = resolution.texture(key, level)
+        return (texture and _item_of(texture, library, level)) or _original(mod, key, level)
+
+    read_from: list[str] = []
+    if still_stock:
+        found = [_original(mod, key, level) for key in _still_stock(resolution, level)]
+    else:
+        found = [_item_of(texture, library, level) for texture in textures]
+        read_from = list({pick.folder.path for texture in textures for pick in texture.picks})
+    keep_apart(items := list(filter(None, found)))
+    own_textures = mod.disk.folder(folder, "textures") or os.path.join(folder, "textures")
+    return Contents(
+        mod.game,
+        mod.encoding,
+        items,
+        items,
+        lambda found: mod.report(problems, found),
+        mod.game_level(level),
+        shown,
+        read_from,
+        "" if still_stock else own_textures,
+    )
+
+
+def _still_stock(resolution: Resolution, level: str) -> list[str]:
+    """What a level shows, or else what any level does, that the mod does not replace."""
+    game = resolution.mod.game
+    usages = [
+        usage for one in (game.levels if level == MISSION else [level]) if (usage := resolution.usage(one))
+    ]
+    if not usages:
+        hint = "Say where the game is, with --game-dir."
+        raise ModpipeError("What is still stock cannot be told without the game's levels.", hint)
+    used = set[str]().union(*(usage.shown | usage.extras for usage in usages))
+    return [key for key in sorted(used) if not resolution.is_replaced(key, level)]
+
+
+def _original(mod: Mod, key: str, level: str) -> Item | None:
+    seen_in = mod.game_level(level)
+    if seen_in and (variant := mod.game.own_art(seen_in).get(key)):
+        return stock_item(key, variant, mod.palettes, seen_in, seen_in)
+    asset = mod.game.assets.get(key)
+    return stock_item(key, asset, mod.palettes, seen_in) if asset else None
 
 
 def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
@@ -57,10 +100,9 @@ def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
     )
 
 
-def of_image(disk: Disk, path: str, out: str, game_folder: str | None, options: Options) -> Contents:
+def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -> Contents:
     """A map that lies beside the image counts, as it does in a mod."""
     folder, stem = os.path.split(path[:-4])
-    _refuse_overlap(out, [folder])
     game = find_game(disk, game_folder or folder, game_folder or folder, options.get("game"))
     palettes = Palettes(game, disk, options.get("palette"), options.get("fullbright"))
     beside = (disk.file(folder, stem + suffix + end) for suffix in EMISSIVE.suffixes for end in EXTENSIONS)
@@ -70,7 +112,7 @@ def of_image(disk: Disk, path: str, out: str, game_folder: str | None, options: 
     base, number = split_frame(stem)
     numbers = () if number is None else (number,)
     item = _item(texture_name(base), material, numbers, next(iter(palettes.declared), None), None)
-    return Contents(game, options.get("encoding") or "mask", [item], [item], tidy)
+    return Contents(game, options.get("encoding") or "mask", [item], [item], tidy, read_from=[folder])
 
 
 def _input(path: str) -> InputFile:
@@ -93,15 +135,3 @@ def _item(
         palette=palette,
         replaces=replaces,
     )
-
-
-def _refuse_overlap(out: str, read_from: Iterable[str], tree: str = "") -> None:
-    """Exporting there would change the sources or add to them. All the folders in `tree` are read too."""
-    sources = {os.path.normcase(os.path.realpath(folder)) for folder in read_from}
-    for kind in get_args(Kind):
-        real = os.path.realpath(os.path.join(out, kind))
-        if os.path.normcase(real) in sources or (tree and is_inside(real, os.path.realpath(tree))):
-            raise ModpipeError(
-                f"Exporting to {out} would write among the source's own images.",
-                "Choose another folder with -o.",
-            )

@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from modpipe.exports.items import Contents, Item
 from modpipe.files.text import fold
 from modpipe.images.names import split_frame
+from modpipe.materials.looks.look import Look
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors
-from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
+from modpipe.problems.wording import MAX_SUGGESTIONS, closest, count, listed
 
 
 def select(
@@ -38,6 +39,30 @@ def select(
             hint = f"Did you mean {meant}?" if meant else "Export without names to see them all."
             problems.append(diagnose("no-match", file, f"No image{where} matches {name}.", hint))
     return [item for item in pool if item in chosen], problems
+
+
+def with_palettes(items: list[Item], look: Look | None, file: str, problems: list[Diagnostic]) -> list[Item]:
+    """Leaves out those that lack their colours, or the colormap for shading. Neither is ever guessed."""
+    shading = look is not None and look.name.startswith("shade")
+    lacking: dict[str, list[str]] = {"palette": [], "colormap": []}
+    usable = []
+    for item in items:
+        palette = item.palette
+        if not palette and item.needs_palette:
+            lacking["palette"].append(item.name)
+        elif shading and not (palette and palette.shades):
+            lacking["colormap"].append(item.name)
+        else:
+            usable.append(item)
+    hints = {
+        "palette": "Give the game's folder with --game-dir, or a palette file with --palette.",
+        "colormap": "Shading needs the game's own data: give its folder with --game-dir.",
+    }
+    for what, names in lacking.items():
+        if names:
+            message = f"There is no {what} for {count(len(names), 'image')}: {listed(names, 4)}."
+            problems.append(diagnose("no-palette", file, message, hints[what]))
+    return usable
 
 
 def _matching(glob: str, pool: list[Item]) -> list[Item]:

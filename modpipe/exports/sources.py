@@ -27,7 +27,13 @@ _SOURCES = (
 
 
 def open_contents(
-    source: StrPath, out: str, level: str | int | None, options: Options, cache: Cache
+    source: StrPath,
+    level: str | int | None,
+    options: Options,
+    cache: Cache,
+    *,
+    scene: bool,
+    still_stock: bool,
 ) -> Contents:
     check_options(options)
     disk, path = Disk(), os.path.abspath(folder_meant(source))
@@ -35,7 +41,11 @@ def open_contents(
     given = options.get("game_dir")
     game_folder = existing_folder(given, "game folder") if given else None
     is_image = os.path.isfile(path) and path.lower().endswith(EXTENSIONS)
-    is_mod = bool(disk.file(path, FILE_NAME))
+    # A folder with both levels and textures is taken for a game's, unless the question is about replacements.
+    is_mod = bool(disk.file(path, FILE_NAME) or ((scene or still_stock) and disk.folder(path, "textures")))
+    if still_stock and not is_mod:
+        message = f"{os.fspath(source)} is no mod, so --still-stock has nothing to leave out."
+        raise ModpipeError(message, "Give the mod's folder, or leave out --still-stock.")
     if not (is_image or is_mod) and (game := open_source(disk, path, game_folder, options.get("game"))):
         home = path if os.path.isdir(path) else os.path.dirname(path)
         return _of_game(game, disk, (home, game_folder or home), _level_id(level, game), options)
@@ -45,10 +55,10 @@ def open_contents(
     from modpipe.exports import replacements
 
     if not is_image:
-        return replacements.of_mod(path, out, level, options, cache)
+        return replacements.of_mod(path, level, options, cache, still_stock=still_stock)
     if level is not None:
         raise ModpipeError("An image file has no levels.", "Leave out --level.")
-    return replacements.of_image(disk, path, out, game_folder, options)
+    return replacements.of_image(disk, path, game_folder, options)
 
 
 def _check_readable(disk: Disk, path: str, typed: str) -> None:
@@ -118,4 +128,5 @@ def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, 
         return tidy(map(portable, (*game.problems, *found)))
 
     items = usual if level else [*common, *variants]
-    return Contents(game, options.get("encoding") or "mask", items, usual, report)
+    shown = {one.key: one for one in (*common, *usual)}
+    return Contents(game, options.get("encoding") or "mask", items, usual, report, level, shown.get)

@@ -1,0 +1,76 @@
+"""The images that a part of a scene is drawn with."""
+
+from typing import Literal
+
+from msgspec import Struct
+from PIL import Image, ImageChops
+
+from modpipe.exports.items import Item
+from modpipe.exports.scenes.gltf import GltfMaterial
+from modpipe.exports.scenes.sky import sky_picture
+from modpipe.games.mesh import Mesh
+from modpipe.images import png
+from modpipe.images.picture import Picture
+from modpipe.images.resize import key_mask
+from modpipe.materials.loader import BadImage, Loader
+from modpipe.materials.material import FileMaterial, Material
+from modpipe.problems.errors import BadData
+
+Role = Literal["solid", "cutout", "sky"]
+
+
+class Use(Struct, frozen=True, eq=False):
+    """One way in which a scene shows a texture. `holes` is white where an overlay opens it."""
+
+    item: Item
+    role: Role
+    holes: Image.Image | None = None
+
+
+def gltf_material(use: Use, mesh: Mesh, loader: Loader) -> GltfMaterial:
+    """An animation shows its first frame. Raises `BadData`."""
+    name, material = use.item.name, use.item.material
+    if use.role == "sky":
+        sky = png.encode(sky_picture(mesh, material.picture(0, loader)))
+        return GltfMaterial(name, sky, unlit=True)
+    emissive = b""
+    if (glow := material.glow(0, loader)) and glow.pixels:
+        emissive = png.encode(glow.map("colour", lambda: material.picture(0, loader)))
+    holes = [use.holes, keyed_pixels(material, loader) if use.role == "cutout" else None]
+    if any(holes):
+        colour = png.encode(_opened(material.picture(0, loader), holes, keep_alpha=use.role == "cutout"))
+    else:
+        colour = _own_png(material, loader) or png.encode(material.picture(0, loader))
+    cutout = bool(use.holes) or (use.role == "cutout" and png.probe(colour).alpha)
+    return GltfMaterial(name, colour, emissive, cutout=cutout)
+
+
+def keyed_pixels(material: Material, loader: Loader) -> Image.Image | None:
+    """White where the key colour cuts a hole, or None if that is nowhere."""
+    return key_mask(material.picture(0, loader).image("RGB")) if material.keyed else None
+
+
+def _own_png(material: Material, loader: Loader) -> bytes:
+    """A replacement that is a PNG goes in as it is, which spares decoding and encoding it."""
+    if not isinstance(material, FileMaterial) or material.rects:
+        return b""
+    file = material.image_of(0).file
+    if not (data := loader.data(file)).startswith(png.MAGIC):
+        return b""
+    try:
+        png.verify(data)
+    except BadData as error:
+        raise BadImage(file, str(error)) from None
+    return data
+
+
+def _opened(picture: Picture, holes: list[Image.Image | None], *, keep_alpha: bool) -> Picture:
+    """The picture grows to the size of the finest mask, so that a repainted door keeps its outline."""
+    masks = [mask for mask in holes if mask]
+    width, height = map(max, zip(picture.size, *(mask.size for mask in masks), strict=True))
+    image = picture.image("RGBA").resize((width, height), Image.Resampling.NEAREST)
+    alpha = image.getchannel("A") if keep_alpha else Image.new("L", image.size, 255)
+    for mask in masks:
+        alpha = ImageChops.subtract(alpha, mask.resize(image.size, Image.Resampling.NEAREST))
+    image.putalpha(alpha)
+    return Picture.of(image)

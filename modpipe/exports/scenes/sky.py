@@ -1,0 +1,60 @@
+"""Games draw a sky by the direction of the view. glTF cannot, so the sky is fitted to the player's start."""
+
+import numpy as np
+from PIL import Image
+
+from modpipe.games.mesh import Floats, Mesh
+from modpipe.images.picture import Picture
+
+_WIDEST = 0.2  # the angle, in radians, across which a flat triangle can stand in for the curved sky
+_MAX_SPLITS = 12
+_MAX_TRIANGLES = 20_000
+_LAYER_REPEATS = 378 / 128  # from the zenith to the horizon
+_LAYER_FLATTENING = np.array([1, 3, -1], np.float32)
+
+
+def sky_picture(mesh: Mesh, picture: Picture) -> Picture:
+    """Of two layers, the left one lies over the right one and is open where it is black."""
+    half = picture.width // 2
+    if mesh.sky != "layers" or not half:
+        return picture
+    pixels = np.asarray(picture.image("RGB"))
+    front, back = pixels[:, :half], pixels[:, -half:]
+    return Picture.of(Image.fromarray(np.where(front.any(axis=2, keepdims=True), front, back)))
+
+
+def sky_triangles(mesh: Mesh, positions: Floats, size: tuple[int, int]) -> tuple[Floats, Floats]:
+    """Positions and UVs that show the player, at the start, a sky picture of this size as the game would."""
+    eye = np.array(mesh.camera.position, np.float32)
+    triangles = _split(positions.reshape(-1, 3, 3), eye)
+    if mesh.sky == "layers":
+        uvs = _unit((triangles - eye) * _LAYER_FLATTENING)[..., ::2] * _LAYER_REPEATS
+    else:
+        x, y, z = _unit(triangles - eye).transpose(2, 0, 1)
+        turns = np.unwrap(np.arctan2(-z, x), axis=1) / (2 * np.pi)
+        width, height = size
+        span = mesh.sky_slope or 2 * np.pi * height / (width * abs(mesh.sky_repeats))
+        down = mesh.sky_horizon - y / np.maximum(np.hypot(x, z), 1e-6) / span
+        uvs = np.stack([turns * mesh.sky_repeats, down.clip(0.5 / height, 1 - 0.5 / height)], axis=-1)
+    return triangles.reshape(-1, 3), uvs.reshape(-1, 2).astype(np.float32)
+
+
+def _split(triangles: Floats, eye: Floats) -> Floats:
+    """Halves the triangles that look large from the eye, each across the edge that looks longest."""
+    for _ in range(_MAX_SPLITS):
+        rays = _unit(triangles - eye)
+        angles = np.linalg.norm(rays - np.roll(rays, -1, axis=1), axis=2)
+        wide = angles.max(axis=1) > _WIDEST
+        if not wide.any() or len(triangles) > _MAX_TRIANGLES:
+            break
+        order = (angles[wide].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(triangles[wide], order[:, :, None], axis=1).transpose(1, 0, 2)
+        middle = (a + b) / 2
+        halves = np.stack([a, middle, c], axis=1), np.stack([middle, b, c], axis=1)
+        triangles = np.concatenate([triangles[~wide], *halves])
+    return triangles
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return unit
