@@ -17,7 +17,7 @@ from contextlib import closing, contextmanager
 from urllib.parse import quote, urlencode, urlsplit
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 import modpipe
 from modpipe.files.memory import Memory
@@ -120,7 +120,12 @@ def test_coverage_and_explanations_are_those_of_the_commands(reactor):
 def test_looks_are_those_of_the_api(reactor):
     art = reactor.cards()["rock001"]["art"]
     plain, mask = Picture.of(reactor.image(art)), Picture.of(reactor.image(art, "glow").getchannel("A"))
-    for look in modpipe.Look("bloom", strength=0.9, spread=0.1), modpipe.Look("cartoon"):
+    strong = modpipe.Look("bloom", strength=0.9, spread=0.1)
+    halo = reactor.image(art, "halo", looks=modpipe.to_json([strong])).convert("RGBa")
+    added = ImageChops.add(plain.image("RGB"), Image.merge("RGB", halo.split()[:3]))
+    difference = ImageChops.difference(added, strong.apply(plain, mask).image("RGB"))
+    assert max(difference.tobytes()) <= 1
+    for look in strong, modpipe.Look("cartoon"):
         served = reactor.image(art, looks=modpipe.to_json([look]))
         assert served.tobytes() == look.apply(plain, mask).rgba().pixels != plain.pixels
 

@@ -1,6 +1,7 @@
 """The page, in a real Chromium."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -204,3 +205,22 @@ def test_the_static_page_has_every_level_and_look(page, tmp_path):
     page.locator(".card.stock").first.click()
     expect(page.locator("#stage-note")).to_contain_text("left out")
     assert [request.url for request in failed if "ABORTED" not in request.failure] == []
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_dimming_in_true_colour_keeps_the_bloom_and_the_cartoon(page, tmp_path, saved):
+    stripes = ([1, 2] * 8 + [0] * 48) * 64
+    lamp = indexed(stripes, 64, palette=bytes([*RED, 0, 40, 0, 0, 120, 0]).ljust(768, b"\0"))
+    mod = make_mod(tmp_path, "", {"lamp.png": lamp}, {"modpipe.toml": 'fullbright = "1-2"'})
+    with serving(mod) as site:
+        url = Path(modpipe.save_preview(mod, tmp_path / "site").index).as_uri() if saved else site.url
+        page.goto(f"{url}#texture=lamp&look=bloom")
+        page.fill("#light", "0")
+        eventually(lambda: (unlit := colour_at(page, "#canvas", 0.4))[1] > unlit[0] + 10)
+        page.get_by_role("button", name="Cartoon").click()
+        expect_colour(page, (0, 0, 0), x=0.4)
+        dark = colour_at(page, "#canvas", 0.22)
+        assert 50 < dark[1] < 100  # the two greens are blurred into one
+        page.fill("#light", "1")
+        eventually(lambda: colour_at(page, "#canvas", 0.5)[0] > 100)
+        assert colour_at(page, "#canvas", 0.22) == dark

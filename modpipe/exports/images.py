@@ -80,12 +80,7 @@ class Writer(Struct, frozen=True):
         if not self.look:
             return [frame.picture for frame in frames]
         sprite = item.material.sprite
-        return [
-            self.look.apply(
-                frame.picture, frame.glow.mask if frame.glow else None, item.palette, sprite=sprite
-            )
-            for frame in frames
-        ]
+        return [self.look.apply_to(frame.picture, frame.glow, item.palette, sprite) for frame in frames]
 
     def _write_map(self, item: Item, stem: str, frame: Frame, problems: list[Diagnostic]) -> Emissive | None:
         if not (glow := frame.glow) or not (pixels := glow.pixels):

@@ -1,29 +1,30 @@
-"""From art to the PNG files that the page shows."""
+"""From art to the pictures that the page shows."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.files.cache import Cache, digest
 from modpipe.files.memory import Memory
 from modpipe.images import png
 from modpipe.images.palette import Palette
 from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.materials.emissive import masks
 from modpipe.materials.emissive.methods import Glow
 from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial, Material
 from modpipe.problems.errors import BadData
 
-View = Literal["thumb", "full", "glow", "bloom", "cartoon"]
+# The page dims `full` or `cartoon`, lays its glow over that, and adds `halo`, the light of the bloom.
+View = Literal["thumb", "full", "glow", "halo", "cartoon", "cartoon-glow"]
 
 THUMBNAIL_SIDE = 256
 LOOK_SIDE = 1024  # larger art is scaled down for a look, so that the sliders keep up
 
-
-def file_name(art: str, frame: int, view: View) -> str:
-    return f"{art}-{frame}-{view}.png"
+_DEFAULT_LOOKS = {"halo": [Look("bloom")], "cartoon": [Look("cartoon")], "cartoon-glow": [Look("cartoon")]}
 
 
 class Art(Struct, frozen=True):
@@ -34,7 +35,7 @@ class Art(Struct, frozen=True):
 
 
 class Renderer:
-    """Outlives each build, and keeps what was decoded."""
+    """Outlives each build, and keeps what was decoded. Its methods raise `BadData`."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -46,19 +47,37 @@ class Renderer:
     def draw(
         self, art: Art, frame: int, view: View, *, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> bytes:
-        """A view that is named after a look gets it, unless `looks` says more. Raises `BadData`."""
-        if not 0 <= frame < art.material.count:
+        """`picture` as a PNG file."""
+
+        def encoded() -> bytes:
+            return png.encode(self.picture(art, frame, view, looks, palette))
+
+        material = art.material
+        if not 0 <= frame < material.count:
             raise BadData("there is no such frame")
+        file = material.image_of(frame).file if isinstance(material, FileMaterial) else None
+        if view == "thumb" and file and file.pixels > THUMBNAIL_SIDE**2:
+            return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, encoded)
+        return encoded()
+
+    def picture(
+        self, art: Art, frame: int, view: View, looks: Sequence[Look] = (), palette: Palette | None = None
+    ) -> Picture:
+        """A view that is named after a look gets it, unless `looks` says more."""
         if view == "thumb":
-            return self._thumbnail(art, frame)
-        if view in ("bloom", "cartoon") and not looks:
-            looks = [Look(view)]
-        if looks:
-            return png.encode(self._with_looks(art, frame, looks, palette))
-        picture = self._picture(art, frame)
-        if view == "glow":
-            picture = _lit_part(picture, art.material.glow(frame, self.loader()))
-        return png.encode(picture)
+            return _scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
+        looks = looks or _DEFAULT_LOOKS.get(view, ())
+        if not looks and view == "full":
+            return self._plain(art, frame)
+        picture, glow = self._small(art, frame) if looks else self._large(art, frame)
+        if view == "halo":
+            glow = glow and replace(glow, colours=glow.colours or picture)
+            picture = _blackened(picture)
+        for look in looks:
+            picture = look.apply_to(picture, glow, palette, art.material.sprite)
+        if view == "halo":
+            return _as_light(picture)
+        return _lit_part(picture, glow) if view in ("glow", "cartoon-glow") else picture
 
     def glows(self, art: Art) -> bool:
         def find() -> bool:
@@ -69,31 +88,22 @@ class Renderer:
 
         return self._memory.get(("any glow", art.id), find, lambda _: 0)
 
-    def _picture(self, art: Art, frame: int) -> Picture:
+    def _plain(self, art: Art, frame: int) -> Picture:
         picture = art.material.picture(frame, self.loader())
         return _with_holes(picture) if art.material.keyed else picture
 
-    def _thumbnail(self, art: Art, frame: int) -> bytes:
-        def draw() -> bytes:
-            return png.encode(_scaled_down(self._picture(art, frame), THUMBNAIL_SIDE))
+    def _large(self, art: Art, frame: int) -> tuple[Picture, Glow | None]:
+        return self._plain(art, frame), art.material.glow(frame, self.loader())
 
-        material = art.material
-        if isinstance(material, FileMaterial) and material.image_of(frame).file.pixels > THUMBNAIL_SIDE**2:
-            return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, draw)
-        return draw()
+    def _small(self, art: Art, frame: int) -> tuple[Picture, Glow | None]:
+        def prepare() -> tuple[Picture, Glow | None]:
+            picture, glow = self._large(art, frame)
+            if glow:
+                colours = glow.colours and _scaled_down(glow.colours, LOOK_SIDE)
+                glow = Glow(glow.method, _scaled_down(glow.mask, LOOK_SIDE), colours)
+            return _scaled_down(picture, LOOK_SIDE, keep_indices=True), glow
 
-    def _with_looks(self, art: Art, frame: int, looks: Sequence[Look], palette: Palette | None) -> Picture:
-        def prepare() -> tuple[Picture, Picture | None]:
-            glow = art.material.glow(frame, self.loader())
-            picture = _scaled_down(self._picture(art, frame), LOOK_SIDE, keep_indices=True)
-            return picture, _scaled_down(glow.mask, LOOK_SIDE) if glow and glow.pixels else None
-
-        picture, mask = self._memory.get(("small", art.id, frame), prepare, lambda p: 2 * len(p[0].pixels))
-        for look in looks:
-            drawn = look.apply(picture, mask, palette, sprite=art.material.sprite)
-            # A colormap spares only fullbright entries, but a rule or a painted map makes others glow.
-            picture = _relit(drawn, picture, mask) if mask and look.name.startswith("shade") else drawn
-        return picture
+        return self._memory.get(("small", art.id, frame), prepare, lambda small: 3 * len(small[0].pixels))
 
 
 def _scaled_down(picture: Picture, side: int, keep_indices: bool = False) -> Picture:
@@ -128,15 +138,30 @@ def _with_holes(picture: Picture) -> Picture:
 
 
 def _lit_part(picture: Picture, glow: Glow | None) -> Picture:
-    """The glowing pixels in their colours, with the emissive mask as alpha."""
+    """The glowing pixels in their colours, with the emissive mask as alpha. The rest is black."""
+    from PIL import Image
+
     if not glow:
         raise BadData("nothing in it glows")
-    image = (glow.colours or picture).image("RGBA").copy()
-    image.putalpha(glow.mask.image())
+    image, mask = Image.new("RGB", picture.size), glow.mask.image()
+    image.paste((glow.colours or picture).image("RGB"), mask=mask.point([0, *[255] * 255]))
+    image.putalpha(mask)
     return Picture.of(image)
 
 
-def _relit(shaded: Picture, original: Picture, mask: Picture) -> Picture:
+def _blackened(picture: Picture) -> Picture:
     from PIL import Image
 
-    return Picture.of(Image.composite(original.image("RGBA"), shaded.image("RGBA"), mask.image()))
+    image = Image.new("RGB", picture.size)
+    image.putalpha(picture.image("RGBA").getchannel("A"))
+    return Picture.of(image)
+
+
+def _as_light(halo: Picture) -> Picture:
+    """As transparent as it can be and still add these colours, so that it does not cover what it falls on."""
+    from PIL import Image
+
+    light = halo.image("RGBA").convert("RGBa")
+    return Picture.of(
+        Image.merge("RGBa", (*light.split()[:3], masks.brightest_channel(light))).convert("RGBA")
+    )

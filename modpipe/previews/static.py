@@ -19,7 +19,7 @@ from modpipe.materials.loader import BadImage
 from modpipe.previews import page_files
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import Detail, FrameInfo, LevelView
-from modpipe.previews.render import Renderer, View, file_name
+from modpipe.previews.render import Renderer, View
 from modpipe.problems.diagnostics import Diagnostic, diagnose, tidy
 from modpipe.problems.errors import BadData, ModpipeError, out_of_memory
 from modpipe.project.mappings import MISSION
@@ -28,7 +28,7 @@ from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.resolution import Resolution
 
 _ART = f"{PREVIEW_FOLDER}/art"
-_OWN_PICTURE = re.compile(r"[0-9a-f]{24}-[0-9]+-(thumb|full|glow|bloom|cartoon)\.png")
+_OWN_PICTURE = re.compile(r"[0-9a-f]{24}-[0-9]+-(thumb|full|glow|bloom|halo|cartoon|cartoon-glow)\.png")
 
 
 class SavedPreview(Struct, frozen=True):
@@ -118,7 +118,7 @@ def _write_pictures(
         art, names = catalog.arts[frame.art], []
         try:
             for view in _views(frame):
-                names.append(file_name(frame.art, frame.frame, view))
+                names.append(f"{frame.art}-{frame.frame}-{view}.png")
                 write_file(os.path.join(folder, names[-1]), renderer.draw(art, frame.frame, view))
         except BadData as error:
             file = error.file.shown if isinstance(error, BadImage) else frame.name
@@ -142,7 +142,7 @@ def _views(frame: FrameInfo) -> Iterator[View]:
     if frame.frame == 0:
         yield "thumb"
     if frame.lit:
-        yield from ("glow", "bloom")
+        yield from ("glow", "cartoon-glow", "halo")
 
 
 def _without_private_paths(json: str, resolution: Resolution) -> str:

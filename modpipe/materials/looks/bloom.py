@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modpipe.images.picture import Picture
-from modpipe.materials.looks.canvas import Planes, Words, bands, join_planes, read_planes, repaint
+from modpipe.materials.looks.canvas import Planes, Words, bands, check_mask, join_planes, read_planes, repaint
 from modpipe.problems.errors import ModpipeError
 
 Light = NDArray[np.float32]  # indexed by channel, row, column
@@ -26,17 +26,20 @@ def bloom(
     strength: float = STRENGTH,
     spread: float = SPREAD,
     wrap: bool = True,
+    glow_colours: Picture | None = None,
 ) -> Picture:
-    """`glow` is a grey mask of the picture's size. `wrap` is for tiling textures; sprites go without."""
+    """`glow` is a grey mask of the picture's size, and it shines in `glow_colours` or else the picture's own.
+
+    `wrap` is for tiling textures; sprites go without.
+    """
     for name, value in (("strength", strength), ("spread", spread)):
         if not 0 <= value <= 1:
             raise ModpipeError(f"A bloom {name} of {value:g} is out of range.", "Use a number from 0 to 1.")
-    if glow is not None and (glow.mode, glow.size) != ("L", picture.size):
-        raise ValueError("the glow must be a grey mask of the picture's size")
+    check_mask(glow, picture)
     if glow is None or strength == 0 or glow.pixels.count(0) == len(glow.pixels):
         return picture
 
-    levels = [_halve(_masked(picture, glow), wrap)]
+    levels = [_halve(_masked(glow_colours or picture, glow), wrap)]
     while len(levels) < _MAX_LEVELS and min(levels[-1].shape[1:]) > _SMALLEST_SIDE:
         levels.append(_halve(levels[-1], wrap))
     halo = levels.pop()

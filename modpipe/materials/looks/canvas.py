@@ -26,6 +26,11 @@ def bands(width: int, height: int) -> Iterator[range]:
     return (range(top, min(top + step, height)) for top in range(0, height, step))
 
 
+def check_mask(glow: Picture | None, picture: Picture) -> None:
+    if glow is not None and (glow.mode, glow.size) != ("L", picture.size):
+        raise ValueError("the glow must be a grey mask of the picture's size")
+
+
 def read_words(picture: Picture, rows: range) -> Words:
     """Rows above and below the picture wrap around."""
     lines = np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, -1)

@@ -71,18 +71,15 @@ export class Lighting {
     }
     const row = this.#colormapRow(detail);
     const light = row === null ? this.#light.valueAsNumber : 1;
-    const view = look === "cartoon" || (look === "bloom" && frame.lit) ? look : "full";
-    const bloom = { name: view, strength: this.#strength.valueAsNumber, spread: this.#spread.valueAsNumber };
-    const looks = [
-      ...(view === "cartoon" ? [{ name: view }] : []),
-      ...(row === null ? [] : [{ name: this.#shading.value, light: row }]),
-      ...(view === "bloom" ? [bloom] : []),
-    ];
-    const [image, glow] = await Promise.all([
-      load(view, looks),
-      frame.lit && light < 1 ? load("glow") : null,
+    const cartoon = look === "cartoon";
+    const shading = row === null ? [] : [{ name: this.#shading.value, light: row }];
+    const bloom = { name: look, strength: this.#strength.valueAsNumber, spread: this.#spread.valueAsNumber };
+    const [image, glow, halo] = await Promise.all([
+      cartoon ? load("cartoon", [{ name: look }, ...shading]) : load("full", shading),
+      frame.lit && light < 1 ? load(cartoon ? "cartoon-glow" : "glow") : null,
+      frame.lit && look === "bloom" ? load("halo", [bloom]) : null,
     ]);
-    return { frame, image, glow, light, failed: !image };
+    return { frame, image, glow, halo, light, failed: !image };
   }
 
   /** Null if the light does not go through the colormap. The last notch is "as painted". @param {Detail} detail */

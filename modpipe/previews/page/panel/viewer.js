@@ -13,6 +13,7 @@ const MIDDLE = 0.5;
  * @property {FrameInfo} frame
  * @property {HTMLImageElement | null} [image]
  * @property {HTMLImageElement | null} glow
+ * @property {HTMLImageElement | null} [halo] The light that bloom adds.
  * @property {number} light Below 1, it dims all but the glow.
  * @property {string} [emissive] The encoding in which to show the glow alone.
  * @property {boolean} failed
@@ -156,10 +157,16 @@ function measure({ after, frames }) {
  * @param {number} tiles
  * @param {number[]} span From where to where across the canvas.
  */
-function paint(context, { image, glow, light, emissive }, { x, y, width, height }, tiles, [from, to]) {
+function paint(
+  context,
+  { frame, image, glow, halo, light, emissive },
+  { x, y, width, height },
+  tiles,
+  [from, to],
+) {
   /** @param {HTMLImageElement} picture */
   const stamp = (picture) => {
-    context.imageSmoothingEnabled = width < picture.naturalWidth;
+    context.imageSmoothingEnabled = width < picture.naturalWidth || picture.naturalWidth < frame.width;
     context.imageSmoothingQuality = "high";
     for (let n = 0; n < tiles * tiles; n++) {
       context.drawImage(picture, x + (n % tiles) * width, y + Math.floor(n / tiles) * height, width, height);
@@ -182,7 +189,10 @@ function paint(context, { image, glow, light, emissive }, { x, y, width, height 
   } else if (image) {
     stamp(image);
     if (light < 1) cover(`rgb(0 0 0 / ${1 - light})`, "source-atop");
-    if (light < 1 && glow) stamp(glow);
+    context.globalCompositeOperation = "lighten";
+    if (glow) stamp(glow);
+    context.globalCompositeOperation = "lighter";
+    if (halo) stamp(halo);
   }
   context.restore();
 }
