@@ -219,8 +219,8 @@ def test_dimming_in_true_colour_keeps_the_bloom_and_the_cartoon(page, tmp_path, 
         eventually(lambda: (unlit := colour_at(page, "#canvas", 0.4))[1] > unlit[0] + 10)
         page.get_by_role("button", name="Cartoon").click()
         expect_colour(page, (0, 0, 0), x=0.4)
-        dark = colour_at(page, "#canvas", 0.22)
+        dark = colour_at(page, "#canvas", 0.26)
         assert 50 < dark[1] < 100  # the two greens are blurred into one
         page.fill("#light", "1")
         eventually(lambda: colour_at(page, "#canvas", 0.5)[0] > 100)
-        assert colour_at(page, "#canvas", 0.22) == dark
+        assert colour_at(page, "#canvas", 0.26) == dark
