@@ -143,6 +143,13 @@ def test_skies_that_adjoin_share_a_roof_and_have_no_wall_between_them(mesh_of):
     assert [(hit.texture, hit.distance) for hit in looks] == [("sky1", 159), ("sky1", 24), ("plain", 24)]
 
 
+@pytest.mark.parametrize(("height", "above"), [(0, "sky1"), (20, "plain")])
+def test_the_sky_hides_what_is_beyond_a_sector_only_if_that_leaves_no_opening(mesh_of, height, above):
+    mesh = mesh_of(stage({}, height, height, {"textureceiling": "F_SKY1"}, room(textureceiling="F_SKY1")))
+    assert seen(mesh, (24, 41, -120), (1, 0, 0)).texture == above
+    assert (mesh.sky_horizon, mesh.sky_repeats) == ((HEIGHT - 28) / HEIGHT, 1024 / WIDTH)
+
+
 def test_a_line_may_give_its_texture_to_a_sectors_sky(mesh_of):
     drawing = stage({}, 0, 128, {"textureceiling": "F_SKY1", "id": 7})
     drawing.lines[0] |= {"special": 271, "id": 7}

@@ -18,7 +18,7 @@ _UNITS_PER_METRE = 32
 _STARTS = (1, 2, 3, 4, 11)  # the things of the four players, then a deathmatch start
 _SKY_TRANSFERS = (271, 272)
 _FOCAL_LENGTH = 160  # in rows of the sky
-_HORIZON_ROW = 100
+_TALLEST_SKY = 240  # GZDoom shrinks a taller one
 # The row of the colormap is 60 - light level / 4 - 1280 / depth.
 _FALLOFF = Falloff(gain=255 / 124, offset=-29 / 31, reach=1280 / 31, nearest=54)
 
@@ -34,13 +34,14 @@ def build_mesh(records: Records, find: Callable[[Kind, str], Asset | None], sky:
     flats.add(painter, skies)
     size, scale, _ = textures.measure(usual_sky)
     width, height = abs(size / scale)[0].tolist()
-    height = height if height <= 240 else 240  # the ports fit a hi-res sky to the screen
+    height = min(height, _TALLEST_SKY)
+    horizon = 200 if height >= 200 else max(height - 28, 0)  # the row at which the ports put it
     return Mesh(
         surfaces=painter.builder.surfaces(),
         camera=_camera(plan, flats),
         units_per_metre=_UNITS_PER_METRE,
         sky_repeats=max(1.0, 1024 / width),
-        sky_horizon=_HORIZON_ROW / height if height <= 128 else 1 - 28 / height if height < 200 else 1.0,
+        sky_horizon=horizon / height,
         sky_slope=height / _FOCAL_LENGTH,
         falloff=_FALLOFF,
     )

@@ -28,8 +28,8 @@ def read_map(lumps: Lumps) -> Map:
         records.format,
         records.count("linedef"),
         records.count("vertex"),
-        frozenset().union(*(records.names("sidedef", field) for field in WALL_FIELDS)) - NO_TEXTURE,
-        frozenset().union(*(records.names("sector", field) for field in FLAT_FIELDS)) - NO_TEXTURE,
+        frozenset(records.distinct_names("sidedef", *WALL_FIELDS)) - NO_TEXTURE,
+        frozenset(records.distinct_names("sector", *FLAT_FIELDS)) - NO_TEXTURE,
     )
 
 

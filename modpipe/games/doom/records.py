@@ -3,6 +3,7 @@
 import re
 import struct
 from abc import ABC, abstractmethod
+from itertools import chain
 from typing import Literal
 
 from modpipe.games.doom.archive import Lumps
@@ -64,6 +65,10 @@ class Records(ABC):
     def names(self, kind: RecordKind, field: str) -> list[str]:
         """In upper case."""
 
+    @abstractmethod
+    def distinct_names(self, kind: RecordKind, *fields: str) -> set[str]:
+        """Every name in these fields, once."""
+
 
 def read_records(lumps: Lumps) -> Records:
     return _Text(read_script(lumps["TEXTMAP"], MAX_MAP_LUMP)) if "TEXTMAP" in lumps else _Binary(lumps)
@@ -91,21 +96,24 @@ class _Binary(Records):
             return [bool(int(flags) & _FLAG_BITS[field]) for flags in self.numbers(kind, "flags")]
         if field not in self._layouts[kind][2].split():
             return [default] * self.count(kind)
-        values = struct.iter_unpack(*self._field(kind, field))
+        values = struct.iter_unpack(*self._select(kind, field))
         if field in ("sidefront", "sideback"):
             return [-1 if side == _NO_SIDE else side for (side,) in values]
         return [value for (value,) in values]
 
     def names(self, kind: RecordKind, field: str) -> list[str]:
-        values = list(struct.iter_unpack(*self._field(kind, field)))
+        values = list(struct.iter_unpack(*self._select(kind, field)))
         names = {value: lump_name(value[0]) for value in set(values)}
         return list(map(names.__getitem__, values))
 
-    def _field(self, kind: RecordKind, field: str) -> tuple[str, bytes]:
+    def distinct_names(self, kind: RecordKind, *fields: str) -> set[str]:
+        return set(map(lump_name, set(chain.from_iterable(struct.iter_unpack(*self._select(kind, *fields))))))
+
+    def _select(self, kind: RecordKind, *wanted: str) -> tuple[str, bytes]:
         """A layout that skips a record's other fields, and the whole records."""
         name, codes, fields = self._layouts[kind]
         pairs = zip(codes.split(), fields.split(), strict=True)
-        layout = "<" + "".join(code if one == field else f"{struct.calcsize(code)}x" for code, one in pairs)
+        layout = "<" + "".join(code if one in wanted else f"{struct.calcsize(code)}x" for code, one in pairs)
         if kind not in self._data:
             count = _checked(self.count(kind), kind)
             self._data[kind] = read_lump(self._lumps[name])[: count * struct.calcsize(layout)]
@@ -143,6 +151,9 @@ class _Text(Records):
         values = self._values(kind, field)
         names = {one: (one or "").strip().strip('"').replace("\\\\", "\\").upper() for one in set(values)}
         return list(map(names.__getitem__, values))
+
+    def distinct_names(self, kind: RecordKind, *fields: str) -> set[str]:
+        return {name for field in fields for name in self.names(kind, field)}
 
     def _values(self, kind: RecordKind, field: str) -> list[str | None]:
         if kind not in self._fields:
