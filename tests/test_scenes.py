@@ -95,6 +95,13 @@ def test_a_damaged_replacement_is_reported_and_the_rest_is_written(game, out):
     assert Glb(out / "scenes/m.glb").colour("lamp").getpixel((0, 0)) == entry(1)
 
 
+def test_textures_that_the_source_lacks_are_blank_and_named(game, out):
+    write(game, {"id1/maps/m.bsp": walls(["wall", miptex("gone", None)])})
+    (warning,) = modpipe.export(game, out, level="m", scene=True).diagnostics
+    assert "1 texture in the scene: gone" in warning.message
+    assert "baseColorTexture" not in Glb(out / "scenes/m.glb").materials["gone"]["pbrMetallicRoughness"]
+
+
 def door_level(folder, turns):
     """The door is an overlay on rock. The left half of its top row has the key colour."""
     level = descent_files.level([(0, 4)]).replace(b"\x00\x80\x04\x40", bytes([0, 0x80, 4, turns << 6]))

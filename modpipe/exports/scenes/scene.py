@@ -18,8 +18,9 @@ from modpipe.files.workers import Progress, each
 from modpipe.games.mesh import Floats, Mesh, Surface
 from modpipe.images import png
 from modpipe.materials.loader import Loader
-from modpipe.problems.diagnostics import Diagnostic
+from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, ModpipeError, needing_memory
+from modpipe.problems.wording import count, listed
 
 _LIFT = 0.002  # metres by which a sign or an overlay stands off its wall, so that the two do not flicker
 
@@ -52,6 +53,10 @@ def scene_file(
         hint = "Without --scene, its textures can be exported all the same."
         raise ModpipeError(f"No scene can be made of {level}: {error}.", hint) from None
     problems += scene.problems
+    usage = contents.game.usage(level)
+    if absent := sorted(key for key in keys if usage and key in usage.unknown and not contents.shown(key)):
+        message = f"There is no image for {count(len(absent), 'texture')} in the scene: {listed(absent, 4)}."
+        problems.append(diagnose("odd-data", file, message, "Give the game's folder with --game-dir."))
     return level, data
 
 
