@@ -20,6 +20,7 @@ import modpipe
 from tests.support import SAMPLES, encoded, indexed, make_mod, picture, rules, run, snapshot, write
 
 RECORD = ".modpipe-pack.json"
+INSTALL = "how-to-install.txt"
 LEVELS = (None, "1", "2", "s1")
 
 
@@ -35,7 +36,7 @@ def packed(mod, root="mods/m/", **options):
         result = modpipe.pack(mod, Path(folder, "m.zip"), **options)
         assert result.written, result.diagnostics
         files = members(Path(folder, "m.zip"), root)
-    del files[RECORD]
+    del files[RECORD], files[INSTALL]
     return files
 
 

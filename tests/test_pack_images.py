@@ -62,8 +62,26 @@ def test_imagemagick_reads_each_kind_of_file(tmp_path, image, format):
     )
 
 
-@given(st.integers(1, 21), st.integers(1, 21), st.sampled_from(["RGB", "RGBA"]), st.booleans())
-def test_dds_of_any_size_has_every_mipmap_and_nothing_more(width, height, mode, bc7):
+@given(st.integers(1, 21), st.integers(1, 21))
+def test_dds_is_compressed_only_in_whole_blocks(width, height):
+    data = encode(Picture.of(Image.new("RGB", (width, height), "red")), "dds")
+    assert (data[84:88] == b"DXT1") == (width % 4 == height % 4 == 0)
+    assert opened(data).tobytes() == b"\xff\0\0\xff" * width * height
+
+
+@pytest.mark.parametrize(
+    ("size", "limit", "fitted"), [((256, 288), 128, (112, 128)), ((300, 5), 50, (48, 4))]
+)
+def test_a_shrunk_dds_has_whole_blocks(tmp_path, size, limit, fitted):
+    data = converted(tmp_path, picture(size=size), "dds", max_size=limit)
+    assert (data[84:88], opened(data).size) == (b"DXT1", fitted)
+
+
+SIDES = st.sampled_from(range(4, 29, 4))
+
+
+@given(SIDES, SIDES, st.sampled_from(["RGB", "RGBA"]), st.booleans())
+def test_dds_has_every_mipmap_and_nothing_more(width, height, mode, bc7):
     colour = (200, 40, 90, 130)[: len(mode)]
     data = encode(Picture.of(Image.new(mode, (width, height), colour)), "dds", bc7=bc7)
     assert data[84:88] == (b"DX10" if bc7 else b"DXT5" if mode == "RGBA" else b"DXT1")
@@ -126,8 +144,8 @@ def test_max_size_goes_by_the_frame_and_never_enlarges(tmp_path):
     strip.paste("blue", (0, 10, 10, 20))
     textures = {"fan#0.png": encoded(strip), "wide.png": picture(size=(14, 4)), "tiny.png": picture()}
     files = packed(make_mod(tmp_path, textures=textures), max_size=7)
-    expected = strip.resize((7, 21), Image.Resampling.NEAREST).convert("RGBA")
-    assert distance(opened(files["textures/fan#0.png"]), expected) == 0
+    for number, colour in enumerate(["red", "blue", "red"]):
+        assert opened(files[f"textures/fan#{number}.png"]) == Image.new("RGBA", (7, 7), colour)
     assert opened(files["textures/wide.png"]).size == (7, 2)
     assert files["textures/tiny.png"] == picture()
 
@@ -138,9 +156,10 @@ def test_maps_come_from_the_source_before_it_is_shrunk_or_compressed(tmp_path):
     assert opened(files["textures/a_mtl.png"]).convert("L").tobytes() == b"\0\xff" * 2
 
 
-@pytest.mark.parametrize(("target", "name"), [("d2x-xl", "fan#0.png"), ("d2x-xl-1", "fan#0.tga")])
-def test_the_cartoon_look_is_baked_frame_by_frame(tmp_path, target, name):
+@pytest.mark.parametrize("target", ["d2x-xl", "d2x-xl-1"])
+def test_the_cartoon_look_is_baked_frame_by_frame(tmp_path, target):
     strip = Picture("RGB", 8, 16, random.Random(1).randbytes(384))
     mod = make_mod(tmp_path, textures={"fan#0.png": encoded(strip.image())})
-    baked = opened(packed(mod, target=target, look="cartoon")[f"textures/{name}"]).convert("RGB")
-    assert baked.tobytes() == cartoon(strip.rows(0, 8)).pixels + cartoon(strip.rows(8, 8)).pixels
+    files = sorted(packed(mod, target=target, look="cartoon").items())
+    baked = b"".join(opened(data).convert("RGB").tobytes() for name, data in files if "fan#" in name)
+    assert baked == cartoon(strip.rows(0, 8)).pixels + cartoon(strip.rows(8, 8)).pixels

@@ -1,4 +1,4 @@
-"""The layouts of The Force Engine, GZDoom and Quake engines."""
+"""Each engine's layout. What the engines that run here show of it is tested in `engines/`."""
 
 import json
 import shutil
@@ -9,11 +9,14 @@ import pytest
 from PIL import Image
 
 import modpipe
+from modpipe.images.picture import Picture
+from modpipe.images.write import encode
 from tests.games import dark_forces_files as dark
+from tests.games import descent_files as descent
 from tests.games import doom_files as doom
 from tests.games import quake_files as quake
 from tests.support import encoded, indexed, make_mod, picture, run, write
-from tests.test_pack import RECORD, members, opened, packed, refusal
+from tests.test_pack import INSTALL, RECORD, members, opened, packed, refusal
 
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 ROW = [[1, 2]]
@@ -37,8 +40,8 @@ def doom_game(tmp_path):
 @pytest.fixture
 def quake_game(tmp_path):
     maps = {
-        "maps/e1m1.bsp": quake.bsp(["Wall", "*lava1", "sky1", "{fence"]),
-        "maps/e1m2.bsp": quake.bsp(["Wall"]),
+        "maps/e1m1.bsp": quake.bsp(["wall", "*lava1", "sky1", "{fence"]),
+        "maps/e1m2.bsp": quake.bsp(["wall"]),
     }
     files = {**quake.GFX, **maps, "gfx/pause.lmp": quake.picture(1, 1, b"\1")}
     return write(tmp_path, {"id1/pak0.pak": quake.pak(files)})
@@ -118,31 +121,23 @@ def test_gzdoom_gets_hires_textures_and_white_brightmaps(doom_game):
 
 def test_gzdoom_refuses_level_sections_and_offers_to_pack_one_level(doom_game):
     textures = {"a b.png": picture(RED), "c d.png": picture(BLUE)}
-    mod = make_mod(doom_game, "[mission]\nplain: a b\n[MAP02]\nplain: c d", textures)
+    mod = make_mod(doom_game, "[mission]\nlamp: a b\n[MAP02]\nlamp: c d", textures)
     error = refusal(mod)
-    assert (error.texture, error.line) == ("plain", 4) and "--level map02" in error.hint
-    assert packed(mod, root="", level="map02") == {"hires/plain.png": picture(BLUE)}
-    assert packed(mod, root="", level="mission") == {"hires/plain.png": picture(RED)}
-
-
-def test_gzdoom_cannot_tell_a_wall_from_a_flat(doom_game):
-    mod = make_mod(doom_game, "[mission]\nflats/step1: a b", ["a b.png", "c d.png"])
-    notes = [found.message for found in modpipe.pack(mod, doom_game / "m.pk3").diagnostics]
-    assert "GZDoom will show the replacement of flats/step1 for step1 too." in notes
-    make_mod(doom_game, "[mission]\nflats/step1: a b\nstep1: c d")
-    assert "cannot tell it from" in refusal(mod).message
+    assert (error.texture, error.line) == ("lamp", 4) and "--level map02" in error.hint
+    assert packed(mod, root="", level="map02") == {"hires/lamp.png": picture(BLUE)}
+    assert packed(mod, root="", level="mission") == {"hires/lamp.png": picture(RED)}
 
 
 def test_a_pwad_comes_along_but_neither_the_iwad_nor_an_earlier_pack(tmp_path):
     own = {
         "doom2.wad": doom.iwad(),
         "mine.wad": doom.wad(doom.binary_map("MAP03")),
-        "textures/plain.png": None,
+        "textures/lamp.png": None,
     }
     mod = write(tmp_path / "m", own)
     modpipe.pack(mod, mod / "m.pk3")
     first = (mod / "m.pk3").read_bytes()
-    assert sorted(members(mod / "m.pk3")) == [RECORD, "hires/plain.png", "mine.wad"]
+    assert sorted(members(mod / "m.pk3")) == [RECORD, "hires/lamp.png", INSTALL, "mine.wad"]
     assert modpipe.pack(mod, mod / "m.pk3").written and (mod / "m.pk3").read_bytes() == first
 
 
@@ -157,10 +152,10 @@ def test_quake_gets_tga_by_map_with_glow_in_colour_beside_it(quake_game):
         quake_game, "[mission]\n*lava1: a b\n[e1m2]\nwall: my lamp", {"a b.png": None, "my lamp.png": lamp}
     )
     files = packed(mod, root="")
-    assert sorted(files) == ["textures/#lava1.tga", "textures/e1m2/Wall.tga", "textures/e1m2/Wall_glow.tga"]
+    assert sorted(files) == ["textures/#lava1.tga", "textures/e1m2/wall.tga", "textures/e1m2/wall_glow.tga"]
     assert {(data[2], data[16]) for data in files.values()} == {(2, 24)}
     assert (
-        opened(files["textures/e1m2/Wall_glow.tga"]).convert("RGB").tobytes()
+        opened(files["textures/e1m2/wall_glow.tga"]).convert("RGB").tobytes()
         == bytes(3) + quake.PALETTE[720:723]
     )
 
@@ -181,10 +176,10 @@ def test_a_name_from_the_mapping_file_cannot_leave_the_pack(tmp_path):
 def test_exported_textures_that_nobody_painted_on_stay_out(quake_game):
     mod = make_mod(quake_game)
     modpipe.export(quake_game / "id1", mod)
-    write(mod, {"textures/Wall.png": picture(RED, (16, 16))})
-    assert sorted(packed(mod, root="")) == ["textures/Wall.tga"]
+    write(mod, {"textures/wall.png": picture(RED, (16, 16))})
+    assert sorted(packed(mod, root="")) == ["textures/wall.tga"]
     write(mod, {"modpipe.toml": "pack.include = ['*lava*']\nemissive.sky1 = 'all'"})
-    assert sorted(name[9:-4] for name in packed(mod, root="")) == ["#lava1", "Wall", "sky1", "sky1_glow"]
+    assert sorted(name[9:-4] for name in packed(mod, root="")) == ["#lava1", "sky1", "wall"]
 
 
 def test_an_exported_wall_does_not_ship_as_the_flat_of_its_name(doom_game):
@@ -202,25 +197,177 @@ def test_librequake_goes_from_export_through_an_edit_to_a_pack(tmp_path, corpus)
     edited.save(mod / "textures/my light.png")
     run("pack", mod, "-o", tmp_path / "m.zip")
     files = members(tmp_path / "m.zip")
-    assert sorted(files) == [RECORD, "textures/lq1m1/tlight11.tga", "textures/lq1m1/tlight11_glow.tga"]
+    assert sorted(files) == [
+        RECORD,
+        INSTALL,
+        "textures/lq1m1/tlight11.tga",
+        "textures/lq1m1/tlight11_glow.tga",
+    ]
     colours = edited.convert("RGB")
     lit = Image.frombytes("L", edited.size, edited.tobytes()).point(lambda index: 255 * (index >= 224))
-    assert opened(files["textures/lq1m1/tlight11.tga"]).convert("RGB").tobytes() == colours.tobytes()
+    unlit = Image.composite(Image.new("RGB", edited.size), colours, lit)
+    assert opened(files["textures/lq1m1/tlight11.tga"]).convert("RGB").tobytes() == unlit.tobytes()
     glow = Image.composite(colours, Image.new("RGB", edited.size), lit)
     assert opened(files["textures/lq1m1/tlight11_glow.tga"]).convert("RGB").tobytes() == glow.tobytes()
 
 
-def test_tfe_says_which_archives_the_engine_will_not_open(dark_forces):
-    def notes():
-        found = modpipe.pack(mod, dark_forces / "m.zip").diagnostics
-        return [(one.file, one.severity) for one in found if one.rule == "pack-note"]
+def notes(mod, **options):
+    result = modpipe.pack(mod, mod.parent / "notes.zip", dry_run=True, **options)
+    return [found.message for found in result.diagnostics if found.rule == "pack-note"]
 
-    mod = make_mod(dark_forces, textures={"sign.png": picture(size=(4, 2))})
-    assert notes() == []
+
+def install_text(mod, **options):
+    return " ".join(modpipe.pack(mod, mod.parent / "install.zip", dry_run=True, **options).install)
+
+
+@pytest.mark.parametrize("target", ["d2x-xl", "d2x-xl-1", "gzdoom", "quake"])
+def test_the_pack_and_the_command_tell_the_player_how_to_install_it(tmp_path, target):
+    arguments = (
+        "pack",
+        make_mod(tmp_path, textures=["wall.png"]),
+        "-o",
+        tmp_path / "m.zip",
+        "--target",
+        target,
+    )
+    said, result = run(*arguments).stdout, json.loads(run(*arguments, "--json").stdout)
+    text = members(tmp_path / "m.zip")[INSTALL].decode()
+    assert len(result["install"]) > 1 and all(line in said and line in text for line in result["install"])
+    assert result["video_memory"]["mission"] and "memory" not in said
+
+
+def test_the_mods_own_install_text_is_kept(tmp_path):
+    files = {"How-to-install.txt": "Ask me.", "modpipe.toml": "pack.include = ['*.txt']"}
+    modpipe.pack(make_mod(tmp_path, files=files), tmp_path / "m.zip")
+    assert [data for name, data in members(tmp_path / "m.zip").items() if "install" in name] == [b"Ask me."]
+
+
+def test_tfe_takes_a_mission_as_a_zip_and_a_retexture_as_loose_files(dark_forces):
+    mod = make_mod(dark_forces, textures=["sign.png"], files={"readme.txt": "My mission"})
+    assert "as it is" in install_text(mod) and "1.22.410" in install_text(mod)
+    modpipe.pack(mod, dark_forces / "m.zip")
+    assert [name for name in members(dark_forces / "m.zip") if ".txt" in name] == ["readme.txt", INSTALL]
+    with pytest.raises(modpipe.ModpipeError, match=r"m\.gobx"):
+        modpipe.pack(mod, dark_forces / "m.gobx")
+    (mod / "mine.gob").replace(dark_forces / "TEXTURES.GOB")
+    assert "Unzip" in install_text(mod) and "1.10" in install_text(mod)
+
+
+def test_tfe_gets_a_zipped_mission_unzipped_and_only_one_gob(dark_forces):
+    mod = make_mod(dark_forces, textures=["sign.png"])
+    gob = (mod / "mine.gob").read_bytes()
     write(mod, {"a.gob": dark.gob({"A.BM": dark.bm(ROW)})})
-    assert notes() == [("mods/m/a.gob", "warning")]
+    assert "only one GOB" in refusal(mod).message
     with zipfile.ZipFile(mod / "mission.zip", "w") as archive:
-        archive.write(mod / "mine.gob", "mine.gob")
+        archive.writestr("mine.gob", gob)
+        archive.writestr("__MACOSX/._mine.gob", "")
     for name in "a.gob", "mine.gob":
         (mod / name).unlink()
-    assert notes() == [("mods/m/mission.zip", "warning")]
+    files = packed(mod, root="")
+    assert sorted(files) == ["SIGN.raw", "mine.gob"] and files["mine.gob"] == gob
+
+
+def test_gzdoom_replaces_a_wall_without_the_patch_of_its_name(doom_game):
+    files = packed(make_mod(doom_game, textures=["plain.png"]), root="")
+    assert files.pop("hirestex.modpipe") == b'remap wall "plain" "hires-by-name/textures/plain.png"\r\n'
+    assert list(files) == ["hires-by-name/textures/plain.png"]
+
+
+def test_gzdoom_binds_a_flats_brightmap_to_the_flat_alone(doom_game):
+    textures = {"a b.png": None, "a b_mtl.png": picture((255, 255, 255)), "c d.png": None}
+    files = packed(make_mod(doom_game, "[mission]\nflats/step1: a b\nstep1: c d", textures), root="")
+    assert files["gldefs.modpipe"] == b'brightmap flat "step1" { map "brightmaps/flats/step1.png" }\r\n'
+    assert [name for name in files if name.startswith("brightmaps")] == ["brightmaps/flats/step1.png"]
+
+
+def test_gzdoom_gets_the_walls_of_a_replaced_patch_with_its_glow(doom_game):
+    mod = make_mod(
+        doom_game, textures={"bulb.png": picture(RED, (8, 8)), "bulb_mtl.png": picture((255,) * 3)}
+    )
+    files = packed(mod, root="")
+    assert sorted(files) == ["brightmaps/auto/lamp.png", "hires/lamp.png"]
+    wall = Image.new("RGBA", (16, 16), tuple(doom.COLOURS[3:6]))
+    wall.paste(RED, (4, 4, 12, 12))
+    assert opened(files["hires/lamp.png"]).tobytes() == wall.tobytes()
+    assert opened(files["brightmaps/auto/lamp.png"]).convert("L").getbbox() == (4, 4, 12, 12)
+    assert "with the game's PLAIN" in notes(mod)[0]
+
+
+def test_gzdoom_gets_no_bc7_and_no_png_of_sixteen_bits(doom_game):
+    bc7 = encode(Picture.of(Image.new("RGB", (4, 4), RED)), "dds", bc7=True)
+    mod = make_mod(doom_game, textures={"lamp.dds": bc7, "floor.png": encoded(Image.new("I;16", (4, 4)))})
+    assert packed(mod, root="", format="dds")["hires/lamp.dds"][84:88] == b"DXT1"
+    assert packed(mod, root="")["hires/floor.png"][24] == 8
+    with pytest.raises(modpipe.ModpipeError, match="does not read BC7"):
+        packed(mod, bc7=True)
+
+
+def test_quake_gets_each_spelling_without_names_that_differ_only_in_case(tmp_path):
+    maps = {"maps/a.bsp": quake.bsp(["Mixed", "metal1"]), "maps/MyMap.bsp": quake.bsp(["Mixed", "METAL1"])}
+    write(tmp_path, {"id1/pak0.pak": quake.pak({**quake.GFX, **maps})})
+    files = packed(make_mod(tmp_path, textures=["mixed.png", "metal1.png", "mymap/mixed.png"]), root="")
+    assert {name.removeprefix("textures/") for name in files} == {
+        *("Mixed.tga", "mixed.png", "metal1.tga"),
+        *("MyMap/Mixed.tga", "MyMap/mixed.png", "MyMap/METAL1.tga"),
+    }
+
+
+@pytest.mark.parametrize("format", ["tga", "png"])
+def test_quake_gets_alpha_only_where_all_engines_open_a_hole(quake_game, format):
+    mod = make_mod(quake_game, textures=dict.fromkeys(["wall.png", "{fence.png"], picture((*RED, 100))))
+    files = packed(mod, root="", format=format)
+    assert opened(files[f"textures/wall.{format}"]).getpixel((0, 0)) == (*RED, 255)
+    assert opened(files[f"textures/{{fence.{format}"]).getpixel((0, 0))[3] == 0
+    assert sum(message.startswith("wall.png has see-through") for message in notes(mod, format=format)) == 1
+
+
+def test_d2x_xl_gets_a_film_strip_and_its_map_as_numbered_files(tmp_path):
+    glow = Image.new("L", (4, 8))
+    glow.paste(255, (0, 4, 4, 8))
+    files = packed(
+        make_mod(tmp_path, textures={"fan#0.png": picture(size=(4, 8)), "fan#0_mtl.png": encoded(glow)})
+    )
+    images = {name[9:]: opened(data) for name, data in files.items() if name.endswith(".png")}
+    assert sorted(images) == ["fan#0.png", "fan#1.png", "fan#1_mtl.png"]
+    assert {image.size for image in images.values()} == {(4, 4)}
+
+
+@pytest.mark.parametrize(
+    ("data", "folder", "name", "expected"),
+    [
+        (descent.d2_files, "my-hd-pack", None, "descent2"),
+        (descent.d1_files, "m", None, "descent"),
+        (descent.d2_files, "m", "vertigo", "vertigo"),
+        (dict, "my-hd-pack", None, "descent2"),
+        (dict, "reactor", None, "reactor"),
+    ],
+)
+def test_d2x_xl_1_gets_the_folder_that_the_engine_looks_in(tmp_path, data, folder, name, expected):
+    mod = write(write(tmp_path, data()) / "mods" / folder, {"textures/lamp.png": None})
+    options = {"target": "d2x-xl-1", "name": name}
+    assert list(packed(mod, root=f"mods/{expected}/", **options)) == ["textures/lamp.tga"]
+    assert ("enable mods" in install_text(mod, **options)) == expected.startswith("descent")
+    assert bool(notes(mod, **options)) == (data is dict)
+
+
+def test_a_mission_goes_where_d2x_xl_lists_it_and_names_the_mod(tmp_path):
+    mission = {"cave.mn2": descent.mission(["a.rl2"]), "cave.hog": descent.hog({"a.rl2": descent.level([1])})}
+    mod = make_mod(write(tmp_path, descent.d2_files()), textures=["lamp.png"], files=mission)
+    files = packed(mod, root="mods/cave/", target="d2x-xl-1")
+    assert sorted(files) == ["missions/cave.hog", "missions/cave.mn2", "textures/lamp.tga"]
+    assert "missions/cave.hog" in packed(mod)
+    assert "will not read mods/other" in notes(mod, target="d2x-xl-1", name="other")[0]
+
+
+@pytest.mark.parametrize(
+    ("listing", "art", "in_hog", "hides"),
+    [("m.mn2", "a.pog", True, True), ("m.mn2", "a.pog", False, False), ("m.msn", "a.dtx", True, False)],
+)
+def test_d2x_xl_1_loses_a_replacement_only_to_level_art_that_it_reads(tmp_path, listing, art, in_hog, hides):
+    is_d2, lamp = listing.endswith("2"), descent.Image("lamp", 7)
+    level = {"a.rl2": descent.level([1])} if is_d2 else {"a.rdl": descent.level([1], 1)}
+    own = {art: descent.pog({2: lamp}) if is_d2 else descent.d1_pig([lamp])}
+    files = {listing: descent.mission(list(level)), "m.hog": descent.hog(level | (own if in_hog else {}))}
+    write(tmp_path, descent.d2_files() if is_d2 else descent.d1_files())
+    mod = make_mod(tmp_path, textures=["level01/lamp.png"], files=files | ({} if in_hog else own))
+    assert ("textures/level01/lamp.tga" not in packed(mod, target="d2x-xl-1")) == hides

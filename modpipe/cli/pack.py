@@ -16,8 +16,6 @@ from modpipe.problems.wording import count, listed
 if TYPE_CHECKING:
     from modpipe.packs.pack import Packed
 
-_MAX_LEVELS = 12
-
 
 @click.command("pack")
 @options.mod
@@ -29,6 +27,7 @@ _MAX_LEVELS = 12
     type=click.Choice(TARGET_NAMES, case_sensitive=False),
     help="The engine. [default: by the game]",
 )
+@click.option("--name", metavar="NAME", help="The pack's name, which for D2X-XL is its folder in mods/.")
 @click.option(
     "--format", type=click.Choice(["png", "tga", "dds"], case_sensitive=False), help="Convert the textures."
 )
@@ -77,12 +76,9 @@ def _print_summary(packed: Packed, out: str) -> None:
         names[left.why].append(left.file[left.file.rfind("/", 0, -1) + 1 :])
     for why, files in names.items():
         say(f"  Left out, {why}: {listed(files, 4)}")
-    memory = {level: size for level, size in packed.video_memory.items() if size}
-    levels = sorted(memory, key=lambda level: -memory[level])[:_MAX_LEVELS]
-    if memory:
-        say(f"  Estimated video memory{f', the largest {_MAX_LEVELS}' * (len(memory) > _MAX_LEVELS)}:")
-    for level in (level for level in memory if level in levels):
-        say(f"    {level:{max(map(len, levels))}}  {_size(memory[level]):>9}")
+    say("  To install it:")
+    for number, line in enumerate(packed.install, 1):
+        say(f"    {number}. {line}")
     size = "" if packed.archive_bytes is None else f" ({_size(packed.archive_bytes)})"
     say(f"{'Wrote' if packed.written else 'Would write'} {out}{size}: {tally(packed.diagnostics)}.")
 

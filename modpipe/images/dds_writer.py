@@ -22,13 +22,18 @@ _BC7_HEADER = struct.pack("<5I", 98, 3, 0, 1, 0)  # BC7_UNORM; one two-dimension
 
 
 def encode(picture: Picture, packing: Packing) -> bytes:
-    """`dxt` is BC1 or BC3 to suit; `keyed` is lossless, to keep the key colour."""
-    mode, file = true_mode(picture), io.BytesIO()
+    """`dxt` is BC1 or BC3 to suit; `keyed` is lossless, to keep the key colour.
+
+    Direct3D takes compressed pictures only in whole blocks of 4x4 pixels, so others are lossless too.
+    """
+    mode, file, keyed = true_mode(picture), io.BytesIO(), packing == "keyed"
+    if picture.width % 4 or picture.height % 4:
+        packing = "keyed"
     if packing == "keyed":
         flags, length, layout = _PITCH, picture.width * 4, (_RGBA, b"", 32, *_BGRA_MASKS)
     else:
         fourcc = b"DX10" if packing == "bc7" else b"DXT5" if mode == "RGBA" else b"DXT1"
-        length = -(-picture.width // 4) * -(-picture.height // 4) * (8 if fourcc == b"DXT1" else 16)
+        length = picture.width // 4 * (picture.height // 4) * (8 if fourcc == b"DXT1" else 16)
         flags, layout = _LINEAR_SIZE, (_FOURCC, fourcc, 0, 0, 0, 0, 0)
     levels = max(picture.size).bit_length()
     shape = picture.height, picture.width, length, 0, levels
@@ -36,7 +41,7 @@ def encode(picture: Picture, packing: Packing) -> bytes:
     file.write(_BC7_HEADER if packing == "bc7" else b"")
     sizes = [(max(1, picture.width >> level), max(1, picture.height >> level)) for level in range(levels)]
     for size in sizes:
-        picture = resize(picture, size, keyed=packing == "keyed")
+        picture = resize(picture, size, keyed=keyed)
         file.writelines(_surface(band.image(mode), packing) for band in picture.bands())
     return file.getvalue()
 

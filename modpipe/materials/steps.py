@@ -22,6 +22,7 @@ class Output(Struct, frozen=True, gc=False, array_like=True):
 
     data: bytes
     glows: tuple[tuple[Method | None, int], ...] = ()
+    warning: tuple[str, str] | None = None  # what to say of the source after its name, and a hint
 
 
 class Step(Struct, frozen=True, tag=True):
@@ -51,10 +52,13 @@ class ToPictures(Step, frozen=True):
     look: Look | None
 
     def picture(self, number: int, loader: Loader) -> Picture:
+        return self.finished(self.material.picture(number, loader), number)
+
+    def finished(self, picture: Picture, number: int) -> Picture:
         from modpipe.images.resize import resize
 
         material = self.material
-        picture = resize(material.picture(number, loader), self.sizes[number], keyed=material.keyed)
+        picture = resize(picture, self.sizes[number], keyed=material.keyed)
         return self.look.apply(picture, sprite=material.sprite) if self.look else picture
 
 
@@ -69,6 +73,16 @@ class ToImage(ToPictures, frozen=True):
 
         strip = _stacked([self.picture(number, loader) for number in range(len(self.sizes))])
         return [Output(encode(strip, self.format, keyed=self.material.keyed, bc7=self.bc7))]
+
+
+class ToFrames(ToImage, frozen=True):
+    """A file for each frame of a film strip."""
+
+    def make(self, loader: Loader) -> list[Output | None]:
+        from modpipe.images.write import encode
+
+        frames = (self.picture(number, loader) for number in range(len(self.sizes)))
+        return [Output(encode(one, self.format, keyed=self.material.keyed, bc7=self.bc7)) for one in frames]
 
 
 class MapFile(Struct, frozen=True):

@@ -29,7 +29,7 @@ class Archive(Sink):
         self._zip = zipfile.ZipFile(self._file, "w")
 
     def prepare(self, name: str, data: bytes) -> Callable[[], object]:
-        info = _info(name, len(data))
+        info = member_info(name, len(data))
         body: bytes | bytearray = data
         if not name.lower().endswith(_COMPRESSED):
             packed = deflate.deflate_compress(data, _LEVEL)
@@ -46,7 +46,7 @@ class Archive(Sink):
         return add
 
     def stream(self, name: str, size: int, chunks: Iterable[bytes]) -> None:
-        with self._zip.open(_info(name, size), "w") as member:  # stored, as libdeflate cannot stream
+        with self._zip.open(member_info(name, size), "w") as member:  # stored, as libdeflate cannot stream
             for chunk in chunks:
                 member.write(chunk)
 
@@ -64,7 +64,7 @@ class Archive(Sink):
         remove_staged(self._staged)
 
 
-def _info(name: str, size: int) -> zipfile.ZipInfo:
+def member_info(name: str, size: int) -> zipfile.ZipInfo:
     info = zipfile.ZipInfo(name, (1980, 1, 1, 0, 0, 0))
     info.create_system, info.external_attr, info.file_size = _UNIX, _PLAIN_FILE << 16, size
     return info

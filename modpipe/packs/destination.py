@@ -23,6 +23,9 @@ def check_destination(out: str, layout: Layout) -> None:
     mod, real = layout.mod, os.path.realpath(out)
     home = os.path.realpath(mod.folder)
     if _is_archive(out):
+        if not out.lower().endswith(endings := layout.target.archives):
+            message = f"The engine finds no pack that is named like {os.path.basename(out)}."
+            raise ModpipeError(message, f"End its name in {endings[0]}.")
         if os.path.lexists(out) and not os.path.isfile(out):
             raise ModpipeError(f"{out} is in the way, and is not a file.", _ELSEWHERE)
         is_source = is_inside(real, home) or is_inside(out, mod.folder) or out in mod.game_disk.stamps

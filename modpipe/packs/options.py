@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from modpipe.files.ownership import ARCHIVES
 from modpipe.games import GameId
 from modpipe.images.channels import Encoding
 from modpipe.images.picture import Format
@@ -18,10 +19,13 @@ class Engine(Struct, frozen=True, kw_only=True):
     game: GameId
     formats: tuple[Format, ...] = ("png", "tga", "dds")  # with none, the engine also fixes the size
     default_format: Format | None = None  # None keeps each file's own
+    reads_bc7: bool = True
+    archives: tuple[str, ...] = ARCHIVES  # the endings under which it finds a pack
     plain_tga: bool = False  # it reads only some kinds of TGA, so none is copied as it is
     in_mods_folder: bool = False
     has_levels: bool = True
     has_frames: bool = True
+    has_paths: bool = False  # a texture's name may have a slash
     map_encoding: Encoding | None = None  # set if the engine reads emissive maps, which are then always made
     maps_apart: bool = False  # they have a folder of their own, and no suffix
 
@@ -30,6 +34,8 @@ class PackOptions(Struct, frozen=True):
     """With a `level`, its textures are packed for the whole game."""
 
     target: Engine
+    name: str
+    is_named: bool  # the user gave the name
     format: Format | None
     max_size: int | None
     level: str | None

@@ -19,11 +19,11 @@ from modpipe.materials.looks.look import Look
 from modpipe.packs.destination import check_destination, open_sink
 from modpipe.packs.extra_files import ExtraFiles, LeftOut
 from modpipe.packs.layout import Layout
-from modpipe.packs.names import is_portable
+from modpipe.packs.names import composed, is_portable
 from modpipe.packs.options import PackOptions, TargetName
 from modpipe.packs.record import pack_manifest, video_memory
 from modpipe.packs.sink import Sink
-from modpipe.packs.targets import Target, find_target
+from modpipe.packs.targets import Target, find_target, last_jobs
 from modpipe.packs.writer import PackWriter
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors, tidy
 from modpipe.problems.errors import ModpipeError
@@ -54,6 +54,7 @@ class Packed(Struct, frozen=True, kw_only=True):
     converted: int = 0
     files: list[PackedFile] = []
     left_out: list[LeftOut] = []
+    install: list[str] = []
     video_memory: dict[str, int] = {}
     diagnostics: list[Diagnostic]
 
@@ -63,6 +64,7 @@ def pack(
     out: StrPath,
     *,
     target: TargetName | None = None,
+    name: str | None = None,
     format: Format | None = None,
     max_size: int | None = None,
     level: str | int | None = None,
@@ -75,9 +77,11 @@ def pack(
 ) -> Packed:
     """Writes a zip if `out` ends in .zip, .pk3 or .gobx, and otherwise a folder."""
     opened, engine = _open(mod, target, options)
-    sources = Sources(opened)
+    sources = Sources(opened, engine.reads_level_art)
     wanted = PackOptions(
         engine,
+        composed(engine.default_name(opened) if name is None else name),
+        name is not None,
         format or ("dds" if bc7 else engine.default_format),
         max_size,
         None if level is None else sources.level(level),
@@ -86,9 +90,6 @@ def pack(
         bc7,
     )
     _validate(wanted)
-    if engine.in_mods_folder and not is_portable(opened.name):
-        message = f"The mod's name, {opened.name}, is not legal for a folder on Windows."
-        raise ModpipeError(message, "Rename the mod's folder.")
     # Without game data, the level asked for may be one that the mod never mentions.
     resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, wanted.level or MISSION])))
     diagnostics = full_report(resolution)
@@ -103,10 +104,9 @@ def pack(
     engine.lay_out(layout)
     check_destination(path, layout)
     left_out = ExtraFiles(layout, path).left_out
+    engine.arrange(layout)
     layout.jobs.sort(key=lambda job: job.members[0].name)
     layout.problems += _name_problems(layout)
-    if engine.review:
-        layout.problems += engine.review(layout)
     # Silencing an error would not make the pack whole.
     silenced = set(opened.settings.ignore) - {"cannot-pack"}
     diagnostics = tidy([*diagnostics, *layout.problems], silenced)
@@ -114,7 +114,7 @@ def pack(
     if has_errors(diagnostics):
         return result
     with nullcontext(Sink()) if dry_run else open_sink(path, layout) as sink:
-        result = _write(layout, sink, cache, progress, result)
+        result = _write(layout, engine, sink, progress, replace(result, install=engine.install(layout)))
     return replace(result, written=not dry_run and not has_errors(result.diagnostics))
 
 
@@ -139,6 +139,9 @@ def _look(look: Look | str | None) -> Look | None:
 
 def _validate(wanted: PackOptions) -> None:
     target = wanted.target
+    if target.in_mods_folder and ("/" in wanted.name or not is_portable(wanted.name)):
+        message = f"The mod's name, {wanted.name}, is not legal for a folder on Windows."
+        raise ModpipeError(message, "Give the pack another with --name.")
     if not target.formats and (wanted.format or wanted.max_size):
         message = f"The target {target.name} has a format and sizes of its own."
         raise ModpipeError(message, "Leave out --format, --bc7 and --max-size.")
@@ -147,6 +150,8 @@ def _validate(wanted: PackOptions) -> None:
         raise ModpipeError(f"The target {target.name} does not read {wanted.format}.", hint)
     if wanted.bc7 and wanted.format != "dds":
         raise ModpipeError("BC7 is a kind of DDS.", "Use --format dds, or leave out --bc7.")
+    if wanted.bc7 and not target.reads_bc7:
+        raise ModpipeError(f"The target {target.name} does not read BC7.", "Use --format dds without --bc7.")
     if wanted.max_size is not None and wanted.max_size < 1:
         raise ModpipeError(f"{wanted.max_size} is no size.", "Give the longest side in pixels, such as 256.")
 
@@ -166,11 +171,15 @@ def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
         taken[fold(member.name)] = f"the file from {member.source}"
 
 
-def _write(layout: Layout, sink: Sink, cache: Cache, progress: Progress | None, result: Packed) -> Packed:
+def _write(layout: Layout, target: Target, sink: Sink, progress: Progress | None, result: Packed) -> Packed:
+    cache = layout.library.cache
     writer = PackWriter(layout.mod, sink, cache)
     writer.run(layout.jobs, progress)
-    if writer.problems:
-        return replace(result, diagnostics=tidy([*result.diagnostics, *writer.problems]))
+    silenced = set(layout.mod.settings.ignore) - {"cannot-pack"}
+    result = replace(result, diagnostics=tidy([*result.diagnostics, *writer.problems], silenced))
+    if has_errors(result.diagnostics):
+        return result
+    writer.run(last_jobs(layout, target, writer.written), None)
     manifest = pack_manifest(layout, writer.written)
     record = to_json(manifest)
     sink.prepare(layout.root + PACK_RECORD, record)()

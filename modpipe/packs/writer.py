@@ -35,7 +35,7 @@ class Written(Struct, frozen=True, gc=False):
 class _Outcome(Struct, frozen=True):
     written: Sequence[tuple[Written, Callable[[], object]]] = ()
     converted: bool = False
-    problem: Diagnostic | None = None
+    problems: Sequence[Diagnostic] = ()
 
 
 class PackWriter:
@@ -51,7 +51,7 @@ class PackWriter:
         small = [job for job in jobs if not _is_streamed(job)]
         for done, outcome in enumerate(in_order(self._run, small, lambda job: job.weight), 1):
             self.converted += outcome.converted
-            self.problems += filter(None, [outcome.problem])
+            self.problems += outcome.problems
             for written, add in outcome.written:
                 add()
                 self.written[written.member.name] = written
@@ -72,18 +72,21 @@ class PackWriter:
                     False,
                 )
         except BadData as error:
-            return _Outcome(problem=self._problem(job, error))
+            return _Outcome(problems=[self._problem(job, error)])
         except MemoryError:
             raise out_of_memory(job.members[0].source) from None
-        written = []
+        written, warnings = [], []
         for member, output in zip(job.members, contents, strict=True):
+            if output and output.warning:
+                message = f"{member.source.rpartition('/')[2]} {output.warning[0]}."
+                warnings.append(diagnose("pack-note", member.source, message, output.warning[1]))
             if output:
                 sha256 = hashlib.sha256(output.data).hexdigest()
                 entry = FileEntry(sha256, len(output.data), member.format, *member.size or ())
                 written.append(
                     (Written(member, entry, output.glows), self._sink.prepare(member.name, output.data))
                 )
-        return _Outcome(written, converted)
+        return _Outcome(written, converted, warnings)
 
     def _stream(self, job: Job) -> None:
         (member,), path, digest = job.members, job.inputs[0].path, hashlib.sha256()

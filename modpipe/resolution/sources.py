@@ -1,7 +1,8 @@
 """Precedence: everything that could supply a texture in a level, best first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from modpipe.games.protocol import Asset
 from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.resolution.image_folders import ImageFolders
@@ -13,7 +14,8 @@ from modpipe.resolution.mod_index import ModIndex, same_named
 class Sources:
     """`level` is a level's id, or `mission`. A key is a texture's name as it stands in a resolution."""
 
-    def __init__(self, mod: Mod) -> None:
+    def __init__(self, mod: Mod, reads_level_art: Callable[[Asset], bool] = lambda art: True) -> None:
+        self._reads_level_art = reads_level_art  # an engine may ignore some of the art that levels bring
         self.mod = mod
         self.game = game = mod.game
         self.folders = ImageFolders(mod)
@@ -49,6 +51,7 @@ class Sources:
     def _all_layers(self, level: str) -> Iterator[Layer]:
         game = self.game
         level_art, stock = game.own_art(level) if level in game.levels else {}, game.assets
+        level_art = {key: art for key, art in level_art.items() if self._reads_level_art(art)}
         if name := game.traits.winning_level_art:
             yield GameArt("pog", f"the level's {name}", "level", level_art)
         elif level_art:

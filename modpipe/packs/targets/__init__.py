@@ -1,19 +1,45 @@
 """The engines that a mod can be packed for. Each is a module with a `TARGET`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 
+from modpipe.files.text import fold
+from modpipe.games.protocol import Asset
+from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.options import TARGET_NAMES, Engine
-from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError
+from modpipe.project.mod import Mod
+
+INSTALL_FILE = "how-to-install.txt"
 
 
 class Target(Engine, frozen=True, kw_only=True):
-    """`lay_out` places or refuses each of `Layout.textures`."""
+    """The functions are called in this order."""
 
-    lay_out: Callable[[Layout], None]
-    review: Callable[[Layout], Iterable[Diagnostic]] | None = None  # called once the other files are in too
+    default_name: Callable[[Mod], str] = lambda mod: mod.name
+    reads_level_art: Callable[[Asset], bool] = lambda art: True
+    lay_out: Callable[[Layout], None]  # places or refuses each of `Layout.textures`
+    arrange: Callable[[Layout], None] = lambda layout: None  # moves the other files to where they are found
+    install: Callable[[Layout], list[str]]  # what the player must do
+    # By name, the files that can be made only once it is known which others were.
+    last_files: Callable[[Layout, Collection[str]], Mapping[str, bytes]] = lambda layout, written: {}
+
+
+def last_jobs(layout: Layout, target: Target, written: Collection[str]) -> list[Job]:
+    """The Force Engine takes a pack's title from its first text file, so ours comes after any readme."""
+    steps = [f"{number}. {line}" for number, line in enumerate(target.install(layout), 1)]
+    text = "\r\n".join([layout.mod_name, "", "How to install it:", *steps, ""])
+    files = {
+        name: (data, "binds files to textures") for name, data in target.last_files(layout, written).items()
+    }
+    files[layout.root + INSTALL_FILE] = text.encode(), "tells players how to install the pack"
+    taken, source = set(map(fold, written)), layout.mod.mappings_file
+    return [
+        Job((Member(name, source, why),), data)
+        for name, (data, why) in files.items()
+        if fold(name) not in taken
+    ]
 
 
 def find_target(name: str) -> Target:

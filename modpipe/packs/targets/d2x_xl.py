@@ -13,7 +13,7 @@ from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
-from modpipe.packs.targets import Target
+from modpipe.packs.targets import Target, descent_missions
 from modpipe.project import mappings
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
@@ -84,4 +84,18 @@ def _plain(stem: str) -> str:
     return _NOT_PLAIN.sub("", unicodedata.normalize("NFKD", stem).casefold())[:_MAX_STEM].strip(" .")
 
 
-TARGET = Target(name="d2x-xl", game="descent", lay_out=lay_out, in_mods_folder=True)
+def install(layout: Layout) -> list[str]:
+    lines, wanted = descent_missions.install(layout), descent_missions.mission_name(layout.mod.game)
+    if wanted and fold(wanted) != fold(layout.mod_name):
+        lines[1] = f"If the textures do not show, rename that folder to mods/{wanted} and enable mods."
+    return [*lines, "It needs D2X-XL 2.0 or later."]
+
+
+TARGET = Target(
+    name="d2x-xl",
+    game="descent",
+    in_mods_folder=True,
+    lay_out=lay_out,
+    arrange=descent_missions.move_missions,
+    install=install,
+)

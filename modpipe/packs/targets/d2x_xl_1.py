@@ -1,15 +1,34 @@
 """D2X-XL 1.18: TGA files under the game's names, each animation as one film strip."""
 
+import os
+import re
+
 from modpipe.files.text import fold
-from modpipe.packs.layout import Layout
+from modpipe.games.protocol import Asset
+from modpipe.packs.layout import Layout, Style
 from modpipe.packs.names import texture_folder
-from modpipe.packs.targets import Target
+from modpipe.packs.targets import Target, descent_missions
+from modpipe.project.mod import Mod
 
 MAX_WIDTH, MAX_HEIGHT = 4096, 32768
 MAX_SEE_THROUGH_FRAMES = 128
 
 
+def default_name(mod: Mod) -> str:
+    """Without game data, a folder whose name could be a HOG file's is taken to be named after its mission."""
+    guess = mod.name if re.fullmatch(r"[\w-]{1,8}", mod.name, re.ASCII) else "descent2"
+    return descent_missions.mission_name(mod.game) or guess
+
+
+def reads_level_art(art: Asset) -> bool:
+    """The engine reads no DTX or PG1, and a POG only from a HOG or from the game's `data/`."""
+    folder, file = os.path.split(art.origin_path.lower())
+    is_found = file.endswith(".hog") or os.path.basename(folder) == "data"
+    return is_found and art.origin.lower().endswith(".pog")
+
+
 def lay_out(layout: Layout) -> None:
+    _check_name(layout)
     for level, texture in layout.textures():
         sizes = layout.sizes(texture)
         width, height = sizes[0][0], sum(size[1] for size in sizes)
@@ -26,15 +45,32 @@ def lay_out(layout: Layout) -> None:
                 )
                 layout.note(texture, message, "Use fewer frames if it has see-through parts.")
             folder = texture_folder(level)
-            layout.place(texture, level, f"{folder}/{fold(layout.name(texture))}", strip=True)
+            layout.place(texture, level, f"{folder}/{fold(layout.name(texture))}", Style(strip=True))
+
+
+def _check_name(layout: Layout) -> None:
+    name, wanted = fold(layout.mod_name), descent_missions.mission_name(layout.mod.game)
+    if layout.mod.game.mission_files and wanted and name not in (fold(wanted), *descent_missions.CAMPAIGNS):
+        message = f"The engine will not read mods/{layout.mod_name} with the mission {wanted}."
+        layout.report("pack-note", None, message, "Leave out --name.")
+    elif (
+        not wanted and not layout.options.is_named and fold(layout.mod.name) not in descent_missions.CAMPAIGNS
+    ):
+        message = f"Without game data, it is a guess that the engine will look in mods/{layout.mod_name}."
+        hint = "Give --name: the name of the mission's HOG file, or descent or descent2 for a campaign."
+        layout.report("pack-note", None, message, hint)
 
 
 TARGET = Target(
     name="d2x-xl-1",
     game="descent",
-    lay_out=lay_out,
     formats=("tga",),
     default_format="tga",
     plain_tga=True,
     in_mods_folder=True,
+    default_name=default_name,
+    reads_level_art=reads_level_art,
+    lay_out=lay_out,
+    arrange=descent_missions.move_missions,
+    install=descent_missions.install,
 )

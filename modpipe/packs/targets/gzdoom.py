@@ -1,37 +1,172 @@
-"""GZDoom: a PK3 with `hires/` replacements and automatic brightmaps."""
+"""GZDoom: a PK3 with `hires/` replacements and automatic brightmaps.
 
+A file in `hires/` replaces every picture of its name, and only those that were loaded before it. Where that
+would go wrong, a HIRESTEX script says what each file replaces.
+"""
+
+import io
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+
+from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.files.text import fold
-from modpipe.packs.layout import Layout
-from modpipe.packs.targets import Target
-from modpipe.problems.wording import listed
+from modpipe.materials.material import FileMaterial
+from modpipe.materials.steps import ToImage
+from modpipe.packs.archive import member_info
+from modpipe.packs.layout import Layout, Placement, Style
+from modpipe.packs.targets import Target, doom_patches
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.texture import Texture
+
+_BY_NAME = "hires-by-name"  # a folder that the engine does not look into by itself
+_REMAP_WORDS = {"textures": "wall", "flats": "flat", "sprites": "sprite"}
+_GLDEFS_WORDS = {"flats": "flat", "sprites": "sprite"}
+_ARCHIVE_ENDINGS = (".pk3", ".pk7", ".ipk3")
 
 
 def lay_out(layout: Layout) -> None:
-    game = layout.mod.game
-    for level, texture in layout.textures():
-        name = fold(layout.name(texture))
-        if "/" in name or len(name) > game.traits.name_length:
-            reason = f"files in hires/ go by a bare name of at most {game.traits.name_length} characters"
-            layout.refuse(texture, reason, "Use the name that the game has for it.")
+    textures = {texture.key: texture for _, texture in layout.textures()}
+    composed = doom_patches.walls_to_compose(layout, textures)
+    replaced = textures | composed
+    for texture in replaced.values():
+        if texture.asset and texture.asset.kind == "patches" and layout.mod.game.made_with(_name(texture)):
+            continue  # it shows in the walls that are composed from it
+        if not (stems := _stems(layout, texture, replaced)):
             continue
-        if others := [asset.key for asset in game.find(name) if asset.key not in layout.scopes[level]]:
-            message = f"GZDoom will show the replacement of {texture.key} for {listed(others)} too."
-            layout.note(texture, message, "A file in hires/ replaces every picture of its name.")
-        stem = name.replace("\\", "^")
-        if stem != name and layout.material(texture, level).recipe:
-            message = f"GZDoom may not find the brightmap of {texture.key}, whose name has a backslash."
-            layout.note(texture, message, f"Name brightmaps/auto/{stem} in a GLDEFS file of the mod.")
-        layout.place(texture, level, f"hires/{stem}", map_stem=f"brightmaps/auto/{stem}")
+        if texture.key in composed:
+            doom_patches.place(layout, texture, textures, *stems)
+        else:
+            layout.place(texture, MISSION, stems[0], Style(map_stem=stems[1], adapt=_readable))
+    if textures and not layout.mod.game.installed:
+        message = "Without the game's data, a wall that is named like a patch may spoil other walls."
+        layout.report("pack-note", None, message, "Say where the IWAD is with --game-dir.")
+
+
+def _name(texture: Texture) -> str:
+    return fold(texture.asset.name) if texture.asset else texture.key
+
+
+def _kind_and_name(texture: Texture) -> tuple[str, str]:
+    """Without game data, the kind is known only if the mod gives it, as in `flats/step1`."""
+    if texture.asset:
+        return texture.asset.kind, _name(texture)
+    kind, _, name = texture.key.partition("/")
+    return (kind, name) if name and not _is_long(name) else ("", texture.key)
+
+
+def _is_long(name: str) -> bool:
+    return len(name) > 8 or "/" in name
+
+
+def _stems(layout: Layout, texture: Texture, replaced: Mapping[str, Texture]) -> tuple[str, str] | None:
+    """Where its image and its brightmap go."""
+    game, (kind, name) = layout.mod.game, _kind_and_name(texture)
+    if '"' in name or (_is_long(name) and not texture.asset):
+        reason = "a name of more than 8 characters needs its original, which was not found"
+        layout.refuse(texture, reason, "Check the name, and put the WAD or PK3 that has it into the mod.")
+        return None
+    stem = name.replace("\\", "^")
+    apart = f"{_BY_NAME}/{kind}/{stem}", f"brightmaps/{kind}/{stem}"
+    if _is_long(name):
+        return apart
+    namesakes = [replaced.get(asset.key) for asset in game.find(name) if asset.key != texture.key]
+    is_shared = any(not other or other.picks != texture.picks for other in namesakes)
+    is_patch = any(wall.key not in replaced for wall in game.made_with(name))
+    if kind in _REMAP_WORDS and (is_shared or (is_patch and namesakes) or not texture.asset):
+        return apart
+    if is_shared:
+        message = f"GZDoom will show the replacement of {texture.key} for every picture called {name}."
+        layout.note(texture, message, "The engine can single out only walls, flats and sprites.")
+    map_stem = f"brightmaps/auto/{stem}" if stem == name else apart[1]
+    return apart[0] if kind in _REMAP_WORDS and is_patch else f"hires/{stem}", map_stem
+
+
+def _readable(plain: ToImage, material: FileMaterial) -> ToImage | None:
+    """Some versions read no PNG of 16 bits, and none reads every kind of DDS."""
+    start = Blob.of_file(Disk(), material.images[0].file.path).peek(88)
+    is_safe = start[24:25] != b"\x10" if plain.format == "png" else start[84:] in (b"DXT1", b"DXT5")
+    return None if is_safe else plain
+
+
+def arrange(layout: Layout) -> None:
+    """The engine opens an archive in a pack only if its name ends in .wad. It tells the format by content."""
+    names = [name for name in layout.other_files() if "/" not in name]
+    layout.move({name: f"{name}.wad" for name in names if name.lower().endswith(_ARCHIVE_ENDINGS)})
+
+
+def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
+    """WADs in a pack are loaded after it and by name, so the script goes into one that comes last."""
+    wads = [name.lower() for name in written if "/" not in name and name.lower().endswith(".wad")]
+    origins = {fold(asset.origin) for asset in layout.mod.game.assets.values()}
+    undone = any(not origins.isdisjoint([name, name.removesuffix(".wad")]) for name in wads)
+    placed = [
+        (layout.scopes[MISSION][key], frames[0]) for (_, key), frames in layout.placements.items() if frames
+    ]
+    scripts = {
+        "hirestex.modpipe": _script(_remaps(layout, placed, undone)),
+        "gldefs.modpipe": _script(_brightmaps(placed, written)),
+    }
+    scripts = {name: script for name, script in scripts.items() if script}
+    if not (undone and scripts):
+        return scripts
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as opened:
+        for name, script in scripts.items():
+            opened.writestr(member_info(name, len(script)), script)
+    run_of_z = max(len(name) - len(name.lstrip("z")) for name in wads)
+    name = f"{'z' * max(2, run_of_z + 1)}-textures.wad"
+    return {name if name > max(wads) else f"{max(wads)}-textures.wad": archive.getvalue()}
+
+
+def _script(lines: Iterator[str]) -> bytes:
+    return "".join(f"{line}\r\n" for line in sorted(set(lines))).encode()
+
+
+def _remaps(layout: Layout, placed: list[tuple[Texture, Placement]], everything: bool) -> Iterator[str]:
+    sizes = {member.name: member.size for job in layout.jobs for member in job.members}
+    for texture, frame in placed:
+        (kind, name), file = _kind_and_name(texture), frame.file
+        if _is_long(name) and texture.asset and (size := sizes[file]):
+            # `remap` cuts a name to 8 characters, so the texture is defined anew at its size in the world.
+            scaling, (width, height) = texture.asset.scaling(), texture.asset.size()
+            scale = f"XScale {size[0] / width * scaling.x:f} YScale {size[1] / height * scaling.y:f}"
+            yield f'texture "{name}", {size[0]}, {size[1]} {{ {scale} WorldPanning Patch "{file}", 0, 0 }}'
+        elif file.startswith(_BY_NAME):
+            yield f'remap {_REMAP_WORDS[kind]} "{name}" "{file}"'
+        elif everything:
+            yield f'remap "{name}" "{file}"'
+
+
+def _brightmaps(placed: list[tuple[Texture, Placement]], written: Collection[str]) -> Iterator[str]:
+    for texture, frame in placed:
+        if frame.map and frame.map in written and not frame.map.startswith("brightmaps/auto/"):
+            kind, name = _kind_and_name(texture)
+            word = _GLDEFS_WORDS.get(kind or "sprites", "texture")  # only sprites have a backslash
+            yield f'brightmap {word} "{name}" {{ map "{frame.map}" }}'
+
+
+def install(layout: Layout) -> list[str]:
+    return [
+        "Do not unzip the pack. Drag it onto GZDoom, or name it after -file when you start GZDoom.",
+        "If you load other maps or mods too, put the pack last.",
+        "Glow shows only with the hardware renderer.",
+    ]
 
 
 TARGET = Target(
     name="gzdoom",
     game="doom",
-    lay_out=lay_out,
     default_format="png",
+    reads_bc7=False,
     plain_tga=True,
     has_levels=False,
     has_frames=False,
+    has_paths=True,
     map_encoding="mask",
     maps_apart=True,
+    lay_out=lay_out,
+    arrange=arrange,
+    install=install,
+    last_files=last_files,
 )

@@ -1,39 +1,155 @@
 """Quake engines: `textures/` and `textures/<map>/`, with each glow image beside its texture."""
 
-from modpipe.files.text import fold
-from modpipe.packs.layout import Layout
-from modpipe.packs.names import texture_folder
-from modpipe.packs.targets import Target
-from modpipe.problems.diagnostics import diagnose
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
 
-_READERS = {"png": "Ironwail, DarkPlaces and FTE", "dds": "FTE"}
+from msgspec.structs import replace
+
+from modpipe.files.text import fold
+from modpipe.images.names import texture_name
+from modpipe.images.picture import Picture
+from modpipe.materials.loader import Loader
+from modpipe.materials.material import FileMaterial
+from modpipe.materials.steps import Output, ToImage
+from modpipe.packs.layout import Layout, Style
+from modpipe.packs.targets import Target
+from modpipe.problems.wording import listed
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.texture import Texture
+
+Surface = Literal["wall", "fence", "liquid"]
+
+_READERS = {
+    "tga": "QuakeSpasm, Ironwail, DarkPlaces and FTE",
+    "png": "Ironwail, DarkPlaces and FTE",
+    "dds": "FTE",
+}
+
+
+class ToQuakeImage(ToImage, frozen=True):
+    """A still that all engines draw alike.
+
+    They add the glow image to the lit texture, so pixels that glow in their own colour are taken out of it.
+    Liquids are not lit, and some engines read no glow for them, so their painted glow is added here.
+    """
+
+    surface: Surface
+
+    def make(self, loader: Loader) -> list[Output | None]:
+        from PIL import ImageChops
+
+        from modpipe.images.resize import resize
+        from modpipe.images.write import encode
+
+        source, size = self.material.picture(0, loader), self.sizes[0]
+        warning = _SOLID if self.surface != "fence" and source.alpha() else None
+        picture = self.finished(Picture.of(source.image("RGB")) if warning else source, 0)
+        glow = self.material.glow(0, loader)
+        if glow and glow.pixels and bool(glow.colours) == (self.surface == "liquid"):
+            light = resize(glow.map("colour", lambda: source), size).image("RGB")
+            combine = ImageChops.add if glow.colours else ImageChops.subtract
+            image = combine(picture.image("RGB"), light)
+        else:
+            image = picture.image("RGB")
+        if picture.alpha():  # engines differ on how much alpha makes a hole
+            image.putalpha(picture.image("RGBA").getchannel("A").point(lambda alpha: 255 * (alpha > 127)))
+        return [Output(encode(Picture.of(image), self.format, bc7=self.bc7), warning=warning)]
+
+
+_SOLID = (
+    "has see-through pixels, which are packed as solid: Quake opens them only in textures named like {fence",
+    "Make the picture opaque, or use a texture whose name starts with {.",
+)
 
 
 def lay_out(layout: Layout) -> None:
-    if readers := _READERS.get(layout.options.format or ""):
-        message = f"Textures in {layout.options.format} are found by {readers}, but not by QuakeSpasm."
-        hint = "Leave out --format: every engine reads tga."
-        layout.problems.append(diagnose("pack-note", layout.mod.mappings_file, message, hint))
+    if (format := layout.options.format or "tga") != "tga":
+        message = f"Textures in {format} are found by {_READERS[format]}, but not by QuakeSpasm."
+        layout.report("pack-note", None, message, "Leave out --format: every engine reads tga.")
     for level, texture in layout.textures():
-        name = layout.name(texture)  # QuakeSpasm and Ironwail keep the map's letter case
-        namesakes = layout.mod.game.find(fold(name))
+        name = fold(layout.name(texture))
+        namesakes = layout.mod.game.find(name)
         if namesakes and all(asset.kind != "textures" for asset in namesakes):
             hint = "Remove its line or file, and ship the picture in gfx/."
             layout.refuse(texture, "it is a menu or status bar picture, not a map's texture", hint)
             continue
-        if fold(name).startswith("sky"):
+        if name.startswith("sky"):
             message = f"QuakeSpasm and Ironwail load no replacement for the sky {texture.key}."
             layout.note(texture, message, "For them, ship a skybox in gfx/env/.")
-        folder = texture_folder(level)
-        layout.place(texture, level, f"{folder}/{name.replace('*', '#')}")
+            style = Style(glows=False)
+        else:
+            surface: Surface = "liquid" if name[0] == "*" else "fence" if name[0] == "{" else "wall"
+            style = Style(glows=surface != "liquid", adapt=partial(_adapted, surface))
+        _place(layout, level, texture, style)
+
+
+def _adapted(surface: Surface, plain: ToImage, material: FileMaterial) -> ToQuakeImage | None:
+    header = material.images[0].file.info.header
+    if not material.recipe and not (header and header.alpha):
+        return None
+    return ToQuakeImage(material, plain.sizes, plain.look, plain.format, plain.bc7, surface)
+
+
+def _place(layout: Layout, level: str, texture: Texture, style: Style) -> None:
+    """On Linux, QuakeSpasm and Ironwail want a name as the map spells it, and DarkPlaces in lower case.
+
+    Windows cannot unzip two names that differ only in case. So a map with a spelling of its own gets a copy
+    in its folder, and the copy for DarkPlaces has another format.
+    """
+    by_level = dict(_spellings(layout, level, texture))
+    votes = Counter(spelling for spellings in by_level.values() for spelling in spellings)
+    votes = votes or Counter([_typed(layout, texture)])
+    lower = fold(layout.name(texture))
+    usual = lower if lower in votes else votes.most_common(1)[0][0]
+    if not layout.place(texture, level, _stem(layout, level, usual), style):
+        return
+    if usual != lower and layout.options.format != "dds":
+        other = replace(style, format="png" if layout.options.format == "tga" else "tga")
+        layout.add_frames(texture, level, _stem(layout, level, lower), other)
+    for user, spellings in by_level.items():
+        others = sorted(set(spellings) - {usual})
+        if others and level == MISSION:
+            layout.add_frames(texture, level, _stem(layout, user, others.pop(0)), style)
+        if others:
+            message = f"On Linux, {user} will not show {texture.key} where it is spelled {listed(others)}."
+            layout.note(texture, message, "Spell the name in one way throughout the map.")
+
+
+def _spellings(layout: Layout, level: str, texture: Texture) -> Iterator[tuple[str, list[str]]]:
+    """For each map that gets this file, the ways in which it spells the texture."""
+    for user, spellings in layout.mod.game.spellings(texture.key).items():
+        if user == level or (level == MISSION and not layout.differs(texture.key, user)):
+            yield user, list(spellings)
+
+
+def _typed(layout: Layout, texture: Texture) -> str:
+    """The best guess at the spelling of a name that no known map has."""
+    name, stem = layout.name(texture), texture_name(texture.picks[0].file.stem)
+    return stem if not texture.asset and fold(stem) == name else name
+
+
+def _stem(layout: Layout, level: str, name: str) -> str:
+    known = layout.mod.game.levels.get(level)
+    folder = "" if level == MISSION else f"{(known and known.spelling) or level}/"
+    return f"textures/{folder}{name.replace('*', '#')}"
+
+
+def install(layout: Layout) -> list[str]:
+    return [
+        "Unzip the pack into Quake's id1 folder, or into the folder of the mod that you play.",
+        f"It is for {_READERS[layout.options.format or 'tga']}.",
+    ]
 
 
 TARGET = Target(
     name="quake",
     game="quake",
-    lay_out=lay_out,
     default_format="tga",
     plain_tga=True,
     has_frames=False,
     map_encoding="colour",
+    lay_out=lay_out,
+    install=install,
 )

@@ -1,18 +1,22 @@
 """The Force Engine's HD replacements: bare RGBA at twice the original's size, with the glow in the alpha."""
 
 import struct
-from collections.abc import Iterator
 
+from modpipe.files.blob import Blob
 from modpipe.files.ownership import ARCHIVES
+from modpipe.files.text import fold
+from modpipe.files.zips import MAX_MEMBER, zip_members
+from modpipe.games.dark_forces import STOCK_GOBS
 from modpipe.games.protocol import Asset
 from modpipe.materials.loader import Loader
 from modpipe.materials.steps import Output, Size, ToPictures
-from modpipe.packs.jobs import Member
+from modpipe.packs.exclusions import is_junk
+from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target
-from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import count
+from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
 _GLOWING = 128  # any alpha from 1 to 254 is opaque and fully emissive
@@ -85,26 +89,66 @@ def _place(layout: Layout, level: str, texture: Texture, asset: Asset, sizes: li
     ]
 
 
-def review(layout: Layout) -> Iterator[Diagnostic]:
-    """Of the archives in a mod's zip, the engine opens only the last GOB."""
-    members = [job.members[0] for job in layout.jobs]
-    gobs = [member for member in members if member.name.lower().endswith(".gob")]
-    for member in gobs[:-1]:
-        message = f"The engine will open {gobs[-1].name} and no other GOB in the pack, so not {member.name}."
-        yield diagnose("pack-note", member.source, message, "Exclude all but the mission's GOB.")
-    for member in members:
-        if not gobs and member.name.lower().endswith(ARCHIVES):
-            message = f"The engine will not look inside {member.name}, so the pack has no mission."
-            hint = "Unzip it into the mod's folder, and move the zip away."
-            yield diagnose("pack-note", member.source, message, hint)
+def arrange(layout: Layout) -> None:
+    """The engine opens one GOB in a pack, and no zip."""
+    for name, job in layout.other_files().items():
+        if name.lower().endswith(ARCHIVES):
+            _unzip_mission(layout, job)
+    gobs = _gobs(layout)
+    for member in gobs[1:]:
+        message = f"The engine opens only one GOB in a pack, and there are {gobs[0].name} and {member.name}."
+        layout.report("cannot-pack", member.source, message, "Exclude all but the mission's GOB.")
+
+
+def _unzip_mission(layout: Layout, job: Job) -> None:
+    source, taken = job.members[0].source, {fold(other.members[0].name) for other in layout.jobs}
+    try:
+        files = zip_members(Blob.of_file(layout.mod.disk, job.inputs[0].path))
+        files = [file for file in files if not any(map(is_junk, file.name.split("/")))]
+        if not any(file.name.lower().endswith(".gob") for file in files):
+            return
+        if sum(map(len, files)) > MAX_MEMBER:
+            raise BadData(f"it unpacks to more than the limit of {MAX_MEMBER >> 20} MB")
+        layout.jobs.remove(job)
+        for file in files:
+            if fold(file.name) not in taken:  # the mod's own file wins
+                layout.jobs.append(Job((Member(file.name, source, "from the mission's zip"),), file.read()))
+    except BadData as error:
+        message = f"{job.members[0].name} cannot be packed: {error}."
+        layout.report(
+            "cannot-pack", source, message, "Unzip it into the mod's folder, and move the zip away."
+        )
+
+
+def _gobs(layout: Layout) -> list[Member]:
+    return [job.members[0] for job in layout.jobs if job.members[0].name.lower().endswith(".gob")]
+
+
+def install(layout: Layout) -> list[str]:
+    """The engine's menu lists only packs that hold a GOB, but it always finds loose files in `Mods/`."""
+    if _gobs(layout):
+        where = "Put the zip, as it is, into The Force Engine's Mods folder, and choose it in the Mods menu."
+    else:
+        where = (
+            "Unzip the pack straight into The Force Engine's Mods folder, with no folder around its files."
+        )
+    assets = (texture.asset for texture in layout.scopes[MISSION].values() if texture.asset)
+    version = "1.10" if all(asset.origin.lower() in STOCK_GOBS for asset in assets) else "1.22.410"
+    return [
+        where,
+        f"In version {version} or later, choose the GPU renderer and true colour in the graphics settings.",
+        "Then quit, and in settings.ini, under [Enhancements], set hdTextures, hdSprites and hdHud to true.",
+    ]
 
 
 TARGET = Target(
     name="tfe",
     game="dark-forces",
-    lay_out=lay_out,
-    review=review,
     formats=(),
+    archives=(".zip",),
     has_levels=False,
     map_encoding="mask",
+    lay_out=lay_out,
+    arrange=arrange,
+    install=install,
 )

@@ -1,0 +1,40 @@
+"""What both versions of D2X-XL share: a mod is found by its mission's name, and missions lie apart."""
+
+import os
+import posixpath
+
+from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
+from modpipe.games.protocol import Game
+from modpipe.packs.layout import Layout
+
+CAMPAIGNS = {"descent": "Descent", "descent2": "Descent 2"}  # by the name of their mod folder
+
+
+def mission_name(game: Game) -> str | None:
+    """The name of the mod folder that the engine reads with these levels."""
+    if game.mission_files:
+        return os.path.splitext(os.path.basename(game.mission_files[-1]))[0]
+    return {1: "descent", 2: "descent2"}.get(game.generation)
+
+
+def move_missions(layout: Layout) -> None:
+    """The engine lists only those in the game's `missions/`. A HOG without a mission file is the mod's."""
+    names = {name: name.removeprefix(layout.root) for name in layout.other_files()}
+    listed = {posixpath.splitext(n.lower())[0] for n in names.values() if n.lower().endswith(MISSION_FILES)}
+    moves = {}
+    for name, relative in names.items():
+        stem, ending = posixpath.splitext(relative.lower())
+        is_part = ending in (*MISSION_FILES, *LEVEL_FILES) or (ending == ".hog" and stem in listed)
+        if stem.startswith("missions/"):
+            moves[name] = "missions/" + relative.partition("/")[2]
+        elif listed and is_part and "/" not in relative:
+            moves[name] = f"missions/{relative}"
+    layout.move(moves)
+
+
+def install(layout: Layout) -> list[str]:
+    name = layout.mod_name
+    lines = [f"Unzip the pack into D2X-XL's folder, so that you have mods/{name} there."]
+    if campaign := CAMPAIGNS.get(name.lower()):
+        return [*lines, f'Turn on "enable mods" in the game\'s options, and play {campaign}.']
+    return [*lines, f"Play the mission whose HOG file is called {name}."]
