@@ -1,6 +1,8 @@
+import importlib.util
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,3 +20,11 @@ def display():
             number = pipe.readline().strip()
         yield f":{number}"
         server.terminate()
+
+
+@pytest.fixture
+def iwad(tmp_path):
+    """The Freedoom that comes with ViZDoom, in the test's folder."""
+    if not (engine := importlib.util.find_spec("vizdoom")):
+        pytest.skip("vizdoom is not installed")
+    return shutil.copyfile(Path(engine.origin).with_name("freedoom2.wad"), tmp_path / "freedoom2.wad")

@@ -1,9 +1,5 @@
 """What ViZDoom shows of a pack for GZDoom."""
 
-import importlib.util
-import shutil
-from pathlib import Path
-
 import pytest
 
 import modpipe
@@ -12,18 +8,14 @@ from tests.engines.paint import BLUE, FOUR_COLOURS, GREEN, HOLE, RED, YELLOW, as
 from tests.games import doom_files as doom
 from tests.support import make_mod
 
-ENGINE = importlib.util.find_spec("vizdoom")
-pytestmark = pytest.mark.skipif(not ENGINE, reason="vizdoom is not installed")
-
 WALL = 256, 512  # four times the game's size
 CARD = quarters(FOUR_COLOURS, WALL)
 WHITE_INDEX = 4
 
 
 @pytest.fixture
-def play(tmp_path):
+def play(tmp_path, iwad):
     """Packs a mod for Freedoom, and returns a picture of its MAP01."""
-    iwad = shutil.copyfile(Path(ENGINE.origin).with_name("freedoom2.wad"), tmp_path / "freedoom2.wad")
 
     def picture(files, textures, mappings="", **options):
         packed = modpipe.pack(make_mod(tmp_path, mappings, textures, files), tmp_path / "m.pk3", **options)
