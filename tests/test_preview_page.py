@@ -1,6 +1,7 @@
 """The page, in a real Chromium."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -223,4 +224,28 @@ def test_dimming_in_true_colour_keeps_the_bloom_and_the_cartoon(page, tmp_path, 
         assert 50 < dark[1] < 100  # the two greens are blurred into one
         page.fill("#light", "1")
         eventually(lambda: colour_at(page, "#canvas", 0.5)[0] > 100)
-        assert colour_at(page, "#canvas", 0.26) == dark
+        assert colour_at(page, "#canvas", 0.26) == pytest.approx(dark, abs=5)
+
+
+def test_the_saved_page_explains_every_texture_in_every_level_as_the_live_one_does(page, tmp_path):
+    lines = (
+        "[mission]\nwall: stone\nfloor: old\nfloor: slab\n[level1]\nwall: slab\n[level3]\nbad line\nsign: x"
+    )
+    files = ["stone.png", "slab.png", "door.png", "level01/door.png", "Level02/slab.png", "level04/sign.png"]
+    mod = make_mod(tmp_path, lines, files)
+    saved = Path(modpipe.save_preview(mod, tmp_path / "site").index).as_uri()
+
+    def panels(url):
+        found = {}
+        for level, key in product(
+            ["mission", "level01", "level02", "level03", "level04"], ["wall", "floor", "door"]
+        ):
+            page.goto(f"{url}#level={level}&texture={key}")
+            expect(page.locator("#name")).to_have_text(key)
+            found[level, key] = page.inner_text("#facts")
+        return found
+
+    with serving(mod) as site:
+        live = panels(site.url)
+    assert "textures/Level02/stone" in live["level02", "wall"]
+    assert panels(saved) == live

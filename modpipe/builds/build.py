@@ -45,6 +45,12 @@ class Built(Struct, frozen=True):
         resolution = self.resolution
         return resolution.mod.mappings_readable and all(info.sha256 for info in resolution.infos.values())
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the same files must give this again. A failure to read may pass, and may be silenced."""
+        is_read = self.read_everything and _is_sound(self.resolution.mod)
+        return is_read and not has_errors(self.manifest.diagnostics)
+
 
 def build(
     mod: StrPath, out: StrPath, *, progress: Progress | None = None, **options: Unpack[Options]
@@ -97,9 +103,7 @@ class Builder:
         if built.written:  # after the maps that it names, and before the removal of those that it replaces
             out.write(out.record, data)
         maps.remove_stale(out)
-        # A failure to read may pass, and the settings may have silenced it.
-        is_final = not has_errors(result.diagnostics) and built.read_everything and _is_sound(mod)
-        if self._up_to_date and is_final and maps.were_all_there():
+        if self._up_to_date and built.is_final and maps.were_all_there():
             self._up_to_date.note(data, [*self.disks, maps.disk], started)
         return built
 

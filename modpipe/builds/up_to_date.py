@@ -24,17 +24,23 @@ class _Record(Struct, array_like=True):
     listings: dict[str, Listing]
     stamps: dict[str, Stamp | None]
     links: dict[str, str]
+    result: bytes
 
 
 class UpToDate:
-    def __init__(self, mod: StrPath, out: OutputFolder, options: Options) -> None:
-        self._path = out.path_of(f"{STATE_FOLDER}/up-to-date")
+    def __init__(self, mod: StrPath, out: OutputFolder, options: Options, path: str = "") -> None:
+        self._path = path or out.path_of(f"{STATE_FOLDER}/up-to-date")
         self._out = out
         paths = mod, out.path, options.get("game_dir"), options.get("palette"), *options.get("allow", ())
         places = [path and (os.path.abspath(path), os.path.realpath(path)) for path in paths]
         self._request = ascii((places, sorted(options.items())))
 
     def unchanged_manifest(self) -> Manifest | None:
+        unchanged = self.unchanged()
+        return msgspec.json.decode(unchanged[0], type=Manifest) if unchanged else None
+
+    def unchanged(self) -> tuple[bytes, bytes] | None:
+        """The output folder's record and the `result` that was noted, if they still hold."""
         record = cache.load(self._path, _Record)
         if not record or record.request != self._request or any_retargeted(record.links):
             return None
@@ -43,16 +49,16 @@ class UpToDate:
         with suppress(ModpipeError):
             data = self._out.read_record()
             if zlib.crc32(data) == record.manifest_checksum and not disk.changed():
-                return msgspec.json.decode(data, type=Manifest)
+                return data, record.result
         return None
 
-    def note(self, manifest_data: bytes, disks: Sequence[Disk], started: int) -> None:
+    def note(self, manifest_data: bytes, disks: Sequence[Disk], started: int, result: bytes = b"") -> None:
         """Does nothing unless every later edit is sure to show."""
-        record = _Record(self._request, zlib.crc32(manifest_data), {}, {}, followed_links(disks))
+        record = _Record(self._request, zlib.crc32(manifest_data), {}, {}, followed_links(disks), result)
         for disk in reversed(disks):  # of two looks at one folder, the earlier is the safer
             record.listings |= disk.listings
             record.stamps |= disk.stamps
         stamps = filter(None, record.stamps.values())
         if stamps_show_edits() and all(is_settled(stamp, started) for stamp in stamps):
-            with suppress(UnicodeEncodeError):  # a palette or a link whose path is not Unicode
+            with suppress(OSError, UnicodeEncodeError):  # the path of a palette or a link may not be Unicode
                 cache.save(self._path, record)

@@ -133,7 +133,7 @@ def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:
 def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
     """The same bytes on every machine. `tag` is a note that `read_tag` finds again."""
     # Painted art packs better as differences from the pixel to the left; palette art packs worse.
-    as_differences = picture.mode in ("RGB", "RGBA") and _has_many_colours(picture)
+    as_differences = level > 0 and picture.mode in ("RGB", "RGBA") and _has_many_colours(picture)
     stream = deflate.zlib_compress(joined(_rows(band, as_differences) for band in picture.bands()), level)
     start = struct.pack(">IIBBBBB", picture.width, picture.height, 8, _COLOUR_TYPES[picture.mode], 0, 0, 0)
     parts = [MAGIC, chunk(b"IHDR", start)]
@@ -174,6 +174,14 @@ def _rows(picture: Picture, as_differences: bool) -> bytes:
 def _palette_chunks(entries: bytes) -> bytes:
     alphas = entries[3::4].rstrip(b"\xff")
     return chunk(b"PLTE", rgb_palette(entries)) + (chunk(b"tRNS", alphas) if alphas else b"")
+
+
+def stripped(data: bytes) -> bytes:
+    """Without the chunks that make a browser draw it otherwise than we do, such as a colour profile."""
+    verify(data)
+    view = memoryview(data)
+    needed = (view[start - 8 : end + 4] for kind, start, end in _chunks(data) if kind in _NEEDED)
+    return b"".join((MAGIC, *needed, END))
 
 
 def read_tag(data: bytes) -> bytes:

@@ -1,23 +1,30 @@
 """One build, as the documents and the art that the page asks for."""
 
 import hashlib
+import os
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from modpipe.builds.build import Built
+from modpipe.files.text import fold, read_lines
 from modpipe.games.protocol import Asset
+from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
 from modpipe.previews.render import Art, Renderer
+from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
-from modpipe.project.mappings import MISSION
-from modpipe.resolution.explanation import explanation
+from modpipe.project.mappings import MAX_BYTES, MAX_LINE_LENGTH, MISSION
+from modpipe.project.mod import Mod
+from modpipe.resolution.explanation import Explanation, explanation
 from modpipe.resolution.manifest import Frame
 from modpipe.resolution.report import coverage
 from modpipe.resolution.texture import Texture
 
 _LEFT_OUT = "The game's own art is left out of this page."
+_MAX_LINE_PROBLEMS = 20  # in one texture's panel
 
 
 class Catalog:
@@ -50,6 +57,7 @@ class Catalog:
             mission=list(self._mission.values()),
             levels=[self._summary(level) for level in self.resolution.levels],
             diagnostics=self._manifest.diagnostics,
+            lines=_quoted_lines(self.resolution.mod, self._manifest.diagnostics),
         )
 
     def has(self, level: str, key: str | None = None) -> bool:
@@ -86,6 +94,9 @@ class Catalog:
             before.id if before else None,
             len(group.keys) if group else frames if texture.animated else 0,
             glowing,
+            texture.asset.kind if texture.asset else None,
+            tuple(file.shown for file in texture.files[1:]),
+            any(fold(os.path.basename(pick.folder.path)) == level for pick in texture.picks),
         )
 
     def detail(self, key: str, level: str) -> Detail:
@@ -97,15 +108,26 @@ class Catalog:
             members = {
                 k: self._frames(self._texture(k, level), level) for k in group.keys if self.has(level, k)
             }
-            played = {k: (new or old)[0] for k, (new, old, _) in members.items() if new or old}
+            played = {
+                k: new[0] if new else replace(old[0], stock=True)
+                for k, (new, old, _) in members.items()
+                if new or old
+            }
             if key in played:
                 start, seconds = list(played).index(key), group.frame_seconds
                 before = [frame for _, old, _ in members.values() for frame in old[:1]]
                 after = list(played.values()) if any(new for new, _, _ in members.values()) else []
         palette = self.palette(key, level)
-        why = replace(explanation(self.resolution, key, level), result=None)  # the frames say as much
+        after = _with_scales(after, before, texture.asset)
+        why = self.explanation(key, level)
         shades = len(palette.shades) if palette else 0
         return Detail(self.card(key, level), after, before, start, seconds, shades, why, note)
+
+    def explanation(self, key: str, level: str) -> Explanation:
+        """Without what the frames and the overview's problems of the texture say already."""
+        why = explanation(self.resolution, key, level)
+        about_lines = [problem for problem in why.diagnostics if not problem.texture]
+        return replace(why, result=None, diagnostics=about_lines[:_MAX_LINE_PROBLEMS])
 
     def palette(self, key: str, level: str) -> Palette | None:
         """The one whose colormap shades this texture."""
@@ -173,17 +195,41 @@ class Catalog:
         material, frames = art.material, []
         if isinstance(material, FileMaterial):
             for number, built in enumerate(self._built_frames[art.id]):
-                name, emissive = material.image_of(number).file.shown, built.emissive
-                file = self._manifest.files[name]
+                image, emissive = material.image_of(number).file, built.emissive
+                file = self._manifest.files[image.shown]
+                named = None if built.rect else split_frame(image.stem)[1]
                 width, height = built.rect[2:] if built.rect else (file.width or 0, file.height or 0)
                 method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
-                frames.append(FrameInfo(art.id, number, name, width, height, method, lit))
+                frames.append(FrameInfo(art.id, number, image.shown, width, height, method, lit, named))
         elif isinstance(material, StockMaterial):
             name = f"{material.asset.name} in {material.asset.origin}"
             for number, frame in enumerate(material.frames(self._renderer.loader())):
                 method, lit = (frame.glow.method, frame.glow.pixels) if frame.glow else (None, 0)
                 frames.append(FrameInfo(art.id, number, name, *frame.picture.size, method, lit))
         return frames
+
+
+def _with_scales(frames: list[FrameInfo], stock: list[FrameInfo], asset: Asset | None) -> list[FrameInfo]:
+    """A sprite's frames differ in size by nature. Those of a surface all cover the same wall."""
+    if len({(frame.width, frame.height) for frame in frames}) < 2:
+        return frames
+    sprite = asset.stands_alone if asset else len({frame.width / frame.height for frame in frames}) > 1
+    if sprite and len(stock) == len(frames):
+        return [replace(new, scale=new.width / old.width) for new, old in zip(frames, stock, strict=True)]
+    if sprite:
+        return frames
+    return [replace(frame, scale=frame.width / frames[0].width) for frame in frames]
+
+
+def _quoted_lines(mod: Mod, problems: list[Diagnostic]) -> dict[int, str]:
+    numbers = sorted(
+        {problem.line for problem in problems if problem.line and problem.file == mod.mappings_file}
+    )
+    with suppress(BadData):
+        if numbers and mod.mappings_path:
+            lines = read_lines(mod.disk.read(mod.mappings_path, MAX_BYTES))
+            return {n: lines[n - 1].strip()[:MAX_LINE_LENGTH] for n in numbers if n <= len(lines)}
+    return {}
 
 
 def content_id(*parts: object) -> str:

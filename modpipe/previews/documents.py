@@ -20,6 +20,9 @@ class Card(Struct, frozen=True, gc=False, omit_defaults=True):
     stock: str | None = None
     frames: int = 0  # 0 for a still
     glowing: bool = False
+    kind: str | None = None  # as the game sorts its images
+    other_files: tuple[str, ...] = ()  # those of its later frames, and its maps
+    in_level_folder: bool = False
 
 
 class LevelSummary(Struct, frozen=True):
@@ -47,6 +50,7 @@ class Overview(Struct, frozen=True):
     mission: list[Card] = []
     levels: list[LevelSummary] = []
     diagnostics: list[Diagnostic] = []
+    lines: dict[int, str] = {}  # the lines of the mapping file that the diagnostics are about
     failure: Failure | None = None
     version: str = ""
 
@@ -71,6 +75,9 @@ class FrameInfo(Struct, frozen=True, gc=False, omit_defaults=True):
     height: int
     method: Method | None = None
     lit: int = 0
+    number: int | None = None  # the one in its file's name
+    scale: float = 1  # how fine it is beside the other frames, which the game draws at one size
+    stock: bool = False  # it is the game's, and plays among replaced frames
 
 
 class Detail(Struct, frozen=True):

@@ -9,10 +9,13 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
-INDEX = "index.html"
+from modpipe.files.ownership import PREVIEW_FOLDER, PREVIEW_PAGE
+
+DATA_SCRIPT = f"{PREVIEW_FOLDER}/data.js"
 
 _FOLDER = Path(__file__).parent / "page"
 _LIVE_MAP = json.dumps({"imports": {"page/": "./"}})
+_SCRIPTS = "<!-- scripts -->"
 
 
 def read(name: str) -> str:
@@ -20,22 +23,33 @@ def read(name: str) -> str:
 
 
 def live_files() -> dict[str, str]:
-    index = read(INDEX).replace("<title>", f'<script type="importmap">{_LIVE_MAP}</script>\n<title>')
-    return {INDEX: index, "style.css": _style(), "icon.svg": read("icon.svg"), **_files("js")}
+    scripts = (
+        f'<script type="importmap">{_LIVE_MAP}</script>\n<script type="module" src="./main.js"></script>'
+    )
+    return {PREVIEW_PAGE: read(PREVIEW_PAGE).replace(_SCRIPTS, scripts), **_assets(), **_files("js")}
 
 
 def live_policy() -> str:
     return _policy("'self'", _hash(_LIVE_MAP))
 
 
-def policy(sources: str) -> str:
-    return _policy(sources, f"data: {_hash(_saved_map())}")
-
-
-def joined_script() -> str:
-    script = f'{{ type: "importmap", text: {json.dumps(_saved_map())} }}'
-    element = f'Object.assign(document.createElement("script"), {script})'
-    return f'document.head.append({element});\nimport("page/main.js");\n'
+def saved_files() -> dict[str, str]:
+    """All but `DATA_SCRIPT` and the pictures, with the page itself last."""
+    urls = {
+        f"page/{name}": "data:text/javascript;base64," + b64encode(source.encode()).decode()
+        for name, source in _files("js").items()
+    }
+    import_map, start = json.dumps({"imports": urls}), 'import "page/main.js";'
+    policy = _policy("'self' file:", f"data: {_hash(import_map)} {_hash(start)}")
+    scripts = (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        f'<script type="importmap">{import_map}</script>',
+        f'<script defer src="{DATA_SCRIPT}"></script>',
+        f'<script type="module">{start}</script>',
+    )
+    index = read(PREVIEW_PAGE).replace('href="./', f'href="{PREVIEW_FOLDER}/')
+    assets = {f"{PREVIEW_FOLDER}/{name}": text for name, text in _assets().items()}
+    return assets | {PREVIEW_PAGE: index.replace(_SCRIPTS, "\n".join(scripts))}
 
 
 def _files(extension: str) -> dict[str, str]:
@@ -43,18 +57,10 @@ def _files(extension: str) -> dict[str, str]:
     return {name: read(name) for name in names}
 
 
-def _style() -> str:
-    """Every style sheet as one, with the main one first."""
+def _assets() -> dict[str, str]:
+    """The icon, and every style sheet as one, with the main one first."""
     sheets = _files("css")
-    return "\n".join([sheets.pop("style.css"), *sheets.values()])
-
-
-def _saved_map() -> str:
-    urls = {
-        f"page/{name}": "data:text/javascript;base64," + b64encode(source.encode()).decode()
-        for name, source in _files("js").items()
-    }
-    return json.dumps({"imports": urls})
+    return {"style.css": "\n".join([sheets.pop("style.css"), *sheets.values()]), "icon.svg": read("icon.svg")}
 
 
 def _hash(script: str) -> str:
@@ -64,6 +70,5 @@ def _hash(script: str) -> str:
 def _policy(sources: str, scripts: str) -> str:
     """A Content-Security-Policy that allows nothing but `sources`, and `scripts` as scripts."""
     allowed = "; ".join(f"{kind}-src {sources}" for kind in ("style", "img", "connect"))
-    return (
-        f"default-src 'none'; script-src {sources} {scripts}; {allowed}; base-uri 'none'; form-action 'none'"
-    )
+    closed = "base-uri 'none'; form-action 'none'"
+    return f"default-src 'none'; script-src {sources} {scripts}; {allowed}; {closed}"

@@ -13,7 +13,7 @@ from modpipe.images.palette import Palette
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive import masks
 from modpipe.materials.emissive.methods import Glow
-from modpipe.materials.loader import Loader
+from modpipe.materials.loader import InputFile, Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial, Material
 from modpipe.problems.errors import BadData
@@ -58,6 +58,9 @@ class Renderer:
         file = material.image_of(frame).file if isinstance(material, FileMaterial) else None
         if view == "thumb" and file and file.pixels > THUMBNAIL_SIDE**2:
             return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, encoded)
+        is_whole_file = isinstance(material, FileMaterial) and not material.rects
+        if view == "full" and not looks and is_whole_file and file and file.pixels > LOOK_SIDE**2:
+            return self._quickly(art, frame, file)
         return encoded()
 
     def picture(
@@ -65,7 +68,7 @@ class Renderer:
     ) -> Picture:
         """A view that is named after a look gets it, unless `looks` says more."""
         if view == "thumb":
-            return _scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
+            return scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
         looks = looks or _DEFAULT_LOOKS.get(view, ())
         if not looks and view == "full":
             return self._plain(art, frame)
@@ -88,6 +91,12 @@ class Renderer:
 
         return self._memory.get(("any glow", art.id), find, lambda _: 0)
 
+    def _quickly(self, art: Art, frame: int, file: InputFile) -> bytes:
+        """Large art, for which compressing would take far longer than sending. A PNG need not be decoded."""
+        if not art.material.keyed and file.info.header and file.info.header.format == "png":
+            return png.stripped(self.loader().data(file))
+        return png.encode(self._plain(art, frame), level=0)
+
     def _plain(self, art: Art, frame: int) -> Picture:
         picture = art.material.picture(frame, self.loader())
         return _with_holes(picture) if art.material.keyed else picture
@@ -99,14 +108,14 @@ class Renderer:
         def prepare() -> tuple[Picture, Glow | None]:
             picture, glow = self._large(art, frame)
             if glow:
-                colours = glow.colours and _scaled_down(glow.colours, LOOK_SIDE)
-                glow = Glow(glow.method, _scaled_down(glow.mask, LOOK_SIDE), colours)
-            return _scaled_down(picture, LOOK_SIDE, keep_indices=True), glow
+                colours = glow.colours and scaled_down(glow.colours, LOOK_SIDE)
+                glow = Glow(glow.method, scaled_down(glow.mask, LOOK_SIDE), colours)
+            return scaled_down(picture, LOOK_SIDE, keep_indices=True), glow
 
         return self._memory.get(("small", art.id, frame), prepare, lambda small: 3 * len(small[0].pixels))
 
 
-def _scaled_down(picture: Picture, side: int, keep_indices: bool = False) -> Picture:
+def scaled_down(picture: Picture, side: int, keep_indices: bool = False) -> Picture:
     from PIL.Image import Resampling
 
     if (longest := max(picture.size)) <= side:

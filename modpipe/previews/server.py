@@ -20,6 +20,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from modpipe.files.ownership import PREVIEW_PAGE
 from modpipe.materials.looks.look import Look
 from modpipe.previews import page_files
 from modpipe.previews.catalog import Catalog
@@ -117,7 +118,7 @@ class Server:
         self._changed = asyncio.Event()
 
     async def _page_file(self, request: Request) -> Response:
-        name = request.path_params.get("name", page_files.INDEX)
+        name = request.path_params.get("name", PREVIEW_PAGE)
         if name not in self._page_files:
             raise HTTPException(404)
         return Response(self._page_files[name], media_type=_TYPES[os.path.splitext(name)[1]], headers=_FRESH)

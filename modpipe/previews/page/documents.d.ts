@@ -44,7 +44,7 @@ interface Overview {
   mission: Card[];
   levels: LevelSummary[];
   diagnostics: Problem[];
-  lines?: Record<number, string>;
+  lines: Record<number, string>;
   failure: { message: string; hint: string } | null;
   version: string;
 }
@@ -93,11 +93,21 @@ interface Detail {
   note: string;
 }
 
-/** What `preview --out` writes into data.js. */
-interface SavedPreview {
-  overview: Overview;
-  levels: [string, LevelView][];
+// What `preview --out` writes into data.js, as saved_data.py defines it.
+
+interface SavedTexture {
+  key: string;
   details: Detail[];
+  idle: Step[];
+  problems: Problem[];
+  inherited: [string, Step[]][];
 }
 
-declare var savedPreview: SavedPreview | undefined;
+interface SavedData {
+  overview: Overview;
+  levels: { id: string; view: LevelView; folders: string[]; group: number }[];
+  textures: SavedTexture[];
+  thumbnails: string[];
+}
+
+declare var savedPreview: string | undefined;

@@ -8,4 +8,4 @@ import { texturesView } from "page/views/textures.js";
 const VIEWS = [texturesView, matrixView, problemsView];
 
 const saved = globalThis.savedPreview;
-new Page(saved ? new SavedSource(saved) : new ServerSource(), VIEWS).start();
+new Page(saved ? await SavedSource.unpack(saved) : new ServerSource(), VIEWS).start();

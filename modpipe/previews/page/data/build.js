@@ -121,6 +121,6 @@ export class Build {
 
   /** The line of the mapping file that a problem is about, as it was typed. @param {Problem} problem */
   lineOf({ file, line }) {
-    return line && file === this.overview.mappings_file ? this.overview.lines?.[line] : undefined;
+    return line && file === this.overview.mappings_file ? this.overview.lines[line] : undefined;
   }
 }
