@@ -13,19 +13,20 @@ _NO_SCOPE = Scope({})
 
 
 class Change(Struct, frozen=True):
-    """A level's change is listed only where it is not the mission's."""
+    """A level's change is listed only where it is not the mission's. `what` says what changed."""
 
     level: str
     texture: str
     change: Literal["added", "removed", "changed"]
     old: Entry | None
     new: Entry | None
+    what: str | None = None
 
 
 def compare(
-    old: Manifest, new: Manifest, look_alike: Callable[[Entry, Entry], bool] | None = None
+    old: Manifest, new: Manifest, difference: Callable[[Entry, Entry], str | None] | None = None
 ) -> list[Change]:
-    """Goes by content, so a file that only moved is no change. `look_alike` may excuse other bytes too."""
+    """Goes by content, so a file that only moved is no change. `difference` looks closer at the rest."""
     altered = {file for file, info in new.files.items() if old.files.get(file) != info}
     changes = []
     mission_wide: dict[str, tuple[Hashable, Hashable]] = {}
@@ -35,7 +36,7 @@ def compare(
             before = was.textures.get(key) or old.mission.textures.get(key)
             after = now.textures.get(key) or new.mission.textures.get(key)
             if (
-                not look_alike
+                not difference
                 and after
                 and before == after
                 and altered.isdisjoint(f.file for f in after.frames)
@@ -48,8 +49,8 @@ def compare(
                 mission_wide[key] = contents
             if not before or not after:
                 changes.append(Change(level, key, "added" if after else "removed", before, after))
-            elif not (look_alike and look_alike(before, after)):
-                changes.append(Change(level, key, "changed", before, after))
+            elif what := difference(before, after) if difference else "picture or glow":
+                changes.append(Change(level, key, "changed", before, after, what))
     return changes
 
 

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import split_frame
+from modpipe.images.read import OTHER_EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
@@ -16,8 +18,9 @@ MAX_DEPTH = 16
 
 def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     sources = resolution.sources
-    if MISSION not in sources.own.texture_folders or not resolution.mod.mappings_readable:
+    if not resolution.mod.mappings_readable:
         return
+    used = {file.path for texture in resolution.textures() for file in texture.files}
     offered: dict[tuple[ImageFolder, str], str] | None = None
     # A still for an animation, or the reverse, is an error already.
     misfits = {
@@ -26,16 +29,24 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
         if texture.status == "missing"
         for folder in texture.source.folders
     }
-    for folder in _folders_below(resolution, sources.own.texture_folders[MISSION].path, MAX_DEPTH):
+    top, data_files = (
+        sources.own.texture_folders.get(MISSION),
+        cache(lambda: {*resolution.mod.game.data_files()}),
+    )
+    of_kinds = [one.search_path[0] for found in sources.own.kind_folders.values() for one in found]
+    for folder in (*(_folders_below(resolution, top.path, MAX_DEPTH) if top else ()), *of_kinds):
+        yield from _in_other_formats(resolution, folder)
         for stem, files in folder.images.items():
             # Files beside a winner are reported by the resolver.
-            if any(file.path in resolution.files for file in files):
+            if any(file.path in used for file in files) or files[0].path in data_files():
                 continue
             if (folder, split_frame(stem)[0]) in misfits:
                 continue
             offered = _offered(resolution) if offered is None else offered
             key = offered.get((folder, stem)) or offered.get((folder, split_frame(stem)[0]))
             for file in files:
+                if folder in of_kinds and not key:
+                    continue  # a new picture, which ships as it is
                 if not file.stem.startswith("."):  # macOS leaves ._name.png on foreign disks
                     yield _shadowed(file, key) if key else _unused(resolution, file, folder)
 
@@ -80,3 +91,13 @@ def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder) -> Dia
     else:
         hint = f"Map a texture to it (`texture: {stem}`), name it like a game texture, or delete it."
     return diagnose("unused-file", file.shown, f"No level uses {os.path.basename(file.path)}.", hint)
+
+
+def _in_other_formats(resolution: Resolution, folder: ImageFolder) -> Iterator[Diagnostic]:
+    """One that lies beside a usable image of its name is taken for that image's source."""
+    mod = resolution.mod
+    for path in mod.disk.files(folder.path, *OTHER_EXTENSIONS):
+        name = os.path.basename(path)
+        if not folder.holds(fold(os.path.splitext(name)[0])) and path not in mod.game.data_files():
+            message = f"{name} replaces nothing, because only dds, png and tga files are read."
+            yield diagnose("unused-file", mod.shown(path), message, "Save it as png.")

@@ -9,6 +9,7 @@ from modpipe.builds.changes import Change
 from modpipe.cli import options
 from modpipe.cli.printing import CHANGE_COLOURS, describe, finish, plain, print_diagnostics, print_json, say
 from modpipe.cli.progress import Bar
+from modpipe.diffs.diff import FileChange
 from modpipe.problems.wording import count
 from modpipe.project.mappings import MISSION
 from modpipe.project.settings import Options
@@ -37,33 +38,48 @@ def command(old: str, new: str, style: str, as_json: bool, **given: Unpack[Optio
     if as_json or style == "json":
         print_json(difference)
     elif style == "markdown":
-        click.echo(_markdown(difference.changes))
+        click.echo(_markdown(difference.changes, difference.files))
         print_diagnostics(difference.diagnostics, err=True)
     else:
-        _print(difference.changes)
+        _print(difference.changes, difference.files)
         print_diagnostics(difference.diagnostics)
     finish(difference.diagnostics)
 
 
-def _print(changes: list[Change]) -> None:
+def _print(changes: list[Change], files: list[FileChange]) -> None:
     for level, group in groupby(changes, lambda change: change.level):
         say("All levels" if level == MISSION else level, bold=True)
         for change in group:
             now = f": {describe(change.new)}" if change.new else ""
-            say(f"  {change.change:7} {change.texture}{now}", CHANGE_COLOURS[change.change])
-    say(f"{count(len(changes), 'change')}." if changes else _NO_CHANGE)
+            say(f"  {change.change:7} {change.texture}{_what(change)}{now}", CHANGE_COLOURS[change.change])
+    if files:
+        say("Other files", bold=True)
+    for file in files:
+        say(f"  {file.change:7} {file.file}", CHANGE_COLOURS[file.change])
+    say(f"{count(len(changes) + len(files), 'change')}." if changes or files else _NO_CHANGE)
 
 
-def _markdown(changes: list[Change]) -> str:
-    sections = []
-    for level, group in groupby(changes, lambda change: change.level):
-        of_level = list(group)
-        lines = [f"### {'All levels' if level == MISSION else _code(level)}", ""]
+def _markdown(changes: list[Change], files: list[FileChange]) -> str:
+    sections = {
+        "All levels" if level == MISSION else _code(level): [
+            (c.change, _code(c.texture) + _what(c)) for c in group
+        ]
+        for level, group in groupby(changes, lambda change: change.level)
+    }
+    if files:
+        sections["Other files"] = [(file.change, _code(file.file)) for file in files]
+    parts = []
+    for title, rows in sections.items():
+        lines = [f"### {title}", ""]
         for kind in CHANGE_COLOURS:
-            if names := [_code(change.texture) for change in of_level if change.change == kind]:
+            if names := [name for change, name in rows if change == kind]:
                 lines.append(f"- {kind.capitalize()}: {', '.join(names)}")
-        sections.append("\n".join(lines))
-    return "\n\n".join(sections) or _NO_CHANGE
+        parts.append("\n".join(lines))
+    return "\n\n".join(parts) or _NO_CHANGE
+
+
+def _what(change: Change) -> str:
+    return f" ({change.what})" if change.what not in (None, "picture") else ""
 
 
 def _code(name: str) -> str:

@@ -4,7 +4,7 @@ import click
 
 import modpipe
 from modpipe.cli import options
-from modpipe.cli.printing import say
+from modpipe.cli.printing import print_diagnostics, say
 from modpipe.project.settings import Options
 
 
@@ -22,6 +22,7 @@ def command(mod: str, level: str | None, **given: Unpack[Options]) -> None:
       modpipe init mods/foundry --level 1
     """
     started = modpipe.init(mod, level, **given)
+    print_diagnostics(started.diagnostics)
     for path in started.created:
         say(f"Created {path}", "green")
     for path in started.kept:

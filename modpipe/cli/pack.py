@@ -71,6 +71,8 @@ def _print_summary(packed: Packed, out: str) -> None:
     say(
         f"{packed.mod} for {packed.target}: {count(len(packed.files), 'file')}, {total}{converted}", bold=True
     )
+    if packed.other_files:
+        say(f"  Besides the textures: {', '.join(packed.other_files)}")
     names = defaultdict(list)
     for left in packed.left_out:
         names[left.why].append(left.file[left.file.rfind("/", 0, -1) + 1 :])

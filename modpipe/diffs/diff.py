@@ -1,21 +1,32 @@
 """`diff`: what players will see added, removed or changed."""
 
 import os
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Unpack
+from typing import Literal, Unpack
 
 from msgspec import Struct
 
 from modpipe.builds.changes import Change, compare
 from modpipe.diffs.snapshots import Snapshot, open_snapshot
 from modpipe.files.workers import Progress
+from modpipe.games import GAME_IDS, reader
 from modpipe.images import read
-from modpipe.images.picture import Picture, Rect, check_size
+from modpipe.images.appearance import appearance
+from modpipe.images.picture import Format, Picture, Rect, check_size
 from modpipe.materials.emissive.masks import brightest_channel, scaled
+from modpipe.packs.targets import find_target
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.manifest import Entry, Frame
+from modpipe.resolution.manifest import Entry, Frame, source_id
+
+
+class FileChange(Struct, frozen=True):
+    """A file besides the textures, such as a mission or music."""
+
+    file: str
+    change: Literal["added", "removed", "changed"]
 
 
 class Difference(Struct, frozen=True):
@@ -23,6 +34,7 @@ class Difference(Struct, frozen=True):
 
     changes: list[Change]
     diagnostics: list[Diagnostic]
+    files: list[FileChange] = []
 
 
 def diff(
@@ -35,38 +47,62 @@ def diff(
 
 def _diff(before: "_Side", after: "_Side") -> Difference:
     sides = before, after
-    # Most packs hold only the maps that somebody painted, which is not the mod losing the others.
-    only_painted = before.snapshot.is_pack != after.snapshot.is_pack and any(
-        side.snapshot.is_pack and not side.has_made_maps for side in sides
-    )
+    # A pack for an engine that reads no maps holds only painted ones, which is not the mod losing the others.
+    only_painted = before.snapshot.is_pack != after.snapshot.is_pack and any(s.omits_made_maps for s in sides)
 
-    def same_frame(was: Frame, now: Frame) -> bool:
+    def same_glow(was: Frame, now: Frame) -> bool:
         painted = any(frame.emissive and frame.emissive.method == "authored" for frame in (was, now))
-        return _same_image(before, was, after, now) and (
-            (only_painted and not painted) or _same_map(before, was, after, now)
-        )
+        return (only_painted and not painted) or _same_map(before, was, after, now)
 
-    def look_alike(was: Entry, now: Entry) -> bool:
-        outlines = [(entry.status, entry.sha256, len(entry.frames)) for entry in (was, now)]
-        return outlines[0] == outlines[1] and all(map(same_frame, was.frames, now.frames))
+    def difference(was: Entry, now: Entry) -> str | None:
+        if (was.status, was.sha256, len(was.frames)) != (now.status, now.sha256, len(now.frames)):
+            return "picture"
+        pairs = list(zip(was.frames, now.frames, strict=True))
+        found = [] if all(_same_image(before, old, after, new) for old, new in pairs) else ["picture"]
+        if not all(same_glow(old, new) for old, new in pairs):
+            glowed, glows = (any(frame.emissive for frame in entry.frames) for entry in (was, now))
+            found.append("glow" if glowed == glows else "starts to glow" if glows else "no longer glows")
+        return ", ".join(found) or None
 
-    changes = compare(before.snapshot.manifest, after.snapshot.manifest, look_alike)
+    changes = compare(before.snapshot.manifest, after.snapshot.manifest, difference)
     errors = [
         found for side in sides for found in side.snapshot.manifest.diagnostics if found.severity == "error"
     ]
-    return Difference(changes, list(dict.fromkeys(errors)))
+    files = _file_changes(before.snapshot.other_files, after.snapshot.other_files)
+    return Difference(changes, list(dict.fromkeys(errors)), files)
+
+
+def _file_changes(old: Mapping[str, str] | None, new: Mapping[str, str] | None) -> list[FileChange]:
+    if old is None or new is None:
+        return []
+    return [
+        FileChange(name, "added" if name not in old else "removed" if name not in new else "changed")
+        for name in sorted(old.keys() | new.keys())
+        if old.get(name) != new.get(name)
+    ]
 
 
 class _Side:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        scopes = snapshot.manifest.mission, *snapshot.manifest.levels.values()
-        frames = (frame for scope in scopes for entry in scope.textures.values() for frame in entry.frames)
-        self.has_made_maps = any(frame.emissive and frame.emissive.method != "authored" for frame in frames)
+        manifest = snapshot.manifest
+        traits = reader(manifest.game).TRAITS if manifest.game in GAME_IDS else None
+        self.keyed = bool(traits and traits.key_colour)
+        frames = (frame for entry in manifest.entries() for frame in entry.frames)
+        self.omits_made_maps = (
+            snapshot.is_pack
+            and not any(frame.emissive and frame.emissive.method != "authored" for frame in frames)
+            and not (
+                traits and manifest.other_files is not None and find_target(traits.pack_target).map_encoding
+            )
+        )
         self._decoded = lru_cache(maxsize=1)(self._decode)  # a film strip is asked for once a frame
 
-    def hash(self, frame: Frame) -> object:
-        return self.snapshot.manifest.files[frame.file].sha256, frame.rect
+    def hash(self, frame: Frame) -> str:
+        return source_id(self.snapshot.manifest.files[frame.file].sha256, frame.rect)
+
+    def format(self, frame: Frame) -> Format | None:
+        return self.snapshot.manifest.files[frame.file].format
 
     def picture(self, frame: Frame) -> Picture:
         return _cut(self._decoded(frame.file), frame.rect)
@@ -92,11 +128,17 @@ def _cut(picture: Picture, rect: Rect | None) -> Picture:
     return picture.frame(rect)
 
 
+def _same_source(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
+    """Whether one is the other converted, or both are conversions of one picture."""
+    both_packed_alike = was.source and now.source and before.format(was) == after.format(now)
+    return not both_packed_alike and (was.source or before.hash(was)) == (now.source or after.hash(now))
+
+
 def _same_image(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
-    if before.hash(was) == after.hash(now):
+    if before.hash(was) == after.hash(now) or _same_source(before, was, after, now):
         return True
     try:
-        return before.picture(was).appearance() == after.picture(now).appearance()
+        return appearance(before.picture(was), before.keyed) == appearance(after.picture(now), after.keyed)
     except BadData:
         return False
 
@@ -104,6 +146,11 @@ def _same_image(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
 def _same_map(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
     if not was.emissive or not now.emissive:
         return was.emissive == now.emissive
+    alike = (was.emissive.method, was.emissive.pixels) == (now.emissive.method, now.emissive.pixels)
+    in_alpha = any(frame.emissive and frame.emissive.file == frame.file for frame in (was, now))
+    converted = (was.source or now.source) and _same_source(before, was, after, now)
+    if in_alpha or (alike and converted and was.emissive.method != "authored"):
+        return alike
     try:
         old, new = before.snapshot.load_map(was.emissive.file), after.snapshot.load_map(now.emissive.file)
         if old == new and was.rect == now.rect:

@@ -1,33 +1,40 @@
 """One side of a comparison: a mod, a build's manifest, or a pack."""
 
+import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from glob import escape, glob
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.files.blob import Blob
-from modpipe.files.disk import Disk, is_inside, read_file
-from modpipe.files.ownership import MANIFEST, MAX_RECORD_BYTES, PACK_RECORD
-from modpipe.files.workers import Progress
+from modpipe.files.disk import Disk, is_inside, list_folder, read_file
+from modpipe.files.ownership import MANIFEST, MAX_RECORD_BYTES, PACK_RECORD, writers_of
+from modpipe.files.workers import Progress, each
 from modpipe.files.zips import zip_members
 from modpipe.images import png, read
 from modpipe.materials.loader import Loader
+from modpipe.packs.extra_files import Extra, ExtraFiles
+from modpipe.packs.names import is_portable
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import mappings
 from modpipe.project.mappings import MISSION
 from modpipe.project.paths import mod_folder, names_mappings
 from modpipe.project.settings import Options
-from modpipe.resolution.manifest import Manifest
+from modpipe.resolution.manifest import Entry, FileEntry, Manifest, Scope
 
 Load = Callable[[str], bytes]  # by the name in the manifest; raises BadData
 
 
 class Snapshot(Struct, frozen=True):
+    """`other_files` has the hash of each file besides the textures. A manifest does not know them."""
+
     manifest: Manifest
     load_image: Load
     load_map: Load
+    other_files: Mapping[str, str] | None = None
     is_pack: bool = False
 
 
@@ -46,17 +53,17 @@ def open_snapshot(path: str, options: Options, progress: Progress | None) -> Sna
 
 def _open_folder(folder: str, options: Options, progress: Progress | None) -> Snapshot:
     disk = Disk()
-    is_mod = disk.file(folder, mappings.FILE_NAME)  # so too an unzipped pack that somebody may have edited
-    records = glob(os.path.join(escape(folder), PACK_RECORD)) + glob(
-        os.path.join(escape(folder), "mods/*", PACK_RECORD)
-    )
-    if not is_mod and len(records) == 1:
-        load = _files_in(folder)
-        return Snapshot(_parse(read_file(records[0], MAX_RECORD_BYTES)), load, load, is_pack=True)
-    if not is_mod and (built := disk.file(folder, MANIFEST)):
-        return _open_build(built)
-    if not is_mod and not disk.folder(folder, "textures"):
-        raise BadData(f"it holds no {mappings.FILE_NAME}, textures folder or manifest")
+    if not disk.file(folder, mappings.FILE_NAME):  # with one it is a mod, even if it is an unzipped pack
+        records = [
+            record for at in ("", "mods/*") for record in glob(os.path.join(escape(folder), at, PACK_RECORD))
+        ]
+        if len(records) == 1:
+            record = _parse(read_file(records[0], MAX_RECORD_BYTES))
+            return _open_pack(record, _files_in(folder), _names_among(record, folder))
+        if not disk.folder(folder, "textures"):  # with one it is a mod, even if it was built into itself
+            if "build" not in writers_of(folder):
+                raise BadData(f"it holds no {mappings.FILE_NAME}, textures folder or manifest")
+            return _open_build(os.path.join(folder, MANIFEST))
     return _open_mod(folder, options, progress)
 
 
@@ -87,7 +94,11 @@ def _open_mod(folder: str, options: Options, progress: Progress | None) -> Snaps
         assert material and glow  # the manifest names its map
         return png.encode(glow.map(built.manifest.encoding, lambda: material.picture(number, loader)))
 
-    return Snapshot(built.manifest, load_image, load_map)
+    extras = ExtraFiles(built.resolution.mod, built.resolution.files).shipped
+    hashes = each(Extra.sha256, extras)
+    return Snapshot(
+        built.manifest, load_image, load_map, {e.name: h for e, h in zip(extras, hashes, strict=True)}
+    )
 
 
 def _open_build(path: str) -> Snapshot:
@@ -95,20 +106,6 @@ def _open_build(path: str) -> Snapshot:
         raise BadData("a manifest has only hashes")
 
     return Snapshot(_parse(read_file(path, MAX_RECORD_BYTES)), no_image, _files_in(os.path.dirname(path)))
-
-
-def _open_archive(archive: Blob) -> Snapshot:
-    members = {member.name: member for member in zip_members(archive)}
-    records = [name for name in members if name.rpartition("/")[2] == PACK_RECORD]
-    if not records:
-        raise BadData("modpipe did not pack it; unzip it, and give the mod's folder")
-
-    def load(name: str) -> bytes:
-        if name not in members:
-            raise BadData("it is not in the pack")
-        return members[name].read()
-
-    return Snapshot(_parse(load(min(records, key=len))), load, load, is_pack=True)
 
 
 def _files_in(folder: str) -> Load:
@@ -128,8 +125,80 @@ def _parse(data: bytes) -> Manifest:
         parsed = msgspec.json.decode(data, type=Manifest)
     except (ValueError, RecursionError) as error:
         raise BadData(f"it is no manifest of a mod ({error})") from None
-    for scope in parsed.mission, *parsed.levels.values():
-        for frame in (frame for entry in scope.textures.values() for frame in entry.frames):
-            if frame.file not in parsed.files:
-                raise BadData(f"{frame.file} is missing from its list of files")
+    for frame in (frame for entry in parsed.entries() for frame in entry.frames):
+        if frame.file not in parsed.files:
+            raise BadData(f"{frame.file} is missing from its list of files")
     return parsed
+
+
+def _open_archive(archive: Blob) -> Snapshot:
+    members = {member.name: member for member in zip_members(archive)}
+    records = [name for name in members if name.rpartition("/")[2] == PACK_RECORD]
+    if not records:
+        raise BadData("modpipe did not pack it; unzip it, and give the mod's folder")
+
+    def load(name: str) -> bytes:
+        if name not in members:
+            raise BadData("it is not in the pack")
+        return members[name].read()
+
+    return _open_pack(_parse(load(min(records, key=len))), load, members.keys() - records)
+
+
+def _open_pack(recorded: Manifest, load: Load, present: Iterable[str]) -> Snapshot:
+    """Goes by what the pack holds now, which may no longer be what its record says."""
+
+    def look_at(name: str) -> FileEntry | None:
+        try:
+            data = load(name)
+        except BadData:
+            return None
+        sha256, entry = hashlib.sha256(data).hexdigest(), recorded.files.get(name)
+        return entry if entry and entry.sha256 == sha256 else FileEntry(sha256, len(data))
+
+    names = sorted({*recorded.files, *present})
+    files = {name: entry for name, entry in zip(names, each(look_at, names), strict=True) if entry}
+    altered = {name for name in names if files.get(name) != recorded.files.get(name)}
+
+    def as_it_is(entry: Entry) -> Entry:
+        frames = tuple(
+            replace(
+                frame,
+                source=None
+                if altered & {frame.file, frame.emissive and frame.emissive.file}
+                else frame.source,
+                emissive=frame.emissive if frame.emissive and frame.emissive.file in files else None,
+            )
+            for frame in entry.frames
+            if frame.file in files
+        )
+        return replace(entry, frames=frames)
+
+    def present_in(scope: Scope) -> Scope:
+        entries = {key: as_it_is(entry) for key, entry in scope.textures.items()}
+        return replace(scope, textures={key: one for key, one in entries.items() if one.frames or one.sha256})
+
+    frames = [frame for entry in recorded.entries() for frame in entry.frames]
+    textures = {frame.file for frame in frames} | {frame.emissive.file for frame in frames if frame.emissive}
+    root = f"mods/{recorded.mod}/"
+    others = recorded.other_files
+    if others is None:  # release 0.1 did not list them
+        names = [
+            name for name in recorded.files if name not in textures and name != root + mappings.FILE_NAME
+        ]
+        others = {name.removeprefix(root): recorded.files[name].sha256 or "" for name in names}
+    for name in altered - textures:  # one that is gone counts as changed if the mod had no such file
+        if others.pop(name.removeprefix(root), None) is None or name in files:
+            others[name.removeprefix(root)] = files.get(name, FileEntry()).sha256 or ""
+    levels = {level: present_in(scope) for level, scope in recorded.levels.items()}
+    now = replace(recorded, files=files, mission=present_in(recorded.mission), levels=levels)
+    return Snapshot(now, load, load, others, is_pack=True)
+
+
+def _names_among(record: Manifest, folder: str) -> list[str]:
+    """The files now in the pack's own subfolders. Its top folder may be the game's, which holds much else."""
+    own = {name.rpartition("/")[0] for name in record.files if is_portable(name)} - {""}
+    listings = {inner: list_folder(os.path.join(folder, inner)) for inner in own}
+    return [
+        f"{inner}/{name}" for inner, found in listings.items() for name in found.files if name != PACK_RECORD
+    ]

@@ -9,6 +9,7 @@ from modpipe.files.text import fold
 from modpipe.files.writing import writing_to
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import file_stem, texture_name
+from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError
 from modpipe.project import mappings, settings
 from modpipe.project.mappings import MISSION
@@ -35,6 +36,7 @@ class Started(Struct, frozen=True):
 
     created: list[str]
     kept: list[str]
+    diagnostics: list[Diagnostic] = []
 
 
 def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Started:
@@ -48,7 +50,9 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
         if not opened.disk.folder(opened.folder, "textures"):
             os.mkdir(textures := os.path.join(opened.folder, "textures"))
             started.created.append(textures)
-        _create(started, opened.mappings_path, os.path.join(opened.folder, mappings.FILE_NAME), text)
+        started.diagnostics.extend(opened.misnamed_mappings())
+        if opened.mappings_path or not started.diagnostics:  # a new file would be in the way of the renaming
+            _create(started, opened.mappings_path, os.path.join(opened.folder, mappings.FILE_NAME), text)
         if text := _settings_text(opened):
             _create(started, opened.settings_path, os.path.join(opened.folder, settings.FILE_NAME), text)
     return started

@@ -1,8 +1,4 @@
-"""The output folder, in which people paint.
-
-Each PNG and scene ends with a seal: a hash of the bytes before it. Whether a file is still as it was
-written is thus told by the file alone, whatever became of the manifest or of the export that wrote it.
-"""
+"""The output folder, in which people paint. A file that is not as we wrote it is never replaced."""
 
 import errno
 import hashlib
@@ -10,9 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from modpipe.files.disk import read_file
 from modpipe.files.output_folder import OutputFolder
-from modpipe.files.ownership import EXPORT_SEAL
 from modpipe.files.writing import create_file, write_file
-from modpipe.images import png
+from modpipe.images import seal
 from modpipe.images.read import MAX_FILE
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause
@@ -22,13 +17,7 @@ MAX_SCENE = 2 << 30  # bytes; glTF counts to twice that, but few programs do
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
 
 
-def _seal(content: bytes) -> bytes:
-    note = EXPORT_SEAL + hashlib.sha256(content).hexdigest()[:32].encode()
-    return content + png.chunk(b"tEXt", note) + png.END
-
-
-_SEAL_SIZE = len(_seal(b""))
-SCENE_SEAL_ROOM = -(-_SEAL_SIZE // 4) * 4
+SCENE_SEAL_ROOM = -(-seal.SIZE // 4) * 4
 
 
 class SealedFolder:
@@ -44,11 +33,11 @@ class SealedFolder:
             self._out.prune(name)
 
     def write_png(self, file: str, data: bytes) -> list[Diagnostic]:
-        return self.write(file, _seal(data.removesuffix(png.END)))
+        return self.write(file, seal.sealed(data))
 
     def write_scene(self, file: str, data: bytes) -> list[Diagnostic]:
         """`data` lacks the last `SCENE_SEAL_ROOM` bytes of its buffer, to which nothing refers."""
-        return self.write(file, _seal(data + bytes(SCENE_SEAL_ROOM - _SEAL_SIZE)), limit=2 * MAX_SCENE)
+        return self.write(file, seal.sealed(data + bytes(SCENE_SEAL_ROOM - seal.SIZE)), limit=2 * MAX_SCENE)
 
     def write(self, file: str, data: bytes, limit: int = MAX_FILE) -> list[Diagnostic]:
         """Writes the file, or says why not."""
@@ -74,7 +63,7 @@ class SealedFolder:
     def _is_untouched(self, file: str, present: bytes) -> bool:
         if file in self._hashes:
             return hashlib.sha256(present).hexdigest() == self._hashes[file]
-        return _seal(present[:-_SEAL_SIZE]) == present
+        return seal.is_untouched(present)
 
 
 def _cannot_write(file: str, reason: str) -> Diagnostic:

@@ -19,6 +19,7 @@ from modpipe.materials.emissive.methods import export_tag
 from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import Frame
+from modpipe.materials.unpainted import origin_tag
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
 from modpipe.resolution.manifest import Emissive
@@ -50,7 +51,13 @@ class Writer(Struct, frozen=True):
         ):
             suffix = "" if number is None else f"#{number}"
             stem = f"{item.folder}/{item.stem}{suffix}"
-            problems += self.folder.write_png(f"{stem}.png", png.encode(_rgba(shown) if self.rgba else shown))
+            problems += self.folder.write_png(
+                f"{stem}.png",
+                png.encode(
+                    _rgba(shown) if self.rgba else shown,
+                    origin_tag(item.name + suffix if item.asset and not self.look else None),
+                ),
+            )
             image = Image(
                 item.name + suffix,
                 item.kind,

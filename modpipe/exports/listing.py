@@ -65,6 +65,11 @@ class Exported(Struct, frozen=True):
     sheets: list[str]
     scenes: list[SceneFile] = []
 
+    @property
+    def files(self) -> list[str]:
+        parts = [part for image in self.images for part in (image, image.emissive, image.raw) if part]
+        return [part.file for part in (*parts, *self.animations, *self.scenes)] + self.sheets
+
 
 Listed = TypeVar("Listed", bound=Image | Playable | SceneFile)
 

@@ -22,9 +22,9 @@ RECORDS: dict[Command, str] = {
     "preview": PREVIEW_PAGE,
     "pack": PACK_RECORD,
 }
+PACK_DATE = (1980, 1, 1, 0, 0, 0)
 MAX_RECORD_BYTES = 1 << 30
 ARCHIVES = (".zip", ".pk3", ".gobx")
-EXPORT_SEAL = b"modpipe export\0"  # near the end of each PNG that `export` writes
 
 _PREVIEW_MARK = b'<meta name="generator" content="modpipe preview">'
 _FIRST_KEYS = re.compile(rb'\s*{\s*"format":\s*1,\s*"(mod|game)"')
@@ -43,6 +43,17 @@ def writers_of(folder: str) -> set[Command]:
     """The commands that have written straight into a folder."""
     starts = {name: Blob.of_file(Disk(), os.path.join(folder, name)).peek(4096) for name in RECORDS.values()}
     return {writer for name, start in starts.items() if (writer := record_writer(name, start))}
+
+
+def is_untouched_pack(path: str) -> bool:
+    """A program that adds or replaces a member gives it a later date than ours have."""
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return is_pack(Disk(), path) and all(one.date_time == PACK_DATE for one in archive.infolist())
+    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
+        return False
 
 
 def is_pack(disk: Disk, path: str) -> bool:

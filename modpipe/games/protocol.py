@@ -37,6 +37,10 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     open_names: bool = False  # whether levels that we never see may bring textures of any name
     winning_level_art: str = ""  # what a level's own art is called, if it beats the mod's replacements
     pack_target: str = ""
+    # Patterns, in `re.VERBOSE` form, for lower-case paths from a mod's folder
+    mod_files: str = ""  # what the game's engines read there, besides textures
+    game_files: str = ""  # the game's own data, which a mod must not ship
+    game_signature: bytes = b""  # how such a file starts, if its name does not tell
 
 
 class Level(Struct, frozen=True):

@@ -13,6 +13,7 @@ from modpipe.files.stamps import is_settled, stamps_show_edits
 from modpipe.files.workers import Progress, each
 from modpipe.images import read
 from modpipe.images.picture import Header
+from modpipe.images.seal import has_seal
 from modpipe.problems.errors import BadData, out_of_memory
 
 _SMALL = 1 << 17
@@ -25,13 +26,15 @@ class ImageInfo(Struct, frozen=True, gc=False, array_like=True):
     error: str = ""
     sha256: str = ""
     stamp: Stamp | None = None
+    has_seal: bool = False  # `export` wrote it, though it may have been edited since
 
 
 def probe(path: str) -> ImageInfo:
     """Reads only as much as tells the size of the image and that it is whole."""
     try:
         blob = Blob.of_file(Disk(), path)
-        return ImageInfo(read.probe(blob if blob.size > _SMALL else read_file(path, read.MAX_FILE), path))
+        data = blob if blob.size > _SMALL else read_file(path, read.MAX_FILE)
+        return ImageInfo(read.probe(data, path), has_seal=has_seal(data))
     except BadData as error:
         return ImageInfo(None, str(error))
 
@@ -41,7 +44,7 @@ def probe_and_hash(path: str) -> ImageInfo:
     try:
         data, stamp = read_stamped(path, read.MAX_FILE)
         sha256 = hashlib.sha256(data).hexdigest()
-        return ImageInfo(read.probe(data, path), "", sha256, stamp)
+        return ImageInfo(read.probe(data, path), "", sha256, stamp, has_seal(data))
     except BadData as error:
         return ImageInfo(None, str(error), sha256, stamp or take_stamp(path))
     except MemoryError:

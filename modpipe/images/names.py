@@ -7,13 +7,15 @@ from modpipe.images.channels import EMISSIVE
 # `^` for a backslash and `#` for a leading star are what Doom and Quake engines look for.
 _STAND_INS = {"\\": "^", "*": "#"}
 _UNSAFE = re.compile(
-    r"""[<>:"/\\|?*^\#%~\x00-\x1f\x7f]
+    r"""[<>:"/\\|?*^\#%~\x00-\x1f\x7f-\x9f]
+      | [\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff]
       | ^[. ] | [. ]\Z
       | ^(?=(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³])\ *(\.|\Z)).
     """
     + "".join(rf"| _(?={suffix[1:]}\Z)" for suffix in EMISSIVE.suffixes),
     re.VERBOSE | re.IGNORECASE,
 )
+_ESCAPED = re.compile(r"%([0-9][0-9a-fA-F])|%u([02fF][0-9a-fA-F]{3})")
 
 
 def file_stem(name: str) -> str:
@@ -25,7 +27,7 @@ def _escape(match: re.Match[str]) -> str:
     character = match[0]
     if character == "\\" or (character == "*" and match.start() == 0):
         return _STAND_INS[character]
-    return f"%{ord(character):02X}"
+    return f"%{ord(character):02X}" if character <= "\xff" else f"%u{ord(character):04X}"
 
 
 def texture_name(stem: str) -> str:
@@ -33,7 +35,7 @@ def texture_name(stem: str) -> str:
     name = stem.replace("^", "\\")
     if name.startswith("#"):
         name = "*" + name[1:]
-    return re.sub(r"%([0-7][0-9a-fA-F])", lambda match: chr(int(match[1], 16)), name) if "%" in name else name
+    return _ESCAPED.sub(lambda match: chr(int(match[1] or match[2], 16)), name) if "%" in name else name
 
 
 def built_map_name(image_stem: str, sha256: str, suffix: str) -> str:

@@ -119,13 +119,6 @@ class Picture(Struct, frozen=True):
         alpha = self.pixels.translate(self.palette[3::4]) if self.mode == "P" else self.pixels[3::4]
         return None if alpha.count(255) == len(alpha) else alpha
 
-    def appearance(self) -> object:
-        """Equal for pictures that look the same: the mode, and the colour under holes, do not count."""
-        from PIL import Image
-
-        shown = Image.alpha_composite(Image.new("RGBA", self.size), self.image("RGBA"))
-        return self.size, shown.tobytes()
-
     def rows(self, top: int, height: int) -> Picture:
         """A band of whole rows, such as one frame of a film strip."""
         stride = len(self.pixels) // self.height

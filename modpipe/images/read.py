@@ -5,6 +5,7 @@ from modpipe.images.picture import Bytes, Format, Header, Picture
 from modpipe.problems.errors import BadData
 
 EXTENSIONS = (".dds", ".png", ".tga")  # best first
+OTHER_EXTENSIONS = (".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".avif", ".tif", ".tiff", ".pcx")  # not read
 MAX_FILE = 768 << 20
 
 _PROBES = {"dds": dds.probe, "png": png.probe, "tga": tga.probe}

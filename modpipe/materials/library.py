@@ -1,10 +1,12 @@
 """The material of each texture in a resolution."""
 
+from collections.abc import Collection
+
 from modpipe.files.cache import Cache
 from modpipe.games.protocol import Asset
 from modpipe.images.channels import CHANNEL_OF_SUFFIX, EMISSIVE, split_suffix
 from modpipe.images.picture import Picture
-from modpipe.materials.emissive.methods import Recipe
+from modpipe.materials.emissive.methods import Recipe, is_untouched_export
 from modpipe.materials.loader import InputFile, Loader
 from modpipe.materials.material import FileMaterial, Image, Material, StockMaterial
 from modpipe.problems.errors import BadData
@@ -38,9 +40,16 @@ class Library:
     def stock(self, asset: Asset, level: str) -> StockMaterial:
         return StockMaterial(self._mod.palettes, asset, self._mod.game_level(level))
 
-    def replacement(self, texture: Texture, level: str) -> FileMaterial | None:
-        """Has those of the texture's files that are sound and trusted. None if there is no such file."""
-        images = [self._image(pick) for pick in texture.picks if self._is_usable(pick.file)]
+    def replacement(self, texture: Texture, level: str, without: Collection[str] = ()) -> FileMaterial | None:
+        """Has those of the texture's files that are sound and trusted.
+
+        None if there is no such file. The paths in `without` are left out too.
+        """
+        images = [
+            self._image(pick)
+            for pick in texture.picks
+            if self._is_usable(pick.file) and pick.file.path not in without
+        ]
         if not images:
             return None
         recipe = self.recipe(texture, level)
@@ -65,14 +74,28 @@ class Library:
         stock = self._masks_of(self.stock(asset, level)) if rule == "stock" and asset else ()
         return Recipe(self._plain.palettes, self._plain.fullbright, rule, light, stock)
 
+    def has_painted_maps(self, texture: Texture) -> bool:
+        return not all(
+            file.trusted and self._is_exported(file) for pick in texture.picks for file in pick.maps
+        )
+
     def input(self, file: ImageFile) -> InputFile:
         return InputFile(file.path, file.shown, file.stem, self.resolution.infos[file.path])
 
     def _image(self, pick: Pick) -> Image:
         maps: dict[str, InputFile] = {}
-        for file in filter(self._is_usable, pick.maps):
+        usable = list(filter(self._is_usable, pick.maps))
+        for file in sorted(usable, key=self._is_exported) if len(usable) > 1 else usable:
             maps.setdefault(CHANNEL_OF_SUFFIX[split_suffix(file.stem)[1]].name, self.input(file))
         return Image(self.input(pick.file), maps)
+
+    def _is_exported(self, its_map: ImageFile) -> bool:
+        """Whether `export` wrote the map, and nobody has painted on it."""
+        loader, file = Loader(self.cache), self.input(its_map)
+        try:
+            return is_untouched_export(loader.data(file), loader.picture(file))
+        except BadData:
+            return False
 
     def _is_usable(self, file: ImageFile) -> bool:
         return file.trusted and self.resolution.infos[file.path].header is not None

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from modpipe.files.cache import digest
 from modpipe.games.protocol import Asset
 from modpipe.images import png
+from modpipe.images.appearance import appearance
 from modpipe.images.channels import EMISSIVE, emissive_encoding, split_suffix
 from modpipe.images.picture import Picture, Rect
 from modpipe.materials.emissive.methods import (
@@ -93,6 +94,14 @@ class StockMaterial(Material):
 
     def original(self, loader: Loader) -> tuple[str, bytes] | None:
         return self.asset.raw()
+
+    def appearances(self, loader: Loader) -> list[tuple[int, str]]:
+        """Each frame's number of pixels, and a hash of how it looks."""
+
+        def find() -> list[tuple[int, str]]:
+            return [(one.width * one.height, appearance(one, self.keyed)) for one in self.pictures()]
+
+        return loader.remembered("appearances", (self.asset, self.palette), find, len)
 
     def pictures(self) -> list[Picture]:
         if not self.palette and self.asset.needs_palette:

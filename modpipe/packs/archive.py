@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import deflate
 
+from modpipe.files.ownership import PACK_DATE
 from modpipe.files.writing import replace
 from modpipe.packs.sink import Sink, remove_staged, staging_path
 from modpipe.resolution.manifest import FileEntry
@@ -65,6 +66,6 @@ class Archive(Sink):
 
 
 def member_info(name: str, size: int) -> zipfile.ZipInfo:
-    info = zipfile.ZipInfo(name, (1980, 1, 1, 0, 0, 0))
+    info = zipfile.ZipInfo(name, PACK_DATE)
     info.create_system, info.external_attr, info.file_size = _UNIX, _PLAIN_FILE << 16, size
     return info

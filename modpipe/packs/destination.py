@@ -6,9 +6,8 @@ from contextlib import closing, contextmanager
 
 from modpipe.files.disk import is_inside, list_folder
 from modpipe.files.output_folder import OutputFolder
-from modpipe.files.ownership import ARCHIVES
+from modpipe.files.ownership import ARCHIVES, is_untouched_pack, writers_of
 from modpipe.packs.archive import Archive
-from modpipe.packs.exclusions import is_output
 from modpipe.packs.folder import Folder
 from modpipe.packs.layout import Layout
 from modpipe.packs.sink import Sink
@@ -19,7 +18,7 @@ _ELSEWHERE = "Choose another place with -o."
 
 
 def check_destination(out: str, layout: Layout) -> None:
-    """Raises if writing there could harm a source."""
+    """Raises if writing there could harm a file that is not ours."""
     mod, real = layout.mod, os.path.realpath(out)
     home = os.path.realpath(mod.folder)
     if _is_archive(out):
@@ -28,9 +27,9 @@ def check_destination(out: str, layout: Layout) -> None:
             raise ModpipeError(message, f"End its name in {endings[0]}.")
         if os.path.lexists(out) and not os.path.isfile(out):
             raise ModpipeError(f"{out} is in the way, and is not a file.", _ELSEWHERE)
-        is_source = is_inside(real, home) or is_inside(out, mod.folder) or out in mod.game_disk.stamps
-        if is_source and os.path.exists(out) and not is_output(out):
-            raise ModpipeError(f"{out} belongs to the mod or the game, and is no earlier pack.", _ELSEWHERE)
+        if os.path.exists(out) and not is_untouched_pack(out):
+            message = f"{out} is not a pack as modpipe wrote it, so it is left alone."
+            raise ModpipeError(message, "Choose another name with -o, or move that file away.")
         return
     if out.lower().endswith(_OTHER_ARCHIVES) or (os.path.lexists(out) and not os.path.isdir(out)):
         raise ModpipeError(f"{out} is neither a zip nor a folder.", "End its name in .zip or .pk3.")
@@ -59,4 +58,4 @@ def _is_archive(out: str) -> bool:
 
 
 def _holds_own_files(out: str, root: str) -> bool:
-    return not is_output(root) and any(not name.startswith(".") for name in list_folder(out).files)
+    return "pack" not in writers_of(root) and any(not name.startswith(".") for name in list_folder(out).files)

@@ -1,20 +1,17 @@
-"""Telling files that do not belong in a release: leftovers, the game's own data, and modpipe's output."""
+"""Telling files that never belong in a release: leftovers, and what modpipe wrote."""
 
 import os
 import re
+from contextlib import suppress
 
-from modpipe.files.blob import Blob
-from modpipe.files.disk import Disk, list_folder
+import msgspec
+
+from modpipe.files.disk import Disk, read_file
 from modpipe.files.output_folder import OutputFolder
-from modpipe.files.ownership import (
-    ARCHIVES,
-    PACK_RECORD,
-    PREVIEW_FOLDER,
-    RECORDS,
-    is_pack,
-    writers_of,
-)
+from modpipe.files.ownership import MAX_RECORD_BYTES, PACK_RECORD, PREVIEW_FOLDER, RECORDS, writers_of
 from modpipe.images.names import is_built_map
+from modpipe.problems.errors import BadData
+from modpipe.resolution.manifest import Manifest
 
 _JUNK = {
     "hidden or system file": re.compile(
@@ -29,11 +26,6 @@ _JUNK = {
         r".*(~|\.(bak|backup|old|orig|tmp|swp|autosave|blend[0-9]+|backup[0-9]+|dbs))|~\$.*", re.S
     ),
 }
-_GAME_DATA = re.compile(
-    r"""(descent2?|d2demo)\.(hog|pig|ham|s11|s22) | (groupa|water|fire|ice|alien[12])\.pig | d2x(-xl)?\.hog
-      | (intro|other|robots|d2x)-[hl]\.mvl | (dark|sounds|textures|sprites|enhanced)\.gob | id1""",
-    re.VERBOSE,
-)
 
 
 def is_junk(name: str) -> str | None:
@@ -41,35 +33,21 @@ def is_junk(name: str) -> str | None:
     return next((kind for kind, pattern in _JUNK.items() if pattern.fullmatch(name.lower())), None)
 
 
-def is_game_data(path: str) -> bool:
-    folder, name = os.path.split(path.lower())
-    if name.endswith((".wad", ".iwad")) and os.path.isfile(path):
-        return Blob.of_file(Disk(), path).peek(64).startswith(b"IWAD")
-    return bool(_GAME_DATA.fullmatch(name)) or (os.path.basename(folder) == "id1" and name.endswith(".pak"))
-
-
-def is_output(path: str) -> bool:
-    """Whether it is an earlier pack, or a folder that another command wrote."""
-    if os.path.isdir(path):
-        return bool(writers_of(path))
-    return path.lower().endswith(ARCHIVES) and is_pack(Disk(), path)
-
-
-def output_files(folder: str) -> set[str]:
-    """What other commands wrote straight into a folder that also holds sources."""
-    names = [
-        f"emissive/{name}"
-        for name in list_folder(os.path.join(folder, "emissive")).files
-        if is_built_map(name)
-    ]
-    writers = writers_of(folder)
-    names += [RECORDS[writer] for writer in writers]
+def output_files(disk: Disk, folder: str, *, with_pack: bool = True) -> set[str]:
+    """The files and folders that commands wrote into a folder, which may hold the user's files too."""
+    listing = disk.listing(folder)
+    writers = writers_of(folder) if not set(RECORDS.values()).isdisjoint(listing.files) else set()
+    names = [*(RECORDS[writer] for writer in writers), *filter(is_built_map, listing.files)]
     if "preview" in writers:
         names.append(PREVIEW_FOLDER)
     if "export" in writers:
         from modpipe.exports.listing import read_earlier
 
         if export := read_earlier(OutputFolder(folder, "export")):
-            parts = [part for image in export.images for part in (image, image.emissive, image.raw) if part]
-            names += [part.file for part in (*parts, *export.animations)] + export.sheets
-    return {os.path.join(folder, *name.split("/")) for name in [*names, PACK_RECORD]}
+            names += export.files
+    if "pack" in writers and with_pack:
+        with suppress(BadData, ValueError):
+            data = read_file(os.path.join(folder, PACK_RECORD), MAX_RECORD_BYTES)
+            record = msgspec.json.decode(data, type=Manifest)
+            names += [name.removeprefix(f"mods/{record.mod}/") for name in record.files]
+    return {os.path.join(folder, *name.split("/")) for name in names}

@@ -1,25 +1,43 @@
-"""The files in a mod's folder that are not its textures: which come along, and why the rest stay out."""
+"""The files in a mod's folder that are not its textures: which ship, and why the rest stay out."""
 
+import hashlib
 import os
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
 from modpipe.files.disk import is_inside
-from modpipe.images.info import ImageInfo
-from modpipe.images.read import EXTENSIONS
-from modpipe.materials.loader import InputFile
-from modpipe.packs.exclusions import is_game_data, is_junk, is_output, output_files
-from modpipe.packs.globs import Globs
-from modpipe.packs.jobs import Job, Member
-from modpipe.packs.layout import Layout
+from modpipe.files.ownership import ARCHIVES, is_pack
+from modpipe.images.read import EXTENSIONS, OTHER_EXTENSIONS
+from modpipe.packs.exclusions import is_junk, output_files
+from modpipe.packs.globs import Globs, literal_glob
 from modpipe.packs.names import composed
-from modpipe.problems.diagnostics import diagnose
+from modpipe.packs.useful_files import UsefulFiles
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.project.mod import Mod
 
 MAX_DEPTH = 64
 
+GAMES = "the game's own"
 _EXCLUDED = "excluded in the settings"
 _OUTPUT = "modpipe's output"
-_GAMES = "the game's own"
+_NO_USE = "of no known use to the game or a player"
+
+
+class Extra(Struct, frozen=True, gc=False):
+    """A file that ships. `name` is its path from the mod's folder, with `/`."""
+
+    path: str
+    name: str
+    why: str
+
+    def sha256(self) -> str:
+        """Empty if it cannot be read."""
+        try:
+            with open(self.path, "rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError:
+            return ""
 
 
 class LeftOut(Struct, frozen=True, gc=False):
@@ -30,31 +48,35 @@ class LeftOut(Struct, frozen=True, gc=False):
 
 
 class ExtraFiles:
-    """Adds the other files to a layout whose textures are placed. `out` is never packed into itself."""
+    """`used` are the paths that the textures take. `reasons` says why some other paths stay out."""
 
-    def __init__(self, layout: Layout, out: str) -> None:
-        self._layout, self._mod = layout, layout.mod
-        self._out = os.path.realpath(out)
-        self._include = Globs(self._mod.settings.pack.include)
-        self._exclude = Globs(self._mod.settings.pack.exclude)
-        self._used = {file.path for job in layout.jobs for file in job.inputs}
-        self._textures = self._mod.disk.folder(self._mod.folder, "textures")
-        self._output = output_files(self._mod.folder)
-        if self._textures:  # any other folder that a command wrote to is left out whole
-            self._output |= output_files(self._textures)
-        self._stock = {file.path for texture in layout.stock.values() for file in texture.files}
+    def __init__(self, mod: Mod, used: Collection[str], reasons: Mapping[str, str] = {}) -> None:
+        self._mod = mod
+        self._useful = UsefulFiles(mod)
+        self._used = used
+        self._reasons = reasons
+        self._include = Globs(mod.settings.pack.include)
+        self._exclude = Globs(mod.settings.pack.exclude)
+        self._textures = mod.disk.folder(mod.folder, "textures")
+        self._output: set[str] = set()
         self._followed: set[str] = set()
+        self._kept = 0  # files that are in the pack, as textures or otherwise
+        self.shipped: list[Extra] = []
         self.left_out: list[LeftOut] = []
-        self._walk(self._mod.folder, "", None)
+        self.problems: list[Diagnostic] = []
+        self._walk(mod.folder, "", None)
+        self._warn_of_unknown_files()
         for glob in sorted(self._include.unused):
             message = f"The include pattern {glob} fits no file."
-            self._report("pack-note", self._mod.settings_path or "", message, "Start it at the mod's folder.")
+            self._report("pack-note", mod.settings_path or "", message, "Start it at the mod's folder.")
 
     def _walk(self, folder: str, prefix: str, inherited: str | None) -> None:
         listing = self._mod.disk.listing(folder)
         if listing.error and not inherited:
             message = f"The folder cannot be read: {listing.error}."
             self._report("cannot-pack", folder, message, "Check its permissions, or exclude it.")
+        # The mod may itself be an unzipped pack, whose files are then its sources.
+        self._output |= output_files(self._mod.disk, folder, with_pack=bool(prefix))
         for name in listing.files:
             self._add_file(os.path.join(folder, name), prefix + name, inherited, name in listing.links)
         for name in listing.folders:
@@ -63,12 +85,9 @@ class ExtraFiles:
             self._leave(os.path.join(folder, name), "a link that leads nowhere")
 
     def _add_folder(self, path: str, relative: str, inherited: str | None, is_link: bool) -> None:
-        real = os.path.realpath(path)
-        parent = os.path.realpath(os.path.dirname(path))
-        is_link = is_link or os.path.dirname(real) != parent  # a junction on Windows
-        why = inherited or is_junk(os.path.basename(path))
-        if path == self._mod.game.hires_folder or is_game_data(path):
-            why = why or _GAMES
+        real, parent = os.path.realpath(path), os.path.realpath(os.path.dirname(path))
+        why = inherited or is_junk(os.path.basename(path)) or self._reasons.get(path)
+        why = why or (GAMES if self._useful.is_games_own(path, relative) else None)
         if self._exclude.match(relative):
             self._refuse_excluded(path)
             self._leave(path, _EXCLUDED, "/")
@@ -78,60 +97,75 @@ class ExtraFiles:
             self._leave(path, "a link to a folder that is already dealt with", "/")
         elif is_link and not self._mod.trust.may_read(path):
             self._leave(path, why, "/") if why else self._refuse_foreign(path, real)
-        elif real == self._out or path in self._output or (path != self._textures and is_output(path)):
+        elif path in self._output:
             self._leave(path, _OUTPUT, "/")
         elif relative.count("/") >= MAX_DEPTH:
             message = f"The folder lies deeper than the limit of {MAX_DEPTH}."
             self._report("cannot-pack", path, message, "Move or exclude it.")
         else:
             self._followed.update([real] if is_link else [])
-            before = len(self._layout.jobs), len(self.left_out)
+            kept, first = self._kept, len(self.left_out)
             self._walk(path, relative + "/", why)
-            if why and len(self._layout.jobs) == before[0]:  # nothing in it is included, so one line will do
-                del self.left_out[before[1] :]
-                self._leave(path, why, "/")
+            reasons = {left.why for left in self.left_out[first:] if not left.file.endswith("/.modpipe/")}
+            if self._kept == kept and len(reasons) == 1 and len(self.left_out) > first + (not why):
+                del self.left_out[first:]  # all of it stays out for one reason, so one line will do
+                self._leave(path, reasons.pop(), "/")
 
     def _add_file(self, path: str, relative: str, inherited: str | None, is_link: bool) -> None:
+        mod = self._mod
         excluded, included = self._exclude.match(relative), self._include.match(relative)
-        if path in self._used:
-            if excluded:
+        if path in self._used and path not in self._useful.needed:
+            self._kept += 1
+            if excluded and path != mod.mappings_path:
                 self._refuse_excluded(path)
-        elif path == self._mod.mappings_path:
-            if not any(job.members[0].source == self._mod.mappings_file for job in self._layout.jobs):
-                self._leave(path, "baked into the layout")
         elif excluded:
             self._leave(path, _EXCLUDED)
-        elif (path in self._output and path not in self._stock) or is_output(path):
+        elif (path in self._output and path not in self._reasons) or (
+            path.lower().endswith(ARCHIVES) and is_pack(mod.disk, path)
+        ):
             self._leave(path, _OUTPUT)
-        elif not included and (why := inherited or self._reason(path)):
+        elif not included and (why := inherited or self._reason(path, relative)):
             self._leave(path, why)
-        elif is_link and not self._mod.trust.may_read(path):
+        elif not (use := "included in the settings" if included else self._useful.use_of(path, relative)):
+            self._leave(path, _NO_USE)
+        elif is_link and not mod.trust.may_read(path):
             self._refuse_foreign(path, os.path.dirname(os.path.realpath(path)))
         else:
-            name = self._layout.root + composed(relative)
-            member = Member(
-                name, self._mod.shown(path), "included in the settings" if included else "comes along"
-            )
-            stamp = self._mod.disk.stamp(path)
-            self._layout.jobs.append(
-                Job((member,), InputFile(path, member.source, "", ImageInfo(None)), stamp[0] if stamp else 0)
-            )
+            self._kept += 1
+            self.shipped.append(Extra(path, composed(relative), use))
 
-    def _reason(self, path: str) -> str | None:
-        if path == self._mod.settings_path:
+    def _reason(self, path: str, relative: str) -> str | None:
+        mod = self._mod
+        if path == mod.settings_path:
             return "modpipe's settings"
-        if junk := is_junk(os.path.basename(path)):
-            return junk
-        if is_game_data(path) or path in self._stock:
-            return _GAMES
-        if path in self._layout.resolution.files and self._layout.options.level:
-            return f"not used in {self._layout.options.level}"
-        if path.lower().endswith(EXTENSIONS) and self._textures and is_inside(path, self._textures):
+        if path == mod.mappings_path:
+            return "baked into the layout"
+        if path in self._useful.needed:
+            return None
+        if why := self._reasons.get(path) or is_junk(os.path.basename(path)):
+            return why
+        if (
+            path.lower().endswith(EXTENSIONS + OTHER_EXTENSIONS)
+            and self._textures
+            and is_inside(path, self._textures)
+        ):
             return "shadowed or unused"
-        return None
+        return GAMES if self._useful.is_games_own(path, relative) else None
 
     def _leave(self, path: str, why: str, end: str = "") -> None:
         self.left_out.append(LeftOut(self._mod.shown(path) + end, why))
+
+    def _warn_of_unknown_files(self) -> None:
+        home = self._mod.shown(os.path.join(self._mod.folder, "x"))[:-1]
+        for left in self.left_out:
+            if left.why == _NO_USE:
+                name = left.file.removeprefix(home)
+                message = f"{name} is not in the pack: it is {_NO_USE}."
+                hint = (
+                    f"To ship it, put `include = [{literal_glob(name)}]` below [pack] in modpipe.toml. "
+                    "To keep it out quietly, write `exclude` instead."
+                )
+                self.problems.append(diagnose("left-out", left.file, message, hint))
 
     def _refuse_excluded(self, path: str) -> None:
         for used in [path] if path in self._used else [one for one in self._used if is_inside(one, path)]:
@@ -144,4 +178,4 @@ class ExtraFiles:
         self._report("cannot-pack", path, message, hint)
 
     def _report(self, rule: str, path: str, message: str, hint: str) -> None:
-        self._layout.problems.append(diagnose(rule, self._mod.shown(path), message, hint))
+        self.problems.append(diagnose(rule, self._mod.shown(path), message, hint))

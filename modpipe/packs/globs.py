@@ -33,3 +33,10 @@ class Globs:
         ]
         self.unused.difference_update(fitting)
         return bool(fitting)
+
+
+def literal_glob(relative: str) -> str:
+    """A pattern, in quotes for TOML, that fits this path."""
+    import json
+
+    return json.dumps(re.sub(r"([*?[])", r"[\1]", relative.rstrip("/")), ensure_ascii=False)

@@ -17,7 +17,7 @@ from modpipe.packs.jobs import Job, Member
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import PackOptions
 from modpipe.packs.stock import stock_copies
-from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.diagnostics import diagnose
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick
 from modpipe.resolution.texture import Texture
@@ -61,10 +61,9 @@ class Layout:
         self.scopes = (
             {MISSION: resolution.replacements(options.level)} if options.level else resolution.scopes
         )
-        self.stock = stock_copies(library, self.scopes, options.level)
+        self.stock, self.problems = stock_copies(library, self.scopes, options.level)
         self.jobs: list[Job] = []
         self.placements: dict[tuple[str, str], Sequence[Placement]] = {}
-        self.problems: list[Diagnostic] = []
         self._owners: dict[str, tuple[str, Texture]] = {}  # by folded stem
         self._map_encoding = self.target.map_encoding or self.mod.encoding
 

@@ -13,11 +13,14 @@ from modpipe.files.cache import Cache
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.files.workers import Progress
+from modpipe.images.info import ImageInfo
 from modpipe.images.picture import Format
 from modpipe.materials.library import Library
+from modpipe.materials.loader import InputFile
 from modpipe.materials.looks.look import Look
 from modpipe.packs.destination import check_destination, open_sink
-from modpipe.packs.extra_files import ExtraFiles, LeftOut
+from modpipe.packs.extra_files import GAMES, ExtraFiles, LeftOut
+from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.options import PackOptions, TargetName
@@ -53,6 +56,7 @@ class Packed(Struct, frozen=True, kw_only=True):
     archive_bytes: int | None = None
     converted: int = 0
     files: list[PackedFile] = []
+    other_files: list[str] = []  # what ships besides the textures, by its path in the mod
     left_out: list[LeftOut] = []
     install: list[str] = []
     video_memory: dict[str, int] = {}
@@ -103,18 +107,26 @@ def pack(
     layout, path = Layout(Library(resolution, cache), wanted), os.path.abspath(out)
     engine.lay_out(layout)
     check_destination(path, layout)
-    left_out = ExtraFiles(layout, path).left_out
+    extras = _add_extra_files(layout, path)
     engine.arrange(layout)
     layout.jobs.sort(key=lambda job: job.members[0].name)
     layout.problems += _name_problems(layout)
     # Silencing an error would not make the pack whole.
     silenced = set(opened.settings.ignore) - {"cannot-pack"}
     diagnostics = tidy([*diagnostics, *layout.problems], silenced)
-    result = Packed(mod=opened.name, target=engine.name, left_out=left_out, diagnostics=diagnostics)
+    result = Packed(
+        mod=opened.name,
+        target=engine.name,
+        other_files=[extra.name for extra in extras.shipped],
+        left_out=extras.left_out,
+        diagnostics=diagnostics,
+    )
     if has_errors(diagnostics):
         return result
     with nullcontext(Sink()) if dry_run else open_sink(path, layout) as sink:
-        result = _write(layout, engine, sink, progress, replace(result, install=engine.install(layout)))
+        result = _write(
+            layout, engine, extras, sink, progress, replace(result, install=engine.install(layout))
+        )
     return replace(result, written=not dry_run and not has_errors(result.diagnostics))
 
 
@@ -156,6 +168,28 @@ def _validate(wanted: PackOptions) -> None:
         raise ModpipeError(f"{wanted.max_size} is no size.", "Give the longest side in pixels, such as 256.")
 
 
+def _add_extra_files(layout: Layout, out: str) -> ExtraFiles:
+    mod, level = layout.mod, layout.options.level
+    used = {file.path for job in layout.jobs for file in job.inputs}
+    reasons = dict.fromkeys(
+        layout.resolution.files, f"not used in {level}" if level else "shadowed or unused"
+    )
+    reasons |= {file.path: GAMES for texture in layout.stock.values() for file in texture.files}
+    reasons[out] = "the pack itself"
+    if mod.mappings_path and any(job.members[0].source == mod.mappings_file for job in layout.jobs):
+        used.add(mod.mappings_path)
+    extras = ExtraFiles(mod, used, reasons)
+    layout.problems += extras.problems
+    for extra in extras.shipped:
+        member, stamp = (
+            Member(layout.root + extra.name, mod.shown(extra.path), extra.why),
+            mod.disk.stamp(extra.path),
+        )
+        file = InputFile(extra.path, member.source, "", ImageInfo(None))
+        layout.jobs.append(Job((member,), file, stamp[0] if stamp else 0))
+    return extras
+
+
 def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
     members = [member for job in layout.jobs for member in job.members]
     paths = {name.rpartition("/")[0] for name in (fold(member.name) for member in members)}
@@ -163,7 +197,7 @@ def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
     taken = {fold(layout.root + PACK_RECORD): "the pack's record", **dict.fromkeys(folders, "a folder")}
     for member in members:
         if not is_portable(member.name):
-            message = f"{member.name} is not a legal path on Windows."
+            message = f"{member.name} is not a legal path on Windows, or has an invisible character."
             yield diagnose("cannot-pack", member.source, message, "Rename or exclude it.")
         elif other := taken.get(fold(member.name)):
             message = f"{member.name} would have the same name as {other}, letter case aside."
@@ -171,7 +205,9 @@ def _name_problems(layout: Layout) -> Iterator[Diagnostic]:
         taken[fold(member.name)] = f"the file from {member.source}"
 
 
-def _write(layout: Layout, target: Target, sink: Sink, progress: Progress | None, result: Packed) -> Packed:
+def _write(
+    layout: Layout, target: Target, extras: ExtraFiles, sink: Sink, progress: Progress | None, result: Packed
+) -> Packed:
     cache = layout.library.cache
     writer = PackWriter(layout.mod, sink, cache)
     writer.run(layout.jobs, progress)
@@ -180,7 +216,7 @@ def _write(layout: Layout, target: Target, sink: Sink, progress: Progress | None
     if has_errors(result.diagnostics):
         return result
     writer.run(last_jobs(layout, target, writer.written), None)
-    manifest = pack_manifest(layout, writer.written)
+    manifest = pack_manifest(layout, writer.written, extras.shipped)
     record = to_json(manifest)
     sink.prepare(layout.root + PACK_RECORD, record)()
     size = sink.commit(manifest.files)

@@ -1,7 +1,9 @@
 """What a finished pack holds: its manifest, and the video memory that each level needs."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from modpipe.packs.extra_files import Extra
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.writer import Written
 from modpipe.project.mappings import MISSION
@@ -9,7 +11,7 @@ from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, Scope
 from modpipe.resolution.resolution import is_surface
 
 
-def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
+def pack_manifest(layout: Layout, written: Mapping[str, Written], extras: Sequence[Extra]) -> Manifest:
     """`files` lists every member, so that a later pack to the same folder knows its own."""
     mod, scopes = layout.mod, {}
     for level in (MISSION, *layout.resolution.levels):
@@ -27,19 +29,21 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written]) -> Manifest:
         scopes[level] = Scope(entries, sorted(usage.used) if usage else None)
     files = {name: written[name].entry for name in sorted(written)}
     encoding, mission = layout.target.map_encoding or mod.encoding, scopes.pop(MISSION)
-    return Manifest(1, layout.mod_name, mod.game.traits.id, encoding, files, mission, scopes, [])
+    hashes = {(one.member.source, one.member.why): one.entry.sha256 for one in written.values()}
+    others = {one.name: hashes.get((mod.shown(one.path), one.why)) or one.sha256() for one in extras}
+    return Manifest(1, layout.mod_name, mod.game.traits.id, encoding, files, mission, scopes, [], others)
 
 
 def _frames(placements: Sequence[Placement], written: Mapping[str, Written]) -> tuple[Frame, ...]:
-    frames = []
+    frames, earlier = [], Counter[str]()
     for placement in placements:
-        emissive = None
+        row = earlier[placement.file]  # its place among the frames of one file
+        earlier[placement.file] += 1
+        emissive, sources = None, written[placement.file].sources
         if placement.map and placement.map in written:
-            method, pixels = written[placement.map].glows[
-                placement.rect[1] // placement.rect[3] if placement.rect else 0
-            ]
+            method, pixels = written[placement.map].glows[row]
             emissive = Emissive(placement.map, method, pixels) if method and pixels else None
-        frames.append(Frame(placement.file, placement.rect, emissive))
+        frames.append(Frame(placement.file, placement.rect, emissive, sources[row] if sources else None))
     return tuple(frames)
 
 

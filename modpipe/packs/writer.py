@@ -10,13 +10,13 @@ from modpipe.files.cache import Cache
 from modpipe.files.disk import stamp_of
 from modpipe.files.workers import Progress, in_order
 from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked
-from modpipe.materials.steps import Output, Step
+from modpipe.materials.steps import Output, Step, ToPictures
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.sink import Sink
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause, out_of_memory
 from modpipe.project.mod import Mod
-from modpipe.resolution.manifest import FileEntry, Method
+from modpipe.resolution.manifest import FileEntry, Method, source_id
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
 MAX_IN_FLIGHT = 256 << 20  # the weight of the jobs under way; one heavier job runs alone
@@ -30,6 +30,7 @@ class Written(Struct, frozen=True, gc=False):
     member: Member
     entry: FileEntry
     glows: tuple[tuple[Method | None, int], ...] = ()
+    sources: tuple[str, ...] = ()  # for each frame, the mod's pixels that it was converted from
 
 
 class _Outcome(Struct, frozen=True):
@@ -63,9 +64,11 @@ class PackWriter:
                 progress("Packing", done, len(jobs))
 
     def _run(self, job: Job) -> _Outcome:
+        sources: tuple[str, ...] = ()
         try:
             if isinstance(content := job.content, Step):
-                contents, converted = content.run(Loader(self._cache))
+                contents, converted = content.run(loader := Loader(self._cache))
+                sources = _sources(content, job.members[0], loader)
             else:
                 contents, converted = (
                     [Output(content if isinstance(content, bytes) else read_checked(content))],
@@ -76,16 +79,15 @@ class PackWriter:
         except MemoryError:
             raise out_of_memory(job.members[0].source) from None
         written, warnings = [], []
-        for member, output in zip(job.members, contents, strict=True):
+        for number, (member, output) in enumerate(zip(job.members, contents, strict=True)):
             if output and output.warning:
                 message = f"{member.source.rpartition('/')[2]} {output.warning[0]}."
                 warnings.append(diagnose("pack-note", member.source, message, output.warning[1]))
             if output:
                 sha256 = hashlib.sha256(output.data).hexdigest()
                 entry = FileEntry(sha256, len(output.data), member.format, *member.size or ())
-                written.append(
-                    (Written(member, entry, output.glows), self._sink.prepare(member.name, output.data))
-                )
+                add = self._sink.prepare(member.name, output.data)
+                written.append((Written(member, entry, output.glows, sources[number:]), add))
         return _Outcome(written, converted, warnings)
 
     def _stream(self, job: Job) -> None:
@@ -116,3 +118,18 @@ class PackWriter:
 
 def _is_streamed(job: Job) -> bool:
     return job.weight > MAX_WHOLE and not job.inputs[0].info.header
+
+
+def _sources(step: Step, member: Member, loader: Loader) -> tuple[str, ...]:
+    """Nothing if the user asked for another size or a look, as players then see something else."""
+    if not isinstance(step, ToPictures) or step.look:
+        return ()
+    material = step.material
+    frames = [
+        (material.image_of(n).file, material.rects[n] if material.rects else None)
+        for n in range(material.count)
+    ]
+    pixels = sum(width * height for width, height in step.sizes)
+    if member.format and pixels < sum(rect[2] * rect[3] if rect else file.pixels for file, rect in frames):
+        return ()
+    return tuple(source_id(loader.sha256(file), rect) for file, rect in frames)

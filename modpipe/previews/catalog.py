@@ -12,6 +12,7 @@ from modpipe.games.protocol import Asset
 from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
+from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
 from modpipe.previews.render import Art, Renderer
 from modpipe.problems.diagnostics import Diagnostic
@@ -39,6 +40,7 @@ class Catalog:
         self.resolution = built.resolution
         self.game = self.resolution.mod.game
         self.arts: dict[str, Art] = {}
+        self._game_files: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._built_frames: dict[str, list[Frame]] = {}  # by the id of a replacement's art
         self._manifest = built.manifest
         self._library = built.library
@@ -164,8 +166,16 @@ class Catalog:
         art = Art(content_id(self._game_version, asset.key, asset.name, owner, palette, light), material)
         return self.arts.setdefault(art.id, art)
 
+    def _unpainted(self, texture: Texture, level: str) -> tuple[str, ...]:
+        """The texture's files that are the game's art."""
+        if (asked := (texture.key, *(pick.file.path for pick in texture.picks))) not in self._game_files:
+            suspect = may_be_unpainted(self._library, texture)
+            self._game_files[asked] = find_unpainted(self._library, texture, level).paths if suspect else ()
+        return self._game_files[asked]
+
     def _files(self, texture: Texture, level: str) -> Art | None:
-        if not (material := self._library.replacement(texture, level)):
+        hidden = () if self._game_art else self._unpainted(texture, level)
+        if not (material := self._library.replacement(texture, level, hidden)):
             return None
         own = self._manifest.levels[level].textures.get(texture.key) if level != MISSION else None
         usable = {image.file.shown: image.file.info.sha256 for image in material.images}
@@ -181,7 +191,11 @@ class Catalog:
     def _frames(self, texture: Texture, level: str) -> tuple[list[FrameInfo], list[FrameInfo], str]:
         """The frames after and before, and why some are absent."""
         frames: list[list[FrameInfo]] = []
-        note = _LEFT_OUT if not self._game_art and not texture.is_own else ""
+        note = (
+            _LEFT_OUT
+            if not self._game_art and (not texture.is_own or self._unpainted(texture, level))
+            else ""
+        )
         for art in self._arts(texture, level):
             try:
                 frames.append(self._frames_of(art) if art else [])

@@ -67,6 +67,8 @@ RULES: dict[str, Severity] = {
     "cannot-write": "error",
     "cannot-pack": "error",
     "pack-note": "warning",
+    "left-out": "warning",
+    "ships-game-art": "warning",
 }
 
 

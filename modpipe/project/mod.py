@@ -1,6 +1,7 @@
 """A mod as it lies on disk: its folder, settings, game and mapping file, read together."""
 
 import os
+import re
 from functools import cached_property
 from itertools import chain
 
@@ -20,6 +21,9 @@ from modpipe.project.palettes import Palettes
 from modpipe.project.paths import existing_folder, mod_folder
 from modpipe.project.settings import Options, Settings, StrPath, check_options, read_settings
 from modpipe.project.trust import Trust
+
+_LIKE_MAPPINGS = re.compile(r"(?i)texture[-_ ]mapping.*")
+_BESIDE_MAPPINGS = re.compile(r"(?i)texture[-_ ]mappings?(\.(txt|rtf|docx?))*")  # but not a backup
 
 
 class Mod:
@@ -136,6 +140,7 @@ class Mod:
             hint = "Check that it is the right file, and save it as plain text in UTF-8."
             return Mappings(diagnostics=[diagnose("unreadable-mappings", file, message, hint)])
         parsed = mappings.parse(lines, file, self.game)
+        parsed.diagnostics += self.misnamed_mappings()
         if not file.endswith(mappings.FILE_NAME):
             message = "The mapping file's name differs in letter case, so the game may miss it on Linux."
             parsed.diagnostics.append(
@@ -143,13 +148,27 @@ class Mod:
             )
         return parsed
 
+    def misnamed_mappings(self) -> list[Diagnostic]:
+        """Windows hides extensions, so `texture-mappings.txt.txt` is an easy mistake."""
+        pattern = _BESIDE_MAPPINGS if self.mappings_path else _LIKE_MAPPINGS
+        paths = [
+            os.path.join(self.folder, n) for n in self.disk.listing(self.folder).files if pattern.fullmatch(n)
+        ]
+        advice = "Move its lines into" if self.mappings_path else "Rename it to"
+        return [
+            diagnose(
+                "misnamed-mappings",
+                self.shown(path),
+                f"{os.path.basename(path)} is not read, because its name is not {mappings.FILE_NAME}.",
+                f"{advice} {mappings.FILE_NAME}.",
+            )
+            for path in paths
+            if path != self.mappings_path
+        ]
+
     def _no_mappings(self) -> Diagnostic:
-        # Windows hides extensions, so `texture-mappings.txt.txt` is an easy mistake.
-        for name in self.disk.listing(self.folder).files:
-            if name.lower().replace("_", "-").replace(" ", "-").startswith("texture-mapping"):
-                message = f"{name} is not read, and there is no {mappings.FILE_NAME}."
-                file = self.shown(os.path.join(self.folder, name))
-                return diagnose("misnamed-mappings", file, message, f"Rename it to {mappings.FILE_NAME}.")
+        if misnamed := self.misnamed_mappings():
+            return misnamed[0]
         if not self.disk.folder(self.folder, "textures"):
             mods = self.disk.folder(self.folder, "mods")
             inside = [f"mods/{name}" for name in self.disk.listing(mods).folders] if mods else []

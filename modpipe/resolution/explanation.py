@@ -59,7 +59,7 @@ def explain(
     sources = Sources(Mod(mod, options))
     level = sources.level(level)
     key = keys_of(sources.game, split_frame(fold(texture.strip()))[0])[0]
-    known = {*sources.game.assets}.union(*sources.own.lines.values(), *sources.own.same_named.values())
+    known = {*sources.game.assets}.union(*map(sources.affected, (MISSION, *sources.levels)))
     if key not in known and sources.game.complete:
         meant = closest(key, sorted(known))
         hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."

@@ -1,5 +1,6 @@
 """The JSON that other programs read. `manifest.schema.json` is generated from these types."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
@@ -24,11 +25,15 @@ class Emissive(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Frame(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One image of a texture. `rect` is its x, y, width and height within a film strip."""
+    """One image of a texture. `rect` is its x, y, width and height within a film strip.
+
+    In a pack's record, `source` identifies the mod's pixels that it was converted from.
+    """
 
     file: str
     rect: Rect | None = None
     emissive: Emissive | None = None
+    source: str | None = None
 
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
@@ -64,8 +69,8 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     used: list[str] | None = None
 
 
-class Manifest(Struct, frozen=True):
-    """What every texture of a mod gets in every level."""
+class Manifest(Struct, frozen=True, omit_defaults=True):
+    """What every texture of a mod gets in every level. A pack's record also hashes its `other_files`."""
 
     format: Literal[1]
     mod: str
@@ -75,6 +80,14 @@ class Manifest(Struct, frozen=True):
     mission: Scope
     levels: dict[str, Scope]
     diagnostics: list[Diagnostic]
+    other_files: dict[str, str] | None = None
+
+    def entries(self) -> Iterator[Entry]:
+        return (entry for scope in (self.mission, *self.levels.values()) for entry in scope.textures.values())
+
+
+def source_id(sha256: str | None, rect: Rect | None) -> str:
+    return f"{sha256}@{rect[1]}" if rect else f"{sha256}"
 
 
 def to_json(value: object) -> bytes:

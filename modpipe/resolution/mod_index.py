@@ -3,9 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import get_args
+
+from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Game
+from modpipe.games.protocol import Game, Kind
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import texture_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -14,8 +17,16 @@ from modpipe.project.mod import Mod
 from modpipe.resolution.image_folders import ImageFolder, ImageFolders, TypedFolder, path_problems
 
 
+class KindFolder(Struct, frozen=True):
+    """A folder such as `flats`, as `export` writes them. `stems` has its same-named files by key."""
+
+    kind: str
+    search_path: tuple[ImageFolder, ...]
+    stems: dict[str, str]
+
+
 class ModIndex:
-    """`texture_folders`, `lines` and `same_named` go by level, or `mission`."""
+    """`texture_folders`, `kind_folders`, `lines` and `same_named` go by level, or `mission`."""
 
     def __init__(self, mod: Mod, folders: ImageFolders) -> None:
         self.mod = mod
@@ -31,7 +42,14 @@ class ModIndex:
         self.lines = {section: self._by_key(lines) for section, lines in mod.mappings.sections.items()}
         self._named = {self._file_named_by(line) for line in mod.mappings.lines}
         self.same_named = {level: self._same_named(folder) for level, folder in found.items()}
-        self.levels = {*self.lines, *(level for level, folder in found.items() if folder.images)}
+        self.kind_folders: dict[str, list[KindFolder]] = {}
+        for kind in get_args(Kind)[1:]:
+            self._add_kind_folders(kind)
+        self.levels = {
+            *self.lines,
+            *self.kind_folders,
+            *(level for level, folder in found.items() if folder.images),
+        }
 
     def search_path(self, level: str) -> tuple[ImageFolder, ...]:
         return self._search_paths.get(level, self._search_paths[MISSION])
@@ -39,6 +57,7 @@ class ModIndex:
     def affected(self, level: str) -> set[str]:
         """The keys that it replaces mission-wide, or those for which a level could differ from that."""
         keys = {*self.lines.get(level, ()), *self.same_named.get(level, ())}
+        keys.update(*(folder.stems for folder in self.kind_folders.get(level, ())))
         if level != MISSION and (folder := self.texture_folders.get(level)):
             keys.update(key for stem in folder.names() for key in self._keys_by_value.get(stem, ()))
         return keys
@@ -97,6 +116,33 @@ class ModIndex:
                 self.diagnostics.append(diagnose("case-mismatch", self.mod.shown(path), message, hint))
         return {level: self._folders.at(path) for level, path in paths.items()}
 
+    def _add_kind_folders(self, kind: Kind) -> None:
+        disk = self.mod.disk
+        if not (path := disk.folder(self.mod.folder, kind)):
+            return
+        top = self._folders.at(path)
+        paths: dict[str, tuple[ImageFolder, ...]] = {MISSION: (top,)}
+        for name in disk.listing(path).folders:
+            if fold(name) in self._game.levels:
+                paths[fold(name)] = self._folders.at(os.path.join(path, name)), top
+        for level, search_path in paths.items():
+            if stems := self._of_kind(kind, search_path[0]):
+                self.kind_folders.setdefault(level, []).append(KindFolder(kind, search_path, stems))
+
+    def _of_kind(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
+        """With the game at hand, a name that it lacks is a new picture, which ships as it is."""
+        game, stems = self._game, {}
+        data = set(game.data_files() if folder.images else ())
+        for stem in folder.names():
+            name = fold(texture_name(stem))
+            if any(file.path in data for file in folder.images.get(stem, ())):
+                continue
+            if assets := game.find(f"{kind}/{name}"):
+                stems[assets[0].key] = stem
+            elif not game.installed and self._could_be_texture(name, stem, folder):
+                stems[f"{kind}/{name}" if name in self.same_named.get(MISSION, ()) else name] = stem
+        return stems
+
     def _check_texture_folder_setting(self) -> None:
         if line := self.mod.mappings.texture_folder:
             typed = self._folders.typed(line.value.rstrip("/\\") + "/")
@@ -122,21 +168,25 @@ class ModIndex:
         return typed.found if typed else None, fold(stem)
 
     def _same_named(self, folder: ImageFolder) -> dict[str, str]:
-        def could_be_texture(name: str, stem: str) -> bool:
-            if self._game.complete and not self._game.traits.open_names:
-                return False
-            if self._game.spellings(name):
+        def may_be_texture(name: str, stem: str) -> bool:
+            if game.spellings(name):
                 return True
-            spellings = [stem, *(f"{stem}#{number}" for number in folder.frames.get(stem, ()))]
-            return (
-                0 < len(name) <= self._game.traits.name_length
-                and " " not in name
-                and not stem.startswith(".")
-                and not stem.endswith(MAP_SUFFIXES)
-                and not any(one in self._named or (folder, one) in self._named for one in spellings)
+            return self._could_be_texture(name, stem, folder) and (
+                game.traits.open_names or not game.complete
             )
 
-        return same_named(self._game, folder, could_be_texture if self.mod.mappings_readable else None)
+        game = self._game
+        return same_named(game, folder, may_be_texture if self.mod.mappings_readable else None)
+
+    def _could_be_texture(self, name: str, stem: str, folder: ImageFolder) -> bool:
+        spellings = [stem, *(f"{stem}#{number}" for number in folder.frames.get(stem, ()))]
+        return (
+            0 < len(name) <= self._game.traits.name_length
+            and " " not in name
+            and not stem.startswith(".")
+            and not stem.endswith(MAP_SUFFIXES)
+            and not any(one in self._named or (folder, one) in self._named for one in spellings)
+        )
 
 
 def keys_of(game: Game, name: str) -> Sequence[str]:

@@ -8,6 +8,7 @@ from modpipe.project.mod import Mod
 from modpipe.resolution.image_folders import ImageFolders
 from modpipe.resolution.layers import GameArt, Layer, Lines, SameNamed, Source
 from modpipe.resolution.levels import parse_level
+from modpipe.resolution.manifest import Via
 from modpipe.resolution.mod_index import ModIndex, same_named
 
 
@@ -66,7 +67,15 @@ def _layers_of(index: ModIndex, level: str) -> Iterator[Layer]:
         yield Lines("level", "the level's line", "mod", index, level, level)
     yield Lines("mission", "the mission's line", "mod", index, MISSION, level)
     if level != MISSION:
-        title = "a same-named file in the level's folder"
-        yield SameNamed("level-file", title, "mod", index.same_named.get(level, {}), index.search_path(level))
-    stems = index.same_named.get(MISSION, {})
-    yield SameNamed("file", "a same-named file", "mod", stems, index.search_path(MISSION))
+        yield from _same_named_layers(index, level, "level-file", " in the level's folder")
+    yield from _same_named_layers(index, MISSION, "file", "")
+
+
+def _same_named_layers(index: ModIndex, level: str, via: Via, where: str) -> Iterator[Layer]:
+    """A file in `textures` stands for every image of its name, so one in `flats` is the more exact."""
+    for folder in index.kind_folders.get(level, ()):
+        yield SameNamed(
+            via, f"a same-named file{where} in {folder.kind}", "mod", folder.stems, folder.search_path
+        )
+    stems = index.same_named.get(level, {})
+    yield SameNamed(via, f"a same-named file{where}", "mod", stems, index.search_path(level))

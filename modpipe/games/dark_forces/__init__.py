@@ -14,6 +14,9 @@ TRAITS = GameTraits(
         *("robotics", "narshada", "jabship", "impcity", "fuelstat", "executor", "arc"),
     ),
     pack_target="tfe",
+    mod_files=r""".*\.(gob|lfd|lev|lvb|o|inf|gol|pal|cmp|bm|fme|wax|3do|vue|voc|gmd|msg|lvl|lst|fnt|raw|fxx|wxx|fs)
+        | mod_overrides\.json | (projectiles|effects|pickups|weapons)\.json | logics/.*\.json""",
+    game_files=r"(.*/)?(dark|sounds|textures|sprites|enhanced)\.gob",
 )
 
 STOCK_GOBS = ("dark.gob", "sounds.gob", "textures.gob", "sprites.gob")  # in lookup order

@@ -22,7 +22,10 @@ def open_mod(disk: Disk, game_folder: str, mod_folder: str) -> DarkForces | None
     files = Mounts(disk)
     if not _mount_mod(files, mod_folder) and not stock_gobs(disk, game_folder):
         return None
-    return _with_game(files, game_folder)
+    own = sorted({file.path for file in files.values()})
+    game = _with_game(files, game_folder)
+    game.mission_files = [path for path in own if path.lower().endswith((".gob", *ZIPS))]
+    return game
 
 
 def open_folder(disk: Disk, folder: str, game_folder: str | None) -> DarkForces | None:

@@ -13,6 +13,11 @@ TRAITS = GameTraits(
     named_levels=False,
     winning_level_art="POG",
     pack_target="d2x-xl",
+    mod_files=r""".*\.(hog|m[sn][n2]|[rs][dl][l2]|pog|dtx|pg1|hxm|ham|vham|lgt|clr|sng|txb|tex|256|pig|s11|s22)
+        | .*\.(ogg|mp3|flac|wav|mid|hmp|hmq) | (.*/)?playlist\.txt
+        | (models|wallpapers)/.*\.(oof|ase|pof|tga|png|dds)""",
+    game_files=r"""(.*/)?( (descent2?|d2demo)\.(hog|pig|ham|s11|s22) | (groupa|water|fire|ice|alien[12])\.pig
+        | d2x(-xl)?\.hog | (intro|other|robots|d2x)-[hl]\.mvl )""",
 )
 
 MISSION_FILES = (".mn2", ".msn")

@@ -12,6 +12,17 @@ TRAITS = GameTraits(
     title="Doom",
     numbered_levels=tuple(f"map{number:02}" for number in range(1, 100)),
     pack_target="gzdoom",
+    mod_files=r""".*\.(wad|gwa|pk3|pk7|deh|bex|zs|zsc|zc|dec|lmp|ogg|mp3|flac|opus|wav|mid|mus|mod|xm|s3m|it)
+        | (filter/[^/]+/)?(
+            ( [zuer]?mapinfo | decorate | zscript | gldefs | textures | hirestex | animdefs | animated
+            | switches | sndinfo | sndseq | language | dehacked | decaldef | terrain | lockdefs | keyconf
+            | menudef | cvarinfo | modeldef | voxeldef | sbarinfo | fontdefs | gameinfo | loadacs | musinfo
+            | reverbs | trnslate | textcolo | althudcf | playpal | colormap | pnames | texture[12] | complvl
+            )(\.(?!png$|jpg$)[^/]*)?
+          | ( sounds | music | sprites | flats | patches | graphics | hires | brightmaps | materials | models
+            | voxels | shaders | acs | colormaps | fonts | voices | zscript | actors | decorate )
+            /.*\.(png|jpe?g|tga|dds|pcx|md2|md3|obj|iqm|kvx|fp|vp|glsl|o|txt|inf|cmp|dat) )""",
+    game_signature=b"IWAD",
 )
 
 WAD_MAGICS = (b"IWAD", b"PWAD")

@@ -12,6 +12,11 @@ TRAITS = GameTraits(
     fullbright=frozenset(range(224, 256)),
     open_names=True,
     pack_target="quake",
+    mod_files=r""".*\.(pak|pk3|bsp|lit|lux|ent|vis|rtlights|mdl|md2|md3|iqm|spr|skin|lmp|wav|ogg|mp3|flac|opus)
+        | (cs|qw)?progs\.dat | menu\.dat | quake\.rc | (default|autoexec)\.cfg | demo[0-9]\.dem | gfx\.wad
+        | effectinfo\.txt | mapdb\.json | scripts/.*\.shader
+        | (gfx|env|progs|models|particles|cubemaps|maps)/.*\.(tga|png|jpg|pcx|dds)""",
+    game_files=r"(.*/)?id1(/[^/]*\.pak)?",
 )
 
 BASE = "id1"

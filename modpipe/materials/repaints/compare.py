@@ -3,6 +3,7 @@
 from PIL import Image
 
 from modpipe.images import png
+from modpipe.images.appearance import appearance
 from modpipe.images.picture import Picture
 from modpipe.materials.repaints import edges
 from modpipe.materials.repaints.comparison import Comparison
@@ -25,7 +26,7 @@ def compare(stock: Picture, glow: Picture | None, replacement: Picture, keyed: b
         stock_glows=bool(lit),
         stock_tiles=edges.tiling_sides(old, stock_holes),
         stock_is_fringed=bool(edges.fringe(old, stock_holes, 10)),
-        is_copy=stock.size == replacement.size and stock.appearance() == replacement.appearance(),
+        is_copy=stock.size == replacement.size and appearance(stock, keyed) == appearance(replacement, keyed),
         resembles=bool(found),
         is_retouched=bool(found and found.is_retouched()),
         lacks=lacks,

@@ -30,7 +30,7 @@ class ToRaw(ToPictures, frozen=True):
 
         from modpipe.images.resize import resize
 
-        parts, is_sprite = [], self.is_sprite
+        parts, glows, is_sprite = [], [], self.is_sprite
         for number in range(self.material.count):
             glow, picture = self.material.glow(number, loader), self.picture(number, loader)
             image = picture.image("RGBA").copy()
@@ -39,10 +39,11 @@ class ToRaw(ToPictures, frozen=True):
                 mask = resize(glow.mask, picture.size).image()
                 alpha = ImageChops.darker(alpha, mask.point(lambda value: _GLOWING if value > 127 else 255))
             image.putalpha(alpha)
+            glows.append((glow.method, glow.pixels) if glow else (None, 0))
             parts.append((image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if is_sprite else image).tobytes())
         if is_sprite:
             parts.insert(0, struct.pack(f"<i{len(parts)}I", len(parts), *(len(part) // 4 for part in parts)))
-        return [Output(b"".join(parts))]
+        return [Output(b"".join(parts), tuple(glows))]
 
 
 def lay_out(layout: Layout) -> None:
@@ -84,7 +85,7 @@ def _place(layout: Layout, level: str, texture: Texture, asset: Asset, sizes: li
         (member,), ToRaw(layout.material(texture, level), tuple(sizes), layout.options.look, is_sprite)
     )
     layout.placements[level, texture.key] = [
-        Placement(name, (0, row * height, width, height) if size and asset.frames else None)
+        Placement(name, (0, row * height, width, height) if size and asset.frames else None, name)
         for row in range(len(sizes))
     ]
 
