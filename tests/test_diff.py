@@ -117,6 +117,8 @@ def test_a_zip_member_unpacks_to_no_more_than_it_claims(releases, tmp_path, meth
     modpipe.build(releases[0], tmp_path / "out")
     record = (tmp_path / "out/manifest.json").read_bytes() + b" " * (24 << 20)
     with zipfile.ZipFile(tmp_path / "pack.zip", "w", method) as archive:
+        for file in (releases[0] / "textures").iterdir():
+            archive.write(file, f"mods/m/textures/{file.name}")
         archive.writestr(".modpipe-pack.json", record)
     assert changes(tmp_path / "pack.zip", releases[0]) == []
 

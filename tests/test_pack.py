@@ -183,7 +183,7 @@ def test_the_record_describes_the_pack(tmp_path):
 
 
 def test_other_files_come_along_and_leftovers_stay_out(tmp_path):
-    along = ["readme.txt", "sounds/boom.wav", "shot.png", "textures/credits.txt"]
+    along = ["readme.txt", "sounds/boom.wav", "textures/credits.txt"]
     leftovers = [
         ".git/config",
         "Thumbs.db",
@@ -202,7 +202,6 @@ def test_other_files_come_along_and_leftovers_stay_out(tmp_path):
     modpipe.pack(mod, mod / "dist")
     expected = [
         *along,
-        "extras.zip",
         "texture-mappings.txt",
         "textures/wall plate.png",
         "textures/rock001.png",

@@ -102,7 +102,7 @@ def test_every_folder_that_export_writes_holds_replacements(tmp_path, with_game)
     for image in chosen:
         paint(mod / image.file)
     files = packed(mod, root="", game="doom")
-    pictures = {name for name in files if name.startswith("hires")}
+    pictures = {name for name in files if name.endswith(".png") and "hires" in name}
     assert {name.rpartition("/")[2] for name in pictures} == {
         f"{file_stem(i.name).lower()}.png" for i in chosen
     }
@@ -135,7 +135,7 @@ def test_a_mod_in_the_games_own_folder_ships_nothing_of_the_game_or_its_player(g
     theirs = ["descent.exe", "pilot.plr", "pilot.sg0", "descent.cfg", "README.TXT", "music/01.ogg"]
     shutil.rmtree(game / "missions")
     write(game, {"textures/metl002.png": None, **dict.fromkeys(theirs, "x")})
-    assert sorted(packed(game, root="mods/descent/")) == [*ONLY_MAPPINGS, "textures/metl002.png"]
+    assert sorted(packed(game, root="mods/game/")) == [*ONLY_MAPPINGS, "textures/metl002.png"]
 
 
 @pytest.mark.parametrize("name", ["metl002.jpg", "level01/metl002.BMP", "metl002.webp"])
@@ -246,3 +246,10 @@ def test_conversion_alone_is_no_change_but_shrinking_is(tmp_path):
     modpipe.pack(mod, tmp_path / "small.zip", max_size=16)
     assert modpipe.diff(mod, tmp_path / "dds.zip").changes == []
     assert modpipe.diff(mod, tmp_path / "small.zip").changes != []
+
+
+def test_a_doom_texture_for_another_iwad_ships_but_a_typo_is_reported(tmp_path):
+    write(tmp_path, {"doom2.wad": doom_files.iwad()})
+    mod = make_mod(tmp_path, textures=["comptall.png", "plainn.png"])
+    assert "hires/comptall.png" in packed(mod, root="")
+    assert [one.hint for one in modpipe.check(mod) if one.severity == "warning"] == ["Did you mean plain?"]

@@ -44,7 +44,12 @@ def test_a_copy_elsewhere_with_other_times_packs_to_the_same_bytes(tmp_path):
 
 
 def test_compressed_files_are_stored_and_others_deflated(tmp_path):
-    files = {"a.ogg": bytes(999), "a.wav": bytes(999), "noise": random.Random(0).randbytes(99), "é": b""}
+    files = {
+        "a.ogg": bytes(999),
+        "a.wav": bytes(999),
+        "noise.wav": random.Random(0).randbytes(99),
+        "é.wav": b"",
+    }
     modpipe.pack(make_mod(tmp_path, files=files), tmp_path / "m.zip")
     assert members(tmp_path / "m.zip").items() >= files.items()
     with zipfile.ZipFile(tmp_path / "m.zip") as opened:
@@ -54,7 +59,10 @@ def test_compressed_files_are_stored_and_others_deflated(tmp_path):
 def test_large_files_are_streamed_and_large_archives_are_zip64(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "MAX_WHOLE", 5000)
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 3000)
-    files = {name: random.Random(size).randbytes(size) for name, size in (("a", 9000), ("b", 4000), ("c", 9))}
+    files = {
+        name: random.Random(size).randbytes(size)
+        for name, size in (("a.wav", 9000), ("b.wav", 4000), ("c.wav", 9))
+    }
     mod = make_mod(tmp_path, files=files)
     modpipe.pack(mod, tmp_path / "m.zip")
     modpipe.pack(mod, tmp_path / "out")
@@ -155,7 +163,8 @@ def test_loops_dead_links_and_pipes_do_not_hang_a_pack(tmp_path):
     "names", [["aux.txt"], ["a:b"], ["a\\b"], ["dot./a"], ["A.txt", "a.txt"], ["A/b", "a"]]
 )
 def test_names_that_windows_could_not_unpack_are_errors(tmp_path, names):
-    assert "Rename" in refusal(make_mod(tmp_path, files=dict.fromkeys(names, ""))).hint
+    files = {"modpipe.toml": "pack.include = ['[Aad]*']", **dict.fromkeys(names, "")}
+    assert "Rename" in refusal(make_mod(tmp_path, files=files)).hint
 
 
 @pytest.mark.parametrize(

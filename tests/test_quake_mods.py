@@ -56,7 +56,7 @@ def test_maps_in_a_pk3_are_levels(game, tmp_path, installed):
 def test_textures_for_maps_that_the_artist_lacks_are_packed(game):
     mod = make_mod(game, "", ["wal.png", "#goo.png", "ad_tears/brick.png", "an old sketch.png"])
     found = modpipe.check(mod)
-    assert rules(found) == ["unused-file"]
+    assert rules(found) == ["unknown-texture", "unused-file"]
     assert rules(found, "info") == ["for-other-maps"] * 2
     assert list(modpipe.resolve(mod, "e1m1").textures) == ["wall"]
     assert sorted(packed(mod)[0]) == ["textures/#goo.tga", "textures/ad_tears/brick.tga", "textures/wal.tga"]

@@ -175,7 +175,7 @@ def test_a_network_path_is_not_touched(tmp_path):
 def test_a_missing_file_comes_with_the_likely_cause(tmp_path, value, hint):
     textures = {"plate v1.2.png": None, "plate v1.2_mtl.png": None, "photo.jpg": b""}
     mod = make_mod(tmp_path, f"[mission]\na: {value}\nb: plate v1.2", textures)
-    (found,) = modpipe.check(mod)
+    (found,) = [found for found in modpipe.check(mod) if not found.file.endswith(".jpg")]
     assert (found.rule, found.line, entry(mod, "b").status) == ("missing-file", 2, "replaced")
     assert hint in found.hint
 

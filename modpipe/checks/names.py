@@ -23,7 +23,7 @@ def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
 
 
 def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
-    mod, levels, is_open = resolution.mod, resolution.mod.game.levels, resolution.mod.game.traits.open_names
+    mod, levels, is_open = resolution.mod, resolution.mod.game.levels, resolution.mod.game.traits.open_levels
     hint = f"The levels are {listed(levels, 12)}."
     for level in resolution.levels if mod.game.knows_all_levels else ():
         if level not in levels:
@@ -43,15 +43,20 @@ def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
 def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
     """Files that are named like no known texture, in a game where some other map may have that name."""
     game = resolution.mod.game
-    for level, scope in resolution.scopes.items() if game.complete and game.traits.open_names else ():
+    for level, scope in resolution.scopes.items() if game.traits.open_names else ():
         files = [t for t in scope.values() if not (t.source.line or t.asset or game.spellings(t.key))]
-        if files and (level == MISSION or level in game.levels):
-            meant = closest(files[0].key, game.assets.keys())
-            message = (
-                f"No map here has {listed([t.key for t in files])}, but the images are kept for other maps."
-            )
-            hint = f"Did you mean {meant}?" if meant else "If a name is a typo, rename the file."
-            yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, hint)
+        if not (files and game.complete and (level == MISSION or level in game.levels)):
+            continue
+        message = f"No map here has {listed([t.key for t in files])}, but the images are kept for other maps."
+        yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, "Check the names.")
+        for texture in files[:MAX_SUGGESTIONS]:
+            if (meant := closest(texture.key, game.assets.keys())) and not resolution.is_replaced(
+                meant, level
+            ):
+                message = f"{game.title} has no texture called {texture.key}."
+                yield texture.problem(
+                    "unknown-texture", resolution.mod.mappings_file, message, f"Did you mean {meant}?"
+                )
 
 
 def unused_lines(resolution: Resolution) -> Iterator[Diagnostic]:

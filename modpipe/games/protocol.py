@@ -35,6 +35,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     named_levels: bool = True  # else they are `level03` and `slevel01`
     numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels
     open_names: bool = False  # whether levels that we never see may bring textures of any name
+    open_levels: bool = False  # whether its engines read a folder of textures for such a level
     winning_level_art: str = ""  # what a level's own art is called, if it beats the mod's replacements
     pack_target: str = ""
     # Patterns, in `re.VERBOSE` form, for lower-case paths from a mod's folder

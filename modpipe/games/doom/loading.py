@@ -22,7 +22,10 @@ def open_mod(disk: Disk, mod_folder: str, paths: list[str], iwads: list[str]) ->
     if not iwads and not any(archive.is_doom for archive in own):
         return None
     base, own = _with_iwad(disk, own, iwads)
-    return Doom(base, own, exporting=False)
+    game = Doom(base, own, exporting=False)
+    patches = [archive.path for archive in own if archive.path in paths and not archive.is_iwad]
+    game.mission_files = patches if len(patches) == 1 else ()  # several may be a player's collection
+    return game
 
 
 def open_archives(disk: Disk, paths: list[str], iwads: list[str], named: bool) -> Doom | None:

@@ -11,6 +11,7 @@ TRAITS = GameTraits(
     name_length=15,
     fullbright=frozenset(range(224, 256)),
     open_names=True,
+    open_levels=True,
     pack_target="quake",
     mod_files=r""".*\.(pak|pk3|bsp|lit|lux|ent|vis|rtlights|mdl|md2|md3|iqm|spr|skin|lmp|wav|ogg|mp3|flac|opus)
         | (cs|qw)?progs\.dat | menu\.dat | quake\.rc | (default|autoexec)\.cfg | demo[0-9]\.dem | gfx\.wad
