@@ -4,7 +4,7 @@ import os
 import threading
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
@@ -12,13 +12,14 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from modpipe.files.disk import Disk, is_inside, take_stamp
+from modpipe.files.disk import Disk, Stamp, is_inside, take_stamp
 from modpipe.files.links import any_retargeted, followed_links
 from modpipe.files.writing import is_temporary
 from modpipe.images.names import is_built_map
 
 _QUIET_SECONDS = 0.012  # one save fires several events
 _PATIENCE_SECONDS = 0.5  # but a long copy must not hold up the build for ever
+_REFILL_SECONDS = 0.3  # many programs empty a file, or move it away, before they write it
 _TICK_SECONDS = 0.25
 _MAX_WATCHES = 100  # each has a thread of its own
 
@@ -97,16 +98,29 @@ class FileWatcher(events.FileSystemEventHandler):
             if suspicious or time.monotonic() > self._next_look:
                 started = time.monotonic()
                 if any(disk.changed() for disk in self._disks) or any_retargeted(self._links):
+                    self._await_refill([path for disk in self._disks for path in list(disk.stamps)], stop)
                     break
                 least, factor = _POLLING if self._poll else _SAFETY_NET
                 self._next_look = time.monotonic() + max(least, factor * (time.monotonic() - started))
             paths = self._gather(_TICK_SECONDS)
             if known := {path for path in paths for disk in self._disks if path in disk.stamps}:
+                self._await_refill(known, stop)
                 return known
             if self._was_replaced():
                 break
             suspicious = any(map(self._may_matter, paths))
         return set()
+
+    def _await_refill(self, paths: Iterable[str], stop: threading.Event) -> None:
+        """Gives files that had content, and now have none, a moment to get it back."""
+        had = (path for path in paths if any(_size(disk.stamps.get(path)) for disk in self._disks))
+        emptied = [path for path in had if not _size(take_stamp(path))]
+        give_up, last = time.monotonic() + _REFILL_SECONDS, None
+        while emptied and time.monotonic() < give_up and not stop.wait(_QUIET_SECONDS):
+            stamps = list(map(take_stamp, emptied))
+            if stamps == last and all(map(_size, stamps)):
+                break
+            last = stamps
 
     def _gather(self, timeout: float) -> set[str]:
         paths: set[str] = set()
@@ -139,6 +153,10 @@ class FileWatcher(events.FileSystemEventHandler):
         self._read = {self._root + folder[len(root) :] for folder in real if is_inside(folder, root)}
         outermost = (folder for folder in real if folder == root or not is_inside(folder, root))
         return {folder: identity for folder in outermost if (identity := _identity(folder)) is not None}
+
+
+def _size(stamp: Stamp | None) -> int:
+    return stamp[0] if stamp else 0
 
 
 def _identity(folder: str) -> int | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import product
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
@@ -68,7 +69,18 @@ class Missing:
             for name in self._mod.disk.listing(folder.path).files:
                 if fold(os.path.splitext(name)[0]) == stem:
                     return f"{name} is there, but it must be saved as dds, png or tga."
+        if padded := padded_frames(typed, folders):
+            return padded
         names = {name: folder for folder in folders for name in folder.images}
         if close := closest(stem, names.keys()):
             return f"Did you mean {split_frame(names[close].images[close][0].stem)[0]}?"
         return None
+
+
+def padded_frames(stem: str, folders: tuple[ImageFolder, ...]) -> str | None:
+    """Advice, if frames are there but have numbers such as #01."""
+    for folder, number, digits in product(folders, (0, 1), range(2, 7)):
+        if files := folder.images.get(f"{fold(stem)}#{number:0{digits}}"):
+            cause = f"{files[0].stem} is no frame, since the game looks for numbers with no zero in front."
+            return f"{cause} Name the files {stem}#0, {stem}#1 and so on."
+    return None

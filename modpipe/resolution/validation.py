@@ -17,7 +17,7 @@ from modpipe.resolution.choice import Pick
 from modpipe.resolution.image_folders import ImageFile, path_problems, same_spelling
 from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Status
-from modpipe.resolution.missing import Missing, Problem
+from modpipe.resolution.missing import Missing, Problem, padded_frames
 from modpipe.resolution.texture import Texture
 
 MAX_STRIP_FRAMES = 4096
@@ -75,9 +75,10 @@ class Validator:
         stem, numbers = source.stem, {pick.number or 0 for pick in picks}
         if len(numbers) <= max(numbers):
             absent = [f"{stem}#{n}" for n in range(min(max(numbers), len(numbers) + 9)) if n not in numbers]
-            more = " and more" if max(numbers) >= len(numbers) + 9 else ""
-            message = f"The frames of {stem} have a gap: there is no {listed(absent, 9)}{more}."
-            yield "frame-gap", message, "Number the frames from #0 with none left out."
+            more = max(numbers) + 1 - len(numbers) - len(absent[:9])
+            names = ", ".join(absent[:9]) + (f" and {more:,} more" if more else "")
+            hint = padded_frames(stem, source.folders) or "Number the frames from #0 with none left out."
+            yield "frame-gap", f"The frames of {stem} have a gap: there is no {names}.", hint
         elif asset and len(numbers) != asset.frames:
             message = (
                 f"{stem} has {count(len(numbers), 'frame')}, but {asset.key} has {asset.frames} in the game."
