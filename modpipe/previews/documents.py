@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from modpipe.problems.diagnostics import Diagnostic
+from modpipe.resolution.areas import AreaCoverage
 from modpipe.resolution.explanation import Explanation
 from modpipe.resolution.manifest import Method, Status, Via
 from modpipe.resolution.report import Coverage
@@ -63,6 +64,7 @@ class LevelView(Struct, frozen=True):
 
     keys: list[str] | None
     cards: list[Card]
+    area: AreaCoverage | None = None
 
 
 class FrameInfo(Struct, frozen=True, gc=False, omit_defaults=True):

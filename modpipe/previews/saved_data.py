@@ -19,6 +19,7 @@ from modpipe.previews.documents import Detail, FrameInfo, LevelView, Overview
 from modpipe.previews.private_paths import without_private_paths
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mappings import MISSION
+from modpipe.resolution.areas import area_coverage, cached_areas
 from modpipe.resolution.explanation import Step, explanation
 
 
@@ -29,6 +30,7 @@ class SavedLevel(Struct, frozen=True):
     view: LevelView
     folders: list[str]
     group: int
+    scene: str = ""
 
 
 class SavedTexture(Struct, frozen=True):
@@ -84,7 +86,9 @@ def _levels(catalog: Catalog) -> list[SavedLevel]:
     for level in catalog.resolution.levels:
         folders = named.get(level, [])
         group = groups.setdefault(tuple(map(os.path.dirname, folders)), len(groups))
-        levels.append(SavedLevel(level, catalog.level(level), folders, group))
+        areas = cached_areas(catalog.resolution.mod, level) if level in catalog.game.levels else {}
+        view = replace(catalog.level(level), area=area_coverage(catalog.resolution, level, areas))
+        levels.append(SavedLevel(level, view, folders, group))
     return levels
 
 

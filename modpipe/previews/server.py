@@ -9,9 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import get_args
+from urllib.parse import quote
 
 import msgspec
 import uvicorn
+from msgspec.structs import replace
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -25,6 +27,8 @@ from modpipe.materials.looks.look import Look
 from modpipe.previews import page_files
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import Overview
+from modpipe.previews.download import stock_download
+from modpipe.previews.level.scenes import Scenes
 from modpipe.previews.render import Renderer, View
 from modpipe.problems.errors import BadData, ModpipeError, cause
 
@@ -66,6 +70,7 @@ class Server:
     def __init__(self, listener: socket.socket, renderer: Renderer) -> None:
         self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
         self._renderer = renderer
+        self._scenes = Scenes(renderer)
         self._page_files = page_files.live_files()
         self._catalog: Catalog | None = None
         self._overview = "", b""  # its version and its JSON
@@ -77,6 +82,9 @@ class Server:
             Route("/api/overview", self._next_overview),
             Route("/api/level", self._level),
             Route("/api/detail", self._detail),
+            Route("/api/scene", self._scene),
+            Route("/api/packets", self._packets),
+            Route("/api/stock", self._stock),
             Route("/art/{art}-{frame:int}-{view}.png", self._picture),
             Route("/{name:path}", self._page_file),
         ]
@@ -99,7 +107,7 @@ class Server:
 
     def show(self, overview: Overview, catalog: Catalog | None) -> None:
         version = os.urandom(8).hex()
-        data = msgspec.json.encode(msgspec.structs.replace(overview, version=version))
+        data = msgspec.json.encode(replace(overview, version=version))
         self._catalog, self._overview = catalog, (version, data)
         self._loop.call_soon_threadsafe(self._wake_pages)
         if not self._thread.ident:
@@ -137,12 +145,37 @@ class Server:
     async def _level(self, request: Request) -> Response:
         level = request.query_params.get("level", "")
         catalog = self._catalog_with(level)
-        return await self._document(lambda: catalog.level(level))
+        return await self._document(
+            lambda: replace(catalog.level(level), area=self._scenes.area(catalog, level))
+        )
 
     async def _detail(self, request: Request) -> Response:
         level, key = request.query_params.get("level", ""), request.query_params.get("texture", "")
         catalog = self._catalog_with(level, key)
         return await self._document(lambda: catalog.detail(key, level))
+
+    async def _scene(self, request: Request) -> Response:
+        level = request.query_params.get("level", "")
+        catalog = self._catalog_with(level)
+        return await self._document(lambda: self._scenes.scene(catalog, level))
+
+    async def _packets(self, request: Request) -> Response:
+        level, names = request.query_params.get("level", ""), request.query_params.get("names", "").split()
+        catalog = self._catalog_with(level)
+        data = await self._loop.run_in_executor(
+            self._painters, lambda: b"".join(self._scenes.packet(catalog, level, name) for name in names)
+        )
+        return Response(data, media_type="application/octet-stream", headers=_FRESH)
+
+    async def _stock(self, request: Request) -> Response:
+        level, key = request.query_params.get("level", ""), request.query_params.get("texture", "")
+        catalog = self._catalog_with(level, key)
+        try:
+            name, data = await self._loop.run_in_executor(self._painters, stock_download, catalog, key, level)
+        except BadData as error:
+            raise HTTPException(404, f"The texture cannot be exported: {error}.") from None
+        headers = {**_FRESH, "content-disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}
+        return Response(data, media_type="application/octet-stream", headers=headers)
 
     async def _picture(self, request: Request) -> Response:
         catalog, asked, query = self._catalog, request.path_params, request.query_params

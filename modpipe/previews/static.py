@@ -67,6 +67,7 @@ def _save(
 ) -> SavedPreview:
     from modpipe.previews import page_files, saved_data, saved_pictures
     from modpipe.previews.catalog import Catalog
+    from modpipe.previews.level import saved as saved_levels
     from modpipe.previews.render import Renderer
 
     started, cache = time.time_ns(), Cache(builder.mod_folder)
@@ -76,6 +77,9 @@ def _save(
     with site.held():
         pictures = saved_pictures.Writer(site, catalog, renderer, cache)
         pictures.write(data.frames(), progress)
+        levels = saved_levels.Writer(site, catalog, renderer, game_art)
+        levels.write(progress)
+        data.levels = [msgspec.structs.replace(one, scene=levels.scenes[one.id]) for one in data.levels]
         diagnostics = tidy([*data.overview.diagnostics, *pictures.problems])
         data.overview = msgspec.structs.replace(data.overview, diagnostics=diagnostics)
         data.thumbnails = pictures.thumbnails
@@ -84,10 +88,12 @@ def _save(
             site.write(name, text.encode())
         site.prune(PREVIEW_FOLDER, _RETIRED_FILES.__contains__)
         pictures.remove_others()
+        levels.remove_others()
         cache.save()
         result = SavedPreview(site.path_of(site.record), len(pictures.stamps), diagnostics)
         if built.is_final and not pictures.problems:
-            others = {name: take_stamp(site.path_of(name)) for name in (*files, saved_pictures.FOLDER)}
+            names = *files, *levels.files, saved_pictures.FOLDER, saved_levels.FOLDER
+            others = {name: take_stamp(site.path_of(name)) for name in names}
             last = msgspec.msgpack.encode(_LastRun(result, others | pictures.stamps))
             up_to_date.note(files[site.record].encode(), builder.disks, started, last)
     return result

@@ -82,6 +82,16 @@ def _relit_by_index(unlit: Picture, picture: Picture, glow: Picture) -> Picture 
     return replace(picture, palette=np.where(is_lit, own, dark).astype(WORD).tobytes())
 
 
+def colormap_tables(palette: Palette) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """For shading elsewhere: the entry by blue, green and red of 6 bits, and each row's 256 colours."""
+    table = _nearest_entries(palette.colours, _undimmed(palette))
+    entries = table.reshape(256, 256, 256)[::4, ::4, ::4].copy()
+    red, green, blue = _channels(palette.colours)
+    entries[blue >> 2, green >> 2, red >> 2] = table[join_planes(_channels(palette.colours))]
+    rows = [_row_colours(palette, row).T for row in range(len(palette.shades))]
+    return entries, np.rint(rows).astype(np.uint8)
+
+
 def _channels(colours: bytes) -> NDArray[np.uint8]:
     return np.frombuffer(colours, np.uint8).reshape(256, 3).T
 

@@ -52,6 +52,8 @@ interface Overview {
 interface LevelView {
   keys: string[] | null;
   cards: Card[];
+  /** Shares of the level's surface, from 0 to 1. */
+  area: { replaced: number; still_stock: Record<string, number> } | null;
 }
 
 interface FrameInfo {
@@ -105,7 +107,7 @@ interface SavedTexture {
 
 interface SavedData {
   overview: Overview;
-  levels: { id: string; view: LevelView; folders: string[]; group: number }[];
+  levels: { id: string; view: LevelView; folders: string[]; group: number; scene: string }[];
   textures: SavedTexture[];
   thumbnails: string[];
 }

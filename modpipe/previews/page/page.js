@@ -3,6 +3,7 @@
 import { current, go, MISSION } from "page/data/address.js";
 import { Build } from "page/data/build.js";
 import { byId, make } from "page/dom.js";
+import { Actions } from "page/panel/actions.js";
 import { Panel } from "page/panel/panel.js";
 import { Banner } from "page/shell/banner.js";
 import { Filters } from "page/shell/filters.js";
@@ -30,7 +31,14 @@ export class Page {
     this.filters = new Filters();
     this.panel = new Panel(this);
     /** @type {Part[]} */
-    this.parts = [new Header(this), new Banner(), new LevelList(), this.filters, this.panel];
+    this.parts = [
+      new Header(this),
+      new Banner(),
+      new LevelList(),
+      this.filters,
+      this.panel,
+      new Actions(source),
+    ];
   }
 
   get view() {

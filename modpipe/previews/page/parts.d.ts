@@ -53,6 +53,9 @@ interface Source {
   isLive: boolean;
   level(level: string): Promise<LevelView | null>;
   detail(level: string, texture: string): Promise<Detail | null>;
+  scene(level: string): Promise<Scene | null>;
+  /** Those that the level's scene names, in this order. */
+  packets(level: string, names: string[]): Promise<Packet[]>;
   pictureUrl(art: string, frame: number, view: PictureView, query?: Record<string, string>): string;
   /** Calls `onBuild` with each build's overview, and `onContact` with whether modpipe answers. */
   follow(onBuild: (overview: Overview) => void, onContact: (answers: boolean) => void): void;

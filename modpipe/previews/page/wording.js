@@ -24,3 +24,7 @@ export function levelName(id) {
   if (digits) return `${secret ? "Secret" : "Level"} ${Number(digits)}`;
   return id === MISSION ? "Mission" : id.toUpperCase();
 }
+
+/** @param {number} share */
+export const percent = (share) =>
+  share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;

@@ -14,7 +14,16 @@ export const NO_FILTERS = {
   differs: "",
 };
 
-export const DEFAULTS = { view: "textures", level: MISSION, texture: "", look: "", tile: "", ...NO_FILTERS };
+export const DEFAULTS = {
+  view: "textures",
+  level: MISSION,
+  texture: "",
+  look: "",
+  tile: "",
+  camera: "",
+  show: "",
+  ...NO_FILTERS,
+};
 
 const KEYS = /** @type {(keyof Address)[]} */ (Object.keys(DEFAULTS));
 const TYPED_TEXT = ["search", "problem"];
@@ -32,7 +41,9 @@ export function current() {
 
 /** @param {Partial<Address>} changes */
 export function link(changes) {
-  const at = { ...current(), ...changes };
+  const old = current();
+  const at = { ...old, ...changes };
+  if (at.level !== old.level) at.camera = ""; // A place in one level means nothing in another.
   return `#${new URLSearchParams(KEYS.filter((key) => at[key] !== DEFAULTS[key]).map((key) => [key, at[key]]))}`;
 }
 

@@ -23,6 +23,8 @@ export class Build {
   #cards = new Map();
   /** @type {Map<string, Detail | null>} */
   #details = new Map();
+  /** By level, once its cards have come. @type {Map<string, { replaced: number, shares: Map<string, number> }>} */
+  areas = new Map();
   #source;
 
   /** @param {Overview} overview @param {Source} source */
@@ -42,7 +44,8 @@ export class Build {
   }
 
   /**
-   * A level's cards: what is on its surfaces first, and replacements before what is still stock.
+   * A level's cards: what is on its surfaces first, and replacements before what is still stock, of which
+   * the largest area comes first.
    * If modpipe has stopped, they are those that the overview tells of.
    * @param {string} id
    */
@@ -56,7 +59,11 @@ export class Build {
     const cards = (view?.keys ?? [...all.keys()].sort()).flatMap((key) => all.get(key) ?? []);
     /** @param {Card} card */
     const rank = (card) => (level.used?.has(card.key) ? 0 : 2) + Number(card.status === "stock");
-    cards.sort((a, b) => rank(a) - rank(b));
+    const shares = new Map(Object.entries(view?.area?.still_stock ?? {}));
+    if (view?.area) this.areas.set(id, { replaced: view.area.replaced, shares });
+    /** @param {Card} card */
+    const share = (card) => (card.status === "stock" && shares.get(card.key)) || 0;
+    cards.sort((a, b) => rank(a) - rank(b) || share(b) - share(a));
     if (view) this.#cards.set(id, cards);
     return cards;
   }
@@ -91,6 +98,11 @@ export class Build {
       if (card) versions.set(scope, card);
     }
     return versions;
+  }
+
+  /** A level whose surfaces have the texture: this one, or from the mission the first. @param {string} key @param {string} level */
+  placeOf(key, level) {
+    return (level === MISSION ? this.scopes : [level]).find((id) => this.levels.get(id)?.used?.has(key));
   }
 
   /** A texture's problems, except those of a line or file that only other levels get. @param {Card} card */

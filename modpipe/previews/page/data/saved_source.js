@@ -1,6 +1,7 @@
 // Documents and pictures from the files that `preview --out` wrote. saved_data.py says how they are laid out.
 
 import { MISSION } from "page/data/address.js";
+import { loadSavedPacket } from "page/level/packets.js";
 
 /** @implements {Source} */
 export class SavedSource {
@@ -60,6 +61,15 @@ export class SavedSource {
     };
     return steps?.map((step) => ({ ...step, candidates: step.candidates.map(moved) }));
   }
+
+  /** @param {string} level */
+  async scene(level) {
+    const name = this.#levels.get(level)?.scene;
+    return name ? (await loadSavedPacket(name)).head : null;
+  }
+
+  /** @type {Source["packets"]} */
+  packets = (_, names) => Promise.all(names.map(loadSavedPacket));
 
   /** @type {Source["pictureUrl"]} */
   pictureUrl = (art, frame, view) => {

@@ -1,5 +1,7 @@
 // Documents and pictures from the running program.
 
+import { readPackets } from "page/level/packets.js";
+
 const RETRY_MS = 1000;
 
 /** @implements {Source} */
@@ -14,6 +16,18 @@ export class ServerSource {
   /** @param {string} level @param {string} texture */
   detail(level, texture) {
     return ask("detail", { level, texture });
+  }
+
+  /** @param {string} level */
+  scene(level) {
+    return ask("scene", { level });
+  }
+
+  /** @param {string} level @param {string[]} names */
+  async packets(level, names) {
+    const response = await fetch(`api/packets?${new URLSearchParams({ level, names: names.join(" ") })}`);
+    if (!response.ok) throw new Error(response.statusText);
+    return readPackets(await response.arrayBuffer());
   }
 
   /** @type {Source["pictureUrl"]} */

@@ -3,7 +3,7 @@
 const KEY = "modpipe-theme";
 
 /** @param {(storage: Storage) => void} use */
-function withStorage(use) {
+export function withStorage(use) {
   try {
     use(localStorage);
   } catch {

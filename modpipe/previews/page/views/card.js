@@ -2,8 +2,9 @@
 
 import { isFaulty } from "page/data/build.js";
 import { badge, make } from "page/dom.js";
+import { showMeButton } from "page/level/show_me.js";
 import { thumbnail } from "page/thumbnail.js";
-import { count, SOURCES } from "page/wording.js";
+import { count, percent, SOURCES } from "page/wording.js";
 
 /** @type {Record<string, string>} */
 const ABSENCES = { stock: "not replaced", replaced: "not shown" };
@@ -12,10 +13,11 @@ const SHORT_SOURCES = { pog: "POG", game: "hi-res" };
 
 /**
  * @param {Page} page
- * @param {{ card: Card, paired: boolean, severity: string, differs: boolean }} facts
- * `paired` puts the stock picture beside the replacement.
+ * @param {{ card: Card, paired: boolean, severity: string, differs: boolean, share?: number, place?: string }} facts
+ * `paired` puts the stock picture beside the replacement. `share` is that of the level's area, and `place` a
+ * level that shows the texture.
  */
-export function cardElement(page, { card, paired, severity, differs }) {
+export function cardElement(page, { card, paired, severity, differs, share, place }) {
   const { key, status, origin, via, line, frames } = card;
   /** @param {string | undefined} art @param {string} side @param {string} absence */
   const slot = (art, side, absence) =>
@@ -48,7 +50,11 @@ export function cardElement(page, { card, paired, severity, differs }) {
       { class: "origin" },
       make("span", {}, origin.split("/").pop()),
       status !== "stock" && make("span", {}, line ? `line ${line}` : (SHORT_SOURCES[via] ?? "by name")),
+      status === "stock" &&
+        share &&
+        make("span", { title: "Of the level’s surface" }, `${percent(share)} of area`),
     ),
+    place && showMeButton(key, place, -1),
   );
   element.onclick = () => page.open(key);
   return element;

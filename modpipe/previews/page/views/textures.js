@@ -152,7 +152,11 @@ class Grid {
     const elements = this.#recycler.keep(
       visible.map((card) => {
         const differs = build.levels.has(at.level) && build.differs(card.key, at.level);
-        const facts = { card, paired: this.#paired, severity: build.severity(card), differs };
+        const [share, place] = [
+          build.areas.get(at.level)?.shares.get(card.key),
+          build.placeOf(card.key, at.level),
+        ];
+        const facts = { card, paired: this.#paired, severity: build.severity(card), differs, share, place };
         return [JSON.stringify(facts), () => cardElement(this.#page, facts)];
       }),
     );
@@ -176,6 +180,7 @@ class Grid {
 function summary({ build, at, cards }, passing) {
   const level = build.levels.get(at.level);
   const { replaced = 0, used = 0 } = level?.coverage ?? {};
+  const area = build.areas.get(at.level);
   const total = count(cards.length, "texture");
   const own = cards.filter((card) => level?.own.has(card.key)).length;
   const unseen = (level?.own.size ?? 0) - own;
@@ -183,6 +188,7 @@ function summary({ build, at, cards }, passing) {
     make("b", {}, levelName(at.level)),
     passing === cards.length ? total : `${number(passing)} of ${total}`,
     used && `${Math.floor((100 * replaced) / used)}% replaced (${replaced} of ${used})`,
+    area && `${Math.floor(100 * area.replaced)}% by area`,
     own && `${number(own)} unlike the mission`,
     unseen && `${count(unseen, "replacement")} that this level never shows`,
   ];

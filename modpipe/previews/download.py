@@ -1,0 +1,24 @@
+"""The game's own picture of one texture, as a file to paint on."""
+
+import io
+from zipfile import ZipFile
+
+from modpipe.images import png
+from modpipe.images.names import file_stem
+from modpipe.materials.material import StockMaterial
+from modpipe.previews.catalog import Catalog
+from modpipe.problems.errors import BadData
+
+
+def stock_download(catalog: Catalog, key: str, level: str) -> tuple[str, bytes]:
+    """A PNG file that is named as a replacement would be, or a zip of an animation's. Raises `BadData`."""
+    art = catalog.arts.get(catalog.card(key, level).stock or "")
+    if not art or not isinstance(stock := art.material, StockMaterial):
+        raise BadData("the game has no picture for it")
+    stem, files = file_stem(stock.asset.name), [png.encode(picture) for picture in stock.pictures()]
+    if not stock.asset.frames:
+        return f"{stem}.png", files[0]
+    with ZipFile(data := io.BytesIO(), "w") as archive:
+        for number, file in enumerate(files):
+            archive.writestr(f"{stem}#{number}.png", file)
+    return f"{stem}.zip", data.getvalue()

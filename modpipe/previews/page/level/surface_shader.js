@@ -1,0 +1,175 @@
+// How a surface is drawn. Each variant is compiled with only what it needs:
+//   what it writes   COLOUR, GLOW (the source of bloom) or PICK (which texture is where)
+//   the surface      CUTOUT, LIQUID, OVERLAY, LIGHTMAP, EMISSIVE, PANORAMA, LAYERS
+//   the settings     SHARP, CARTOON, COLORMAP
+
+const vertex = `
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec2 uv;
+layout(location = 2) in float light;
+layout(location = 3) in vec2 lightmapUv;
+layout(location = 4) in vec2 overlayUv;
+uniform mat4 projection;
+out vec3 vPosition;
+out vec2 vUv, vOverlayUv;
+centroid out vec3 vLight;
+
+void main() {
+  gl_Position = projection * vec4(position, 1);
+  vPosition = position;
+  vUv = uv;
+  vOverlayUv = overlayUv;
+  vLight = vec3(lightmapUv, light);
+}`;
+
+const sampling = `
+vec4 texel(sampler2D picture, vec2 uv) {
+#ifdef SHARP
+  // Neighbours are blended only within one pixel of the screen from the seam between them.
+  vec2 size = vec2(textureSize(picture, 0)), at = uv * size, seam = floor(at + 0.5);
+  at = seam + clamp((at - seam) / clamp(fwidth(at), 1e-5, 1.0), -0.5, 0.5);
+  return textureGrad(picture, at / size, 0.7 * dFdx(uv), 0.7 * dFdy(uv));
+#else
+  return texture(picture, uv);
+#endif
+}`;
+
+const skies = `
+#ifdef PANORAMA
+uniform vec3 panorama; // its repeats, its horizon, and the slope that its height spans
+vec3 sky(vec3 ray) {
+  vec2 uv = vec2(atan(-ray.z, ray.x) / 6.2831853 * panorama.x, panorama.y - ray.y / length(ray.xz) / panorama.z);
+  float edge = 0.5 / float(textureSize(picture, 0).y), beyond = max(-uv.y, uv.y - 1.0);
+  uv.y = clamp(uv.y, edge, 1.0 - edge);
+  // Above and below the picture, its last row fades to one colour.
+  vec3 cap = vec3(0);
+  for (float u = 0.0; u < 1.0; u += 0.25) cap += textureLod(picture, vec2(u, uv.y), 0.0).rgb / 4.0;
+  return mix(textureLod(picture, uv, 0.0).rgb, cap, smoothstep(0.0, 0.12, beyond));
+}
+#endif
+
+#ifdef LAYERS
+vec3 layer(vec2 uv, float left) {
+  float edge = 0.5 / float(textureSize(picture, 0).x);
+  return textureLod(picture, vec2(left + clamp(fract(uv.x) / 2.0, edge, 0.5 - edge), uv.y), 0.0).rgb;
+}
+
+// The left half drifts in front of the right half, and is open where it is black.
+vec3 sky(vec3 ray) {
+  vec2 uv = normalize(ray * vec3(1, 3, -1)).xz * 378.0 / 128.0;
+  vec3 front = layer(uv + time / 8.0, 0.0);
+  return mix(layer(uv + time / 16.0, 0.5), front, smoothstep(0.0, 0.06, front.r + front.g + front.b));
+}
+#endif`;
+
+const lighting = `
+uniform vec4 falloff;
+uniform float ambient;
+
+vec3 lightHere() {
+  vec3 light = vec3(clamp(falloff.x * vLight.z + falloff.y + falloff.z / max(1.0 / gl_FragCoord.w, falloff.w), 0.0, 1.0));
+#ifdef LIGHTMAP
+  light *= texture(lightmap, vLight.xy).rgb * (255.0 / 128.0);
+#endif
+  light = max(light, ambient);
+#ifdef CARTOON
+  light = (floor(light * 4.0) + 0.8) / 4.0;
+#endif
+  return light;
+}
+
+#ifdef COLORMAP
+uniform float plainRow, blendRows;
+
+vec3 shade(vec3 colour, vec3 light) {
+  ivec3 cell = ivec3(colour * 255.0 + 0.5) >> 2;
+  int entry = int(texelFetch(entries, ivec2(cell.r + 64 * (cell.g & 7), cell.b * 8 + (cell.g >> 3)), 0).r * 255.0 + 0.5);
+  // The colormap's last row is the palette itself.
+  int palette = textureSize(colormap, 0).y - 1;
+  float level = max(max(light.r, light.g), max(light.b, 1e-4)), row = min(level * plainRow + 1e-3, float(palette - 1));
+  vec3 darker = texelFetch(colormap, ivec2(entry, row), 0).rgb;
+  vec3 lighter = texelFetch(colormap, ivec2(entry, min(int(row) + 1, palette - 1)), 0).rgb;
+  // What the palette lacks of a true colour is dimmed evenly, so that such art keeps its detail.
+  vec3 rest = colour - texelFetch(colormap, ivec2(entry, palette), 0).rgb;
+  float shownRow = mix(floor(row), row, blendRows);
+  return (mix(darker, lighter, fract(row) * blendRows) + rest * shownRow / plainRow) * max(light, 1e-4) / level;
+}
+#else
+vec3 shade(vec3 colour, vec3 light) { return colour * light; }
+#endif`;
+
+const samplers = [
+  "picture",
+  "glow",
+  "overlay",
+  "overlayGlow",
+  "overlayHoles",
+  "lightmap",
+  "entries",
+  "colormap",
+];
+
+const fragment = `
+uniform sampler2D ${samplers.join(", ")};
+uniform vec3 eye;
+uniform vec4 tint, overlayTint;
+uniform float time, batch;
+in vec3 vPosition;
+in vec2 vUv, vOverlayUv;
+centroid in vec3 vLight;
+#ifdef PICK
+out highp uvec4 result;
+#else
+out vec4 result;
+#endif
+${sampling}
+${skies}
+${lighting}
+
+// Glows, cutouts and overlays come multiplied by their alpha.
+void main() {
+  vec4 colour, shine = vec4(0);
+  float covered = 0.0;
+#if defined(PANORAMA) || defined(LAYERS)
+  colour = vec4(sky(vPosition - eye), 1);
+#else
+  vec2 uv = vUv;
+  #ifdef LIQUID
+  uv += 0.125 * sin(3.14159265 * uv.yx + time);
+  #endif
+  colour = texel(picture, uv);
+  #ifndef CUTOUT
+  colour.a = 1.0;
+  #endif
+  #ifdef EMISSIVE
+  shine = texel(glow, uv);
+  #endif
+  #ifdef OVERLAY
+  vec4 top = texel(overlay, vOverlayUv);
+  covered = top.a;
+  colour = colour * (1.0 - covered) + top;
+  shine = shine * (1.0 - covered) + texel(overlayGlow, vOverlayUv);
+  if (texel(overlayHoles, vOverlayUv).r > 0.5) discard;
+  #endif
+  #ifdef CUTOUT
+  if (colour.a < 0.5) discard;
+  colour /= colour.a;
+  #endif
+#endif
+
+#if defined(PICK)
+  result = uvec4(floatBitsToUint(vPosition), uint(2.0 * batch + 2.0 + step(0.5, covered)));
+#elif defined(GLOW)
+  result = vec4(shine.rgb, 1);
+#else
+  #if defined(PANORAMA) || defined(LAYERS)
+  vec3 lit = colour.rgb;
+  #else
+  vec3 lit = shade(min(colour.rgb, 1.0), lightHere()) * (1.0 - shine.a) + shine.rgb;
+  #endif
+  vec4 wash = mix(tint, overlayTint, covered);
+  result = vec4(mix(lit, wash.rgb * (0.4 + dot(colour.rgb + lit, vec3(0.3))), wash.a), 1);
+#endif
+}`;
+
+export const SURFACE_SHADER = { vertex, fragment, samplers };
