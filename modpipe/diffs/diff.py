@@ -13,13 +13,14 @@ from modpipe.files.workers import Progress
 from modpipe.games import GAME_IDS, reader
 from modpipe.images import read
 from modpipe.images.appearance import appearance
+from modpipe.images.channels import EMISSIVE, Encoding, emissive_encoding, split_suffix
 from modpipe.images.picture import Format, Picture, Rect, check_size
 from modpipe.materials.emissive.masks import brightest_channel, scaled
 from modpipe.packs.targets import find_target
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.manifest import Entry, Frame, source_id
+from modpipe.resolution.manifest import Emissive, Entry, Frame, source_id
 
 
 class FileChange(Struct, frozen=True):
@@ -104,6 +105,11 @@ class _Side:
     def format(self, frame: Frame) -> Format | None:
         return self.snapshot.manifest.files[frame.file].format
 
+    def encoding(self, its_map: Emissive) -> Encoding:
+        """A painted map is packed as it is, whatever encoding the pack has."""
+        suffix = split_suffix(os.path.splitext(its_map.file)[0])[1]
+        return emissive_encoding(suffix) if suffix in EMISSIVE.suffixes else self.snapshot.manifest.encoding
+
     def picture(self, frame: Frame) -> Picture:
         return _cut(self._decoded(frame.file), frame.rect)
 
@@ -161,6 +167,6 @@ def _same_map(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
         ]
     except BadData:
         return False
-    if before.snapshot.manifest.encoding != after.snapshot.manifest.encoding:  # then only the shape compares
+    if before.encoding(was.emissive) != after.encoding(now.emissive):  # then only the shape compares
         maps = [brightest_channel(image).point([0] + [255] * 255) for image in maps]
     return (maps[0].size, maps[0].tobytes()) == (maps[1].size, maps[1].tobytes())
