@@ -112,16 +112,39 @@ def test_what_is_deleted_leaves_the_output_and_foreign_files_stay(tmp_path):
     assert snapshot(out) == clean_build(mod) | foreign
 
 
-@pytest.mark.parametrize("platform", ["linux", "win32"])
-def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, platform):
+def without_change_times(monkeypatch):
+    """As on FAT: Windows has none to give, and other systems give the modification time."""
+
+    def on_fat(real):
+        def status(*arguments, **options):
+            found = real(*arguments, **options)
+            times = dict.fromkeys(["st_mtime_ns", "st_ctime_ns"], found.st_mtime_ns // 10**9 * 10**9)
+            return os.stat_result(found, times)
+
+        return status
+
+    if sys.platform == "win32":
+        monkeypatch.setattr("modpipe.files.windows._keeps_change_times", {})
+        monkeypatch.setattr("modpipe.files.windows._is_local_ntfs", lambda *_: False)
+    else:
+        monkeypatch.setattr("os.stat", on_fat(os.stat))
+        monkeypatch.setattr("os.fstat", on_fat(os.fstat))
+
+
+@pytest.mark.parametrize("drive", ["ordinary", "FAT"])
+@pytest.mark.parametrize("edited", ["textures/a.tga", "hard link"])
+def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path, monkeypatch, drive, edited):
     mod, out = make_mod(tmp_path, "", {"a.tga": indexed([240, 10], kind="tga")}, SETTINGS), tmp_path / "out"
-    if platform == "win32":  # where a stamp has no change time
-        monkeypatch.setattr("modpipe.files.stamps.sys", type("sys", (), {"platform": platform}))
-        monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": platform}))
-    settle()
-    before, status = modpipe.build(mod, out), (mod / "textures/a.tga").stat()
-    write(mod, {"textures/a.tga": indexed([10, 240], kind="tga")})
-    os.utime(mod / "textures/a.tga", ns=(status.st_atime_ns, status.st_mtime_ns))
+    if edited == "hard link":
+        os.link(mod / "textures/a.tga", mod / edited)
+    if drive == "FAT":
+        without_change_times(monkeypatch)
+    os.utime(mod / edited, (1e9, 1e9))
+    for _ in range(2):
+        settle()
+        before = modpipe.build(mod, out)
+    write(mod, {edited: indexed([10, 240], kind="tga")})
+    os.utime(mod / edited, (1e9, 1e9))
     assert modpipe.build(mod, out) != before
     assert snapshot(out) == clean_build(mod)
 
@@ -240,6 +263,7 @@ def test_a_manifest_that_is_not_ours_is_left_alone(tmp_path, content):
     assert snapshot(out) == {"manifest.json": content.encode()}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot hold a file named con.png")
 def test_no_name_steers_a_write(tmp_path):
     mod = make_mod(
         tmp_path, "[mission]\n../../evil: ../m/textures/con\n[../up]\nnul: con", {"con.png": LAMP}, SETTINGS

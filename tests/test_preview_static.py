@@ -12,7 +12,6 @@ from PIL import Image, ImageChops, ImageStat
 
 import modpipe
 from benchmarks.inputs import painted
-from modpipe.files.stamps import stamps_show_edits
 from tests.games import descent_files
 from tests.support import SAMPLES, encoded, eventually, make_mod, picture, rules, run, snapshot, write
 
@@ -167,9 +166,8 @@ def test_a_second_run_writes_only_what_has_changed_or_was_damaged(tmp_path):
     first = modpipe.save_preview(mod, out)
     clean = snapshot(out)
     assert not any(name.endswith(".webp") for name in rewritten())
-    if stamps_show_edits():
-        eventually(lambda: not rewritten())
-        assert modpipe.save_preview(mod, out) == first
+    eventually(lambda: not rewritten())
+    assert modpipe.save_preview(mod, out) == first
     for name in clean.keys() - {"index.html"}:
         (out / name).write_bytes(b"damaged")
         modpipe.save_preview(mod, out)

@@ -15,6 +15,7 @@ import pytest
 
 import modpipe
 from modpipe.builds.build import Builder
+from modpipe.files.writing import replace
 from tests.games.dark_forces_files import bm, gob, write_game
 from tests.support import command, eventually, indexed, make_mod, manifest_in, snapshot, write
 from tests.test_build import locked_by_another_program
@@ -38,7 +39,7 @@ def watching(mod, out, **options):
             expected = snapshot(clean)
 
         def same():
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, PermissionError):
                 return snapshot(out) == expected and updates and updates[-1].manifest == manifest
 
         eventually(same)
@@ -56,7 +57,7 @@ def watching(mod, out, **options):
 
 def save_by_rename(path, content):
     write(path.parent, {"~save.tmp": content})
-    os.replace(path.parent / "~save.tmp", path)
+    replace(path.parent / "~save.tmp", path)
 
 
 @pytest.mark.parametrize("poll", [False, True])
@@ -175,6 +176,8 @@ def test_a_thousand_random_edits_end_in_a_clean_build(tmp_path):
                 f"[{s}]\n{chance.choice('acd')}: {chance.choice(['x y', 'z', 'mods/art/b'])}"
                 for s in ("mission", "level1")
             ]
+            # Wine cannot delete a folder that is open for watching.
+            may_go = number % 5 == 0 and (sys.platform != "win32" or mod in path.parents)
             action, *arguments = chance.choice(
                 [
                     *[(write, path.parent, {path.name: art})] * 4,
@@ -182,10 +185,11 @@ def test_a_thousand_random_edits_end_in_a_clean_build(tmp_path):
                     (save_by_rename, path, art),
                     (path.unlink, True),
                     (save_by_rename, mod / "texture-mappings.txt", "\n".join(lines)),
-                    (shutil.rmtree, path.parent if number % 5 == 0 else tmp_path / "none", True),
+                    (shutil.rmtree, path.parent if may_go else tmp_path / "none", True),
                 ]
             )
-            action(*arguments)
+            with suppress(PermissionError):  # on Windows, a deleted file keeps its name while it is read
+                action(*arguments)
             time.sleep(chance.choice([0, 0, 0, 0.001, 0.02]))
             if number % 25 == 0:
                 caught_up()
@@ -249,13 +253,7 @@ def test_a_file_that_was_locked_is_tried_again_without_an_event(tmp_path, monkey
     give_up.cancel()
 
 
-def test_on_windows_an_untouched_file_does_not_look_changed(tmp_path, monkeypatch):
-    def fstat(handle, real=os.fstat):  # there it gives the change time, and `stat` the time of creation
-        status = real(handle)
-        return os.stat_result(status, {"st_mtime_ns": status.st_mtime_ns, "st_ctime_ns": 1})
-
-    monkeypatch.setattr("modpipe.files.disk.sys", type("sys", (), {"platform": "win32"}))
-    monkeypatch.setattr("os.fstat", fstat)
+def test_an_untouched_file_does_not_look_changed(tmp_path):
     builder = Builder(make_mod(tmp_path / "game", "", ["a.png"]), None, {})
     builder.run()
     assert not any(disk.changed() for disk in builder.disks)

@@ -1,6 +1,7 @@
 """Waiting for a change on disk. Events are only hints; the record of what a build looked at decides."""
 
 import os
+import sys
 import threading
 import time
 import warnings
@@ -42,7 +43,8 @@ class FileWatcher(events.FileSystemEventHandler):
         self._root = root
         self._poll = poll
         self._paths: SimpleQueue[str] = SimpleQueue()
-        self._observer = Observer()
+        # On Windows, watchdog holds events back for as long as its timeout, which is a second by default.
+        self._observer = Observer(timeout=_QUIET_SECONDS) if sys.platform == "win32" else Observer()
         self._watches: dict[str, tuple[ObservedWatch, int | None]] = {}
         self._disks: Sequence[Disk] = ()
         self._links: dict[str, str] = {}

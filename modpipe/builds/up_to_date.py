@@ -12,7 +12,7 @@ from modpipe.files import cache
 from modpipe.files.disk import Disk, Listing, Stamp
 from modpipe.files.links import any_retargeted, followed_links
 from modpipe.files.output_folder import STATE_FOLDER, OutputFolder
-from modpipe.files.stamps import is_settled, stamps_show_edits
+from modpipe.files.stamps import is_settled
 from modpipe.problems.errors import ModpipeError
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.manifest import Manifest
@@ -59,6 +59,6 @@ class UpToDate:
             record.listings |= disk.listings
             record.stamps |= disk.stamps
         stamps = filter(None, record.stamps.values())
-        if stamps_show_edits() and all(is_settled(stamp, started) for stamp in stamps):
+        if all(is_settled(stamp, started) for stamp in stamps):
             with suppress(OSError, UnicodeEncodeError):  # the path of a palette or a link may not be Unicode
                 cache.save(self._path, record)

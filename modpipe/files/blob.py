@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from modpipe.files.disk import Disk
+from modpipe.files.disk import Disk, open_to_read
 from modpipe.problems.errors import BadData, cause
 
 MAX_READ = 512 << 20
@@ -25,12 +25,15 @@ class Blob:
     @classmethod
     def of_file(cls, disk: Disk, path: str) -> "Blob":
         def load(offset: int, size: int) -> bytes:
-            if not size:  # a named pipe has no size, and opening it would hang us
+            if not size:  # a named pipe has no size, and cannot seek
                 return b""
             try:
-                with open(path, "rb", buffering=0) as file:
-                    file.seek(offset)
-                    return file.read(size)
+                handle = open_to_read(path)
+                try:
+                    os.lseek(handle, offset, os.SEEK_SET)
+                    return os.read(handle, size)
+                finally:
+                    os.close(handle)
             except OSError as error:
                 raise BadData(f"it cannot be read ({cause(error)})") from None
 

@@ -6,16 +6,20 @@ A build reads the disk only through one `Disk`, so the record says what to watch
 import os
 import stat
 import sys
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from modpipe.files.text import fold
 from modpipe.problems.errors import BadData, cause
 
-Stamp = tuple[int, int, int, int]  # size, modification time, change time, inode
+if sys.platform == "win32":
+    from modpipe.files import windows
 
-# Without O_NONBLOCK a named pipe would hang us.
-_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+Stamp = tuple[int, int, int, int]  # size, modification time, change time (0 if none is kept), inode
+
+COARSE_TIME = 10_000_000  # in nanoseconds; every time on FAT and on some network drives is a multiple
+_INODE_BITS = (1 << 63) - 1  # as many as the cache can store
 _INVALID_NAME = 123  # Windows' error for a name that no folder can have, and Wine's for a file's name
 
 
@@ -57,27 +61,37 @@ def list_folder(path: str) -> Listing:
     return Listing(sorted(files), sorted(folders), frozenset(links))
 
 
-if sys.platform == "win32":
-
-    def _is_link(entry: os.DirEntry[str]) -> bool:
-        """Windows has a second kind, the junction, which anybody may make."""
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    if sys.platform == "win32":  # it has a second kind, the junction, which anybody may make
         tag = entry.stat(follow_symlinks=False).st_reparse_tag
         return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
-else:
-    _is_link = os.DirEntry.is_symlink
+    return entry.is_symlink()
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
-    # On Windows `st_ctime` shows no edit, and differs between a path and the same file opened.
-    changed = 0 if sys.platform == "win32" else status.st_ctime_ns
-    return status.st_size, status.st_mtime_ns, changed, status.st_ino & (1 << 63) - 1
+def _stamp_of(path: str, status: os.stat_result, descriptor: int | None = None) -> Stamp:
+    inode = status.st_ino & _INODE_BITS
+    if sys.platform == "win32":
+        changed = windows.change_time(path, status.st_dev, descriptor)
+        if status.st_nlink > 1:  # a folder's listing misses an edit under another name, so none may match
+            inode = ~inode
+    else:
+        changed = status.st_ctime_ns
+        if changed == status.st_mtime_ns and not changed % COARSE_TIME:
+            changed = 0  # a drive that keeps no change time reports the modification time for it
+    return status.st_size, status.st_mtime_ns, changed, inode
 
 
 def take_stamp(path: str) -> Stamp | None:
     try:
-        return stamp_of(os.stat(path))
+        return _stamp_of(path, os.stat(path))
     except (OSError, ValueError):
         return None
+
+
+def open_to_read(path: str) -> int:
+    if sys.platform == "win32":
+        return windows.open_shared(path)
+    return os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe would hang us otherwise
 
 
 def read_file(path: str, limit: int) -> bytes:
@@ -88,17 +102,18 @@ def read_file(path: str, limit: int) -> bytes:
 def read_stamped(path: str, limit: int) -> tuple[bytes, Stamp]:
     """The stamp is taken first, so that an edit during the reading outdates it."""
     try:
-        handle = os.open(path, _READ)
+        handle = open_to_read(path)
         try:
             status = os.fstat(handle)
             if not stat.S_ISREG(status.st_mode):
                 raise BadData("it is not a file")
             if status.st_size > limit:
                 raise BadData(f"it is larger than the limit of {limit >> 20} MB")
+            stamp = _stamp_of(path, status, handle)
             data = os.read(handle, status.st_size)
             while len(data) < status.st_size and (more := os.read(handle, status.st_size - len(data))):
                 data += more
-            return data, stamp_of(status)
+            return data, stamp
         finally:
             os.close(handle)
     except OSError as error:
@@ -129,6 +144,19 @@ class Disk:
             self.stamps[path] = take_stamp(path)
         return self.stamps[path]
 
+    def expect(self, stamps: Iterable[tuple[str, Stamp | None]]) -> None:
+        """Speeds up `stamp` for files that still have these stamps.
+
+        Windows opens a file to tell its stamp, which is slow, but lists those of a whole folder at once.
+        """
+        if sys.platform == "win32":
+            expected, listed = dict(stamps), dict[str, Stamp]()
+            for folder in {path[: path.rfind(os.sep) + 1] for path in expected}:
+                listed |= windows.listed_stamps(folder)
+            for path, stamp in expected.items():
+                if stamp and listed.get(path) == stamp:
+                    self.stamps.setdefault(path, stamp)
+
     def read(self, path: str, limit: int) -> bytes:
         self.stamp(path)
         return read_file(path, limit)
@@ -157,9 +185,11 @@ class Disk:
 
     def changed(self) -> bool:
         """Whether anything that was looked at differs now."""
-        return any(list_folder(path) != listing for path, listing in list(self.listings.items())) or any(
-            take_stamp(path) != stamp for path, stamp in list(self.stamps.items())
-        )
+        if any(list_folder(path) != listing for path, listing in list(self.listings.items())):
+            return True
+        stamps, now = list(self.stamps.items()), Disk()
+        now.expect(stamps)
+        return any((now.stamps.get(path) or take_stamp(path)) != stamp for path, stamp in stamps)
 
     def _child(self, folder: str, name: str, is_folder: bool) -> str | None:
         listing = self.listing(folder)

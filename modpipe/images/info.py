@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from modpipe.files.blob import Blob
-from modpipe.files.cache import Cache, Table
+from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, Stamp, read_file, read_stamped, take_stamp
-from modpipe.files.stamps import is_settled, stamps_show_edits
+from modpipe.files.stamps import has_aged, is_settled
 from modpipe.files.workers import Progress, each
 from modpipe.images import read
 from modpipe.images.picture import Header
@@ -59,22 +59,27 @@ class HashedImages:
     """Hashes each file once, and again only when its stamp has changed."""
 
     def __init__(self, cache: Cache) -> None:
-        # Where stamps prove nothing, they are trusted only within one `watch`, whose events show the edits.
-        self._known = cache.table("images", dict[str, ImageInfo]) if stamps_show_edits() else Table({})
+        self._known = cache.table("images", dict[str, ImageInfo])
+        # A stamp with no change time is trusted only within one `watch`, whose events show the edits.
+        self._unproven: dict[str, ImageInfo] = {}
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in paths:
             self._known.forget(path)
+            self._unproven.pop(path, None)
 
     def infos(self, paths: Sequence[str], disk: Disk, progress: Progress | None = None) -> list[ImageInfo]:
-        known = self._known.get
-        found = {path: info for path in paths if (info := known(path)) and info.stamp == disk.stamp(path)}
+        known = {path: info for path in paths if (info := self._unproven.get(path) or self._known.get(path))}
+        disk.expect((path, info.stamp) for path, info in known.items())
+        found = {path: info for path, info in known.items() if info.stamp == disk.stamp(path)}
         unknown = [path for path in paths if path not in found]
+        self.forget(known.keys() - found.keys())
         now = time.time_ns()
-        for path, info in zip(
-            unknown, each(probe_and_hash, unknown, progress, "Reading images"), strict=True
-        ):
+        read_anew = each(probe_and_hash, unknown, progress, "Reading images")
+        for path, info in zip(unknown, read_anew, strict=True):
             found[path], disk.stamps[path] = info, info.stamp
             if info.sha256 and info.stamp and is_settled(info.stamp, now):
                 self._known.put(path, info)
+            elif info.sha256 and info.stamp and has_aged(info.stamp, now):
+                self._unproven[path] = info
         return [found[path] for path in paths]

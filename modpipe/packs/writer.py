@@ -1,13 +1,12 @@
 """Running a layout's jobs, and handing what they make to a sink in a fixed order."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
 from modpipe.files.cache import Cache
-from modpipe.files.disk import stamp_of
+from modpipe.files.disk import take_stamp
 from modpipe.files.workers import Progress, in_order
 from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked
 from modpipe.materials.steps import Output, Step, ToPictures
@@ -99,7 +98,7 @@ class PackWriter:
                     while (chunk := file.read(_CHUNK)) and file.tell() <= job.weight:
                         digest.update(chunk)
                         yield chunk
-                    if stamp_of(os.stat(path)) != self._mod.disk.stamp(path):
+                    if take_stamp(path) != self._mod.disk.stamp(path):
                         raise BadData(CHANGED)
             except OSError as error:
                 raise BadData(f"it cannot be read ({cause(error)})") from None
