@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import Row, Timing
 
-NAMES = ("build", "watch", "export", "scene", "pack", "looks", "preview")
+NAMES = ("build", "watch", "export", "scene", "pack", "import_pack", "looks", "preview")
 
 
 def main() -> None:

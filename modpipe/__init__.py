@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from modpipe.images.palette import Palette as Palette
     from modpipe.images.picture import Picture as Picture
     from modpipe.materials.looks.look import Look as Look
+    from modpipe.packs.imports.importing import Imported as Imported
+    from modpipe.packs.imports.importing import import_pack as import_pack
     from modpipe.packs.pack import Packed as Packed
     from modpipe.packs.pack import pack as pack
     from modpipe.previews.preview import preview as preview
@@ -48,6 +50,7 @@ else:
         "images.palette": ["Palette"],
         "images.picture": ["Picture"],
         "materials.looks.look": ["Look"],
+        "packs.imports.importing": ["Imported", "import_pack"],
         "packs.pack": ["Packed", "pack"],
         "previews.preview": ["preview"],
         "previews.static": ["SavedPreview", "save_preview"],

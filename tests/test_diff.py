@@ -102,7 +102,7 @@ def test_formats(releases):
 def test_what_is_no_edition_is_refused(releases, tmp_path, name):
     (tmp_path / "empty").mkdir()
     write(tmp_path, {"junk.json": '{"format": 1}'})
-    shutil.make_archive(tmp_path / "foreign", "zip", releases[0])
+    shutil.make_archive(tmp_path / "foreign", "zip", tmp_path / "empty")
     assert f"{name} cannot be compared" in run("diff", tmp_path / name, releases[1], status=2).stderr
 
 

@@ -19,6 +19,7 @@ COMMANDS = (
     "check",
     "preview",
     "pack",
+    "import",
     "diff",
     "export",
     "init",

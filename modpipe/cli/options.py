@@ -35,13 +35,16 @@ def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
-game = _all_of(
+which_game = _all_of(
     click.option(
         "--game-dir", type=FOLDER, metavar="DIR", help="The game folder. [default: X for X/mods/MOD]"
     ),
     click.option(
         "--game", type=click.Choice(GAME_IDS, case_sensitive=False), help="[default: by the data found]"
     ),
+)
+game = _all_of(
+    which_game,
     click.option(
         "--allow", multiple=True, type=FOLDER, metavar="DIR", help="Trust pictures in this folder too."
     ),

@@ -45,9 +45,14 @@ def open_snapshot(path: str, options: Options, progress: Progress | None) -> Sna
         if not os.path.exists(path):
             raise BadData("it does not exist")
         blob = Blob.of_file(Disk(), path)
-        return _open_archive(blob) if blob[:2] == b"PK" else _open_build(path)
+        if blob[:2] == b"PK" and any(
+            member.name.rpartition("/")[2] == PACK_RECORD for member in zip_members(blob)
+        ):
+            return _open_archive(blob)
+        is_archive = blob[:4].startswith((b"PK", b"PACK", b"GOB"))
+        return _open_imported(path, options, progress) if is_archive else _open_build(path)
     except BadData as error:
-        hint = "Give a mod's folder, a manifest.json from `modpipe build`, or a pack from `modpipe pack`."
+        hint = "Give a mod's folder, a manifest.json from `modpipe build`, or a pack."
         raise ModpipeError(f"{path} cannot be compared: {error}.", hint) from None
 
 
@@ -62,7 +67,7 @@ def _open_folder(folder: str, options: Options, progress: Progress | None) -> Sn
             return _open_pack(record, _files_in(folder), _names_among(record, folder))
         if not disk.folder(folder, "textures"):  # with one it is a mod, even if it was built into itself
             if "build" not in writers_of(folder):
-                raise BadData(f"it holds no {mappings.FILE_NAME}, textures folder or manifest")
+                return _open_imported(folder, options, progress)
             return _open_build(os.path.join(folder, MANIFEST))
     return _open_mod(folder, options, progress)
 
@@ -101,6 +106,19 @@ def _open_mod(folder: str, options: Options, progress: Progress | None) -> Snaps
     )
 
 
+def _open_imported(pack: str, options: Options, progress: Progress | None) -> Snapshot:
+    """A pack without our record is compared as the mod that it would become."""
+    from modpipe.packs.imports.cached import cached_mod
+
+    try:
+        mod = cached_mod(pack, options)
+    except ModpipeError as error:
+        raise ModpipeError(f"{pack} cannot be compared. {error.message}", error.hint) from None
+    snapshot = _open_mod(mod.folder, mod.options(options), progress)
+    problems = [*mod.imported.diagnostics, *snapshot.manifest.diagnostics]
+    return replace(snapshot, manifest=replace(snapshot.manifest, diagnostics=problems))
+
+
 def _open_build(path: str) -> Snapshot:
     def no_image(name: str) -> bytes:
         raise BadData("a manifest has only hashes")
@@ -134,8 +152,6 @@ def _parse(data: bytes) -> Manifest:
 def _open_archive(archive: Blob) -> Snapshot:
     members = {member.name: member for member in zip_members(archive)}
     records = [name for name in members if name.rpartition("/")[2] == PACK_RECORD]
-    if not records:
-        raise BadData("modpipe did not pack it; unzip it, and give the mod's folder")
 
     def load(name: str) -> bytes:
         if name not in members:

@@ -5,6 +5,7 @@ import os
 from msgspec.structs import replace
 
 from modpipe.exports.items import Contents, keep_apart, stock_item
+from modpipe.exports.packs import of_pack
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, is_inside, is_unicode
 from modpipe.files.text import fold
@@ -22,7 +23,7 @@ from modpipe.project.settings import Options, StrPath, check_options
 
 _SOURCES = (
     "Give a game's folder, an archive (HOG, PIG, POG, GOB, WAD, PK3, PAK, BSP or zip), a mod's folder, "
-    "a terrain XML file or one image."
+    "a pack, a terrain XML file or one image."
 )
 
 
@@ -43,6 +44,8 @@ def open_contents(
     is_image = os.path.isfile(path) and path.lower().endswith(EXTENSIONS)
     # A folder with both levels and textures is taken for a game's, unless the question is about replacements.
     is_mod = bool(disk.file(path, FILE_NAME) or ((scene or still_stock) and disk.folder(path, "textures")))
+    if not (is_image or is_mod) and (pack := of_pack(path, level, options, cache, still_stock=still_stock)):
+        return pack
     if still_stock and not is_mod:
         message = f"{os.fspath(source)} is no mod, so --still-stock has nothing to leave out."
         raise ModpipeError(message, "Give the mod's folder, or leave out --still-stock.")

@@ -16,6 +16,11 @@ _DOCUMENT = re.compile(
 )
 
 
+def is_document(relative: str) -> bool:
+    """Whether a path from the mod's folder is that of a readme, a licence or the like."""
+    return bool(_DOCUMENT.fullmatch(fold(relative)))
+
+
 class UsefulFiles:
     """`relative` is a path from the mod's folder, with `/`. `needed` are the files that its levels use."""
 
@@ -39,10 +44,8 @@ class UsefulFiles:
         """Why the file should ship, if it should."""
         if self._is_for_game(path, relative):
             return "for the game"
-        is_document = not self._in_game and _DOCUMENT.fullmatch(
-            fold(relative)
-        )  # there it is the game's readme
-        return "for the player" if is_document or self._describes_something(path, relative) else None
+        is_for_player = not self._in_game and is_document(relative)  # there it is the game's readme
+        return "for the player" if is_for_player or self._describes_something(path, relative) else None
 
     def _is_for_game(self, path: str, relative: str) -> bool:
         """In the game's own folder, the music and the missions are not the mod's."""

@@ -22,7 +22,7 @@ def read_textures(lump: Blob, includes: Includes) -> Iterator[tuple[Kind, str, D
             name = words.name()
             if name == "OPTIONAL" and not words.skip(","):
                 name = words.name()
-            yield _KINDS[word], name, _definition(words)
+            yield _KINDS[word], name, read_definition(words)
         elif word == "REMAP":  # a replacement, like a file in hires/
             _ = words.skip("WALL") or words.skip("FLAT") or words.skip("SPRITE")
             words.take(), words.take()
@@ -32,7 +32,7 @@ def read_textures(lump: Blob, includes: Includes) -> Iterator[tuple[Kind, str, D
             raise words.error(f"has {word[:40]} where a texture should be defined")
 
 
-def _definition(words: Words) -> Definition:
+def read_definition(words: Words) -> Definition:
     width, height = int(words.number()), int(words.number())
     parts: list[Part] = []
     scale = {"XSCALE": 1.0, "YSCALE": 1.0}

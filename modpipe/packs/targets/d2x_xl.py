@@ -11,6 +11,8 @@ from operator import itemgetter
 
 from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.read import EXTENSIONS
+from modpipe.packs.imports.plan import Plan
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, descent_missions
@@ -91,10 +93,25 @@ def install(layout: Layout) -> list[str]:
     return [*lines, "It needs D2X-XL 2.0 or later."]
 
 
+def read(plan: Plan) -> None:
+    """Such a pack is a mod already. Of several mods in it, `edition` names one."""
+    found = sorted(plan.matches(re.escape(mappings.FILE_NAME)), key=lambda match: len(match.string))
+    named = [match for match in found if fold(f"/{match['root']}").endswith(f"/{plan.edition}/")]
+    for match in (named or found)[:1]:
+        root = match["root"]
+        for path in plan.files:
+            if path.startswith(root) and path.lower().endswith(EXTENSIONS) and path not in plan.left_out:
+                plan.add_copy(path, path.removeprefix(root), is_texture=True)
+        plan.add_copy(match.string, mappings.FILE_NAME)
+    descent_missions.take_missions(plan)
+
+
 TARGET = Target(
     name="d2x-xl",
     game="descent",
     in_mods_folder=True,
+    signs=r"/texture-mappings\.txt$",
+    read=read,
     lay_out=lay_out,
     arrange=descent_missions.move_missions,
     install=install,

@@ -5,13 +5,17 @@ import re
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
+from modpipe.packs.imports.plan import IMAGE, Plan
 from modpipe.packs.layout import Layout, Style
 from modpipe.packs.names import texture_folder
 from modpipe.packs.targets import Target, descent_missions
+from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 
 MAX_WIDTH, MAX_HEIGHT = 4096, 32768
 MAX_SEE_THROUGH_FRAMES = 128
+
+_EDITIONS = {"descent/": "d1", "descent2/": "d2"}  # by mod folder
 
 
 def default_name(mod: Mod) -> str:
@@ -61,6 +65,26 @@ def _check_name(layout: Layout) -> None:
         layout.report("pack-note", None, message, hint)
 
 
+def read(plan: Plan) -> None:
+    """A pack may also fill the game's `textures/d1` or `textures/d2`, which a mod's files beat."""
+    image = rf"(?:(?P<level>s?level[0-9]+)/|(?P<game>d[12])/)?{IMAGE}"
+    found = list(plan.matches(f"textures/{image}")) or list(plan.matches(rf"{image}(?<=\.tga)"))
+    editions = [
+        fold(match["game"] or "") or _EDITIONS.get(fold(match["root"]).rpartition("mods/")[2], "")
+        for match in found
+    ]
+    wanted = plan.edition or max(editions, default="")
+    if not plan.edition and {"d1", "d2"} <= set(editions) and plan.game.generation:
+        wanted = f"d{plan.game.generation}"
+    for match, edition in zip(found, editions, strict=True):
+        if edition not in ("", wanted):
+            plan.leave(match.string, f"for another game (see --edition {edition})")
+        else:
+            folder = texture_folder(fold(match["level"] or MISSION))
+            plan.add_image(match.string, f"{folder}/{match['stem']}", rank=not match["game"])
+    descent_missions.take_missions(plan)
+
+
 TARGET = Target(
     name="d2x-xl-1",
     game="descent",
@@ -68,6 +92,9 @@ TARGET = Target(
     default_format="tga",
     plain_tga=True,
     in_mods_folder=True,
+    signs=r"""/mods/[^/\n]+/textures/.*\.tga$ | /(s?level[0-9]+|d[12])/.*\.tga$
+        | \#[0-9]+\.tga$ | \.(hog|mn2|msn)$""",
+    read=read,
     default_name=default_name,
     reads_level_art=reads_level_art,
     lay_out=lay_out,

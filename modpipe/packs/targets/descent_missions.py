@@ -5,6 +5,7 @@ import posixpath
 
 from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
 from modpipe.games.protocol import Game
+from modpipe.packs.imports.plan import Plan
 from modpipe.packs.layout import Layout
 
 CAMPAIGNS = {"descent": "Descent", "descent2": "Descent 2"}  # by the name of their mod folder
@@ -30,6 +31,11 @@ def move_missions(layout: Layout) -> None:
         elif listed and is_part and "/" not in relative:
             moves[name] = f"missions/{relative}"
     layout.move(moves)
+
+
+def take_missions(plan: Plan) -> None:
+    """In a mod they lie at the top."""
+    plan.roots.update([match[1] + match[2] for match in plan.matches(r"(missions/)[^/]+")])
 
 
 def install(layout: Layout) -> list[str]:

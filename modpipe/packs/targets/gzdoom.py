@@ -14,8 +14,9 @@ from modpipe.files.text import fold
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import ToImage
 from modpipe.packs.archive import member_info
+from modpipe.packs.imports.plan import IMAGE, Plan
 from modpipe.packs.layout import Layout, Placement, Style
-from modpipe.packs.targets import Target, doom_patches
+from modpipe.packs.targets import Target, doom_patches, zdoom_reader
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
@@ -154,6 +155,23 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
+def read(plan: Plan) -> None:
+    """In a pack with WADs, `textures/`, `flats/` and TEXTURES are the levels' art, and no replacements."""
+    reader = zdoom_reader.Reader(plan)
+    has_levels = any(path.lower().endswith(".wad") for path in plan.files)
+    reader.bind(r"hirestex|gldefs" if has_levels else r"hirestex|gldefs|textures")
+    for match in plan.matches(rf"hires/(?:.*/)?{IMAGE}"):
+        reader.add_picture(match.string, "", match["stem"], strength=2)
+    for match in plan.matches(rf"(?:materials/)?(?P<layer>{'|'.join(zdoom_reader.LAYERS)})/auto/{IMAGE}"):
+        reader.add_map(match.string, "", match["stem"].replace("^", "\\"), fold(match["layer"]))
+    if not has_levels:
+        for match in plan.matches(rf"(?P<kind>textures|flats|sprites|graphics|patches)/(?:.*/)?{IMAGE}"):
+            reader.add_picture(match.string, fold(match["kind"]).removeprefix("textures"), match["stem"], 0)
+    reader.place_maps()
+    for match in plan.matches(r"(?P<name>[^/]+\.(pk3|pk7|ipk3))\.wad"):
+        plan.add_copy(match.string, match["name"])
+
+
 TARGET = Target(
     name="gzdoom",
     game="doom",
@@ -165,6 +183,9 @@ TARGET = Target(
     has_paths=True,
     map_encoding="mask",
     maps_apart=True,
+    signs=r"""/(hires|hires-by-name|brightmaps|materials|filter|flats|patches|sprites|graphics)/
+        | /(textures|hirestex|gldefs)(\.[^/\n]*)?$""",
+    read=read,
     lay_out=lay_out,
     arrange=arrange,
     install=install,

@@ -1,20 +1,25 @@
 """Quake engines: `textures/` and `textures/<map>/`, with each glow image beside its texture."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
 from msgspec.structs import replace
 
 from modpipe.files.text import fold
-from modpipe.images.names import texture_name
+from modpipe.images.names import file_stem, texture_name
 from modpipe.images.picture import Picture
+from modpipe.images.read import decode
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import Output, ToImage
+from modpipe.packs.imports.plan import IMAGE, Plan, Transfer
 from modpipe.packs.layout import Layout, Style
 from modpipe.packs.targets import Target
+from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
@@ -26,6 +31,9 @@ _READERS = {
     "png": "Ironwail, DarkPlaces and FTE",
     "dds": "FTE",
 }
+_UNUSED_LAYERS = ("_pants", "_shirt", "_reflect", "_blend")
+_LAYER = re.compile(rf"(.+)(_glow|_luma|_norm|_gloss|_bump|{'|'.join(_UNUSED_LAYERS)})", re.IGNORECASE)
+_FOR_ALL_MAPS = ("", "exmy", "bmodels")  # the last two are ezQuake's
 
 
 class ToQuakeImage(ToImage, frozen=True):
@@ -143,6 +151,60 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
+def read(plan: Plan) -> None:
+    """Of the folders for several games, such as `id1` and `rogue`, `edition` names the one that wins."""
+    for match in plan.matches(rf"(?P<top>textures|override)/(?:(?P<map>[^/]+)/)?{IMAGE}"):
+        name, suffix = re.sub("^#", "*", match["stem"]), ""
+        if (layer := _LAYER.fullmatch(name)) and not plan.game.find(fold(name)):
+            name, suffix = layer[1], layer[2].lower()
+        if suffix in _UNUSED_LAYERS:
+            plan.leave(match.string, "modpipe has no such map")
+            continue
+        folder = "" if fold(match["map"] or "") in _FOR_ALL_MAPS else f"{fold(match['map'])}/"
+        is_wanted = f"/{plan.edition or 'id1'}/" in fold(f"/{match['root']}")
+        is_usual = fold(match["top"]) == "textures" and bool(folder or not match["map"])
+        plan.add_image(match.string, f"textures/{folder}{file_stem(name)}{suffix}", 2 * is_wanted + is_usual)
+    _drop_respelled_copies(plan)
+    for place, glow in list(plan.transfers.items()):
+        base = plan.transfers.get(place.removesuffix("_glow")) if place.endswith("_glow") else None
+        if base and all(one.sources[0].lower().endswith(".tga") for one in (base, glow)):
+            del plan.transfers[place]
+            both = Transfer([*base.sources, *glow.sources], partial(_with_glow, base, glow))
+            plan.transfers[place.removesuffix("_glow")] = both
+
+
+def _drop_respelled_copies(plan: Plan) -> None:
+    """A map's file that differs from the common one only in the letter case of its name adds nothing."""
+    for place, own in list(plan.transfers.items()):
+        common = plan.transfers.get(f"textures/{place.rpartition('/')[2]}", own)
+        ours, theirs = (one.sources[0] for one in (own, common))
+        with suppress(BadData):
+            is_respelled = ours.rpartition("/")[2] != theirs.rpartition("/")[2]
+            if is_respelled and plan.files[ours].read() == plan.files[theirs].read():
+                del plan.transfers[place]
+
+
+def _with_glow(base: Transfer, glow: Transfer) -> Mapping[str, bytes]:
+    """Where a texture is black under all of its glow, the two become the whole picture and a mask."""
+    from PIL import ImageChops
+
+    from modpipe.images import png
+    from modpipe.materials.emissive.masks import brightest_channel
+
+    files = {**base.make(), **glow.make()}
+    picture, light = (decode(data, name) for name, data in files.items())
+    mask = brightest_channel(colours := light.image("RGB")).point([0] + [255] * 255)
+    if picture.size != light.size or not mask.getbbox():
+        return files
+    if ImageChops.darker(brightest_channel(whole := picture.image("RGB")), mask).getbbox():
+        return files
+    whole = ImageChops.add(whole, colours)
+    if picture.alpha():
+        whole.putalpha(picture.image("RGBA").getchannel("A"))
+    stem = next(iter(files)).rpartition(".")[0]
+    return {f"{stem}.png": png.encode(Picture.of(whole)), f"{stem}_mtl.png": png.encode(Picture.of(mask))}
+
+
 TARGET = Target(
     name="quake",
     game="quake",
@@ -150,6 +212,8 @@ TARGET = Target(
     plain_tga=True,
     has_frames=False,
     map_encoding="colour",
+    signs=r"\.bsp$ | /id1/ | /progs\.dat$ | /textures/(.*/)?[\#+{]",
+    read=read,
     lay_out=lay_out,
     install=install,
 )

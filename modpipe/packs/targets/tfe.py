@@ -1,16 +1,23 @@
 """The Force Engine's HD replacements: bare RGBA at twice the original's size, with the glow in the alpha."""
 
+import os
 import struct
+from functools import partial
 
 from modpipe.files.blob import Blob
+from modpipe.files.disk import Disk
 from modpipe.files.ownership import ARCHIVES
 from modpipe.files.text import fold
 from modpipe.files.zips import MAX_MEMBER, zip_members
+from modpipe.games import open_source
 from modpipe.games.dark_forces import STOCK_GOBS
 from modpipe.games.protocol import Asset
+from modpipe.images.names import file_stem
+from modpipe.images.picture import Picture
 from modpipe.materials.loader import Loader
 from modpipe.materials.steps import Output, Size, ToPictures
 from modpipe.packs.exclusions import is_junk
+from modpipe.packs.imports.plan import Plan, Transfer
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target
@@ -66,13 +73,17 @@ def _wanted_sizes(asset: Asset) -> list[Size]:
     return [(2 * width, 2 * height) for width, height in sizes]
 
 
+def _ending(asset: Asset) -> str:
+    return "raw" if asset.kind != "sprites" else "wxx" if asset.frames else "fxx"
+
+
 def _place(layout: Layout, level: str, texture: Texture, asset: Asset, sizes: list[Size]) -> None:
     given, is_sprite = layout.source_sizes(texture), asset.kind == "sprites"
     if len(given) != len(sizes):
         reason = f"it has {count(len(given), 'frame')}, and the engine takes exactly {len(sizes)}"
         layout.refuse(texture, reason, "Supply as many frames as the original has.")
         return
-    name = asset.name.upper() + (".raw" if not is_sprite else ".wxx" if asset.frames else ".fxx")
+    name = f"{asset.name.upper()}.{_ending(asset)}"
     if not layout.claim(texture, level, name):
         return
     width, height = sizes[0]
@@ -142,6 +153,48 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
+def read(plan: Plan) -> None:
+    """The files have no sizes in them, so the originals are needed, from the pack's GOB or from the game."""
+    gobs = [path for path in plan.files if path.lower().endswith(".gob")]
+    source = os.path.join(plan.path, gobs[-1]) if gobs and os.path.isdir(plan.path) else plan.path
+    game = (gobs and open_source(Disk(), source, plan.game_folder, "dark-forces")) or plan.game
+    for match in plan.matches(r"(?P<name>[^/]+)\.(?P<ending>raw|fxx|wxx)"):
+        assets = [one for one in game.find(fold(match["name"])) if _ending(one) == fold(match["ending"])]
+        if not assets:
+            plan.leave(match.string, "its original was not found (see --game-dir)")
+            continue
+        folder = assets[0].kind if len(game.find(fold(match["name"]))) > 1 else "textures"
+        stem = f"{folder}/{file_stem(fold(assets[0].name))}"
+        plan.add(
+            f"{stem}.{_ending(assets[0])}",
+            Transfer([match.string], partial(_from_raw, plan.files[match.string], assets[0], stem)),
+        )
+
+
+def _from_raw(file: Blob, asset: Asset, stem: str) -> dict[str, bytes]:
+    """Each frame as a PNG, with a mask if any of it glows."""
+    from PIL import Image
+
+    from modpipe.images import png
+
+    sizes, is_sprite = _wanted_sizes(asset), asset.kind == "sprites"
+    position = 4 + 4 * len(sizes) if is_sprite else 0
+    if file.size != position + sum(4 * width * height for width, height in sizes):
+        raise BadData("it is not twice the original's size, so the engine would ignore it too")
+    files = {}
+    for number, size in enumerate(sizes):
+        pixels = file.read(position, 4 * size[0] * size[1])
+        position += len(pixels)
+        image = Image.frombytes("RGBA", size, pixels)
+        image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if is_sprite else image
+        alpha, name = image.getchannel("A"), f"{stem}#{number}" if asset.frames else stem
+        image.putalpha(alpha.point([0] + [255] * 255))
+        files[f"{name}.png"] = png.encode(Picture.of(image))
+        if (mask := alpha.point([0] + [255] * 254 + [0])).getbbox():
+            files[f"{name}_mtl.png"] = png.encode(Picture.of(mask))
+    return files
+
+
 TARGET = Target(
     name="tfe",
     game="dark-forces",
@@ -149,6 +202,8 @@ TARGET = Target(
     archives=(".zip",),
     has_levels=False,
     map_encoding="mask",
+    signs=r"\.(raw|fxx|wxx)$",
+    read=read,
     lay_out=lay_out,
     arrange=arrange,
     install=install,

@@ -1,0 +1,1 @@
+"""Turning a pack in an engine's layout back into a mod. Each target reads its own layout."""

@@ -1,0 +1,194 @@
+"""`import`: a pack becomes a new mod, whole or not at all."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from msgspec import Struct
+
+from modpipe.files.disk import Disk, is_inside, list_folder
+from modpipe.files.workers import Progress, each
+from modpipe.files.writing import create_file, is_temporary, temporary_name, writing_to
+from modpipe.games import GameId, find_game
+from modpipe.games.protocol import Game
+from modpipe.packs.extra_files import LeftOut
+from modpipe.packs.imports.contents import Contents
+from modpipe.packs.imports.other_files import add_other_files
+from modpipe.packs.imports.plan import Installation, Plan, Transfer
+from modpipe.packs.names import is_portable
+from modpipe.packs.options import TargetName
+from modpipe.packs.targets import Target, find_target
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.errors import BadData, ModpipeError
+from modpipe.project import mappings, settings
+from modpipe.project.paths import existing_folder
+from modpipe.project.settings import StrPath
+
+# The layouts with the surest signs come first.
+_RECOGNITION_ORDER: tuple[TargetName, ...] = ("d2x-xl", "quake", "gzdoom", "tfe", "d2x-xl-1")
+_FOLDERS_AROUND = 3  # the one that holds the pack, and two above it for GAME/mods/NAME
+
+
+class ImportedFile(Struct, frozen=True, gc=False):
+    """`file` is a path from the mod's folder, and `source` one in the pack."""
+
+    file: str
+    source: str
+
+
+class Imported(Struct, frozen=True, kw_only=True):
+    """`files` has the images and their maps."""
+
+    target: TargetName
+    files: list[ImportedFile]
+    other_files: list[ImportedFile]
+    left_out: list[LeftOut]
+    diagnostics: list[Diagnostic]
+
+
+def import_pack(
+    pack: StrPath,
+    out: StrPath,
+    *,
+    target: TargetName | None = None,
+    edition: str | None = None,
+    game: GameId | None = None,
+    game_dir: StrPath | None = None,
+    progress: Progress | None = None,
+) -> Imported:
+    """Makes the mod `out`, which must be new or empty, from a folder or archive in an engine's layout."""
+    path, folder = os.path.abspath(pack), os.path.abspath(out)
+    _check_destination(path, folder)
+    contents = open_contents(path)
+    given = existing_folder(game_dir, "game folder") if game_dir else None
+    search = partial(find_installation, path, folder, given)
+    engine = find_target(target) if target else recognise(contents, game, search)
+    game = game or engine.game
+    plan = Plan(contents, edition and edition.lower(), partial(search, game))
+    engine.read(plan)
+    if not any(transfer.is_texture for transfer in plan.transfers.values()):
+        reasons = [f"{name} is left out: {why}." for name, why in plan.left_out.items()]
+        hint = reasons[-1] if reasons else "If it is for another engine, name that with --target."
+        raise ModpipeError(f"{os.fspath(pack)} holds no textures for {engine.name} that can be used.", hint)
+    add_other_files(plan, game)
+    transfers = list(plan.transfers.values())
+    with writing_to(folder), _staged(folder) as staging:
+        outcomes = each(partial(_write, staging), transfers, progress, "Importing", plan.weight)
+        for name, text in _project_files(plan, game).items():
+            create_file(os.path.join(staging, name), text.encode())
+    return _result(engine.name, plan, outcomes)
+
+
+def _result(target: TargetName, plan: Plan, outcomes: list[list[str] | str]) -> Imported:
+    result = Imported(target=target, files=[], other_files=[], left_out=[], diagnostics=[])
+    for transfer, outcome in zip(plan.transfers.values(), outcomes, strict=True):
+        source = transfer.sources[0]
+        if isinstance(outcome, str):
+            plan.leave(source, "it cannot be used")
+            message = f"{source.rpartition('/')[2]} cannot be imported: {outcome}."
+            result.diagnostics.append(
+                diagnose("damaged-data", source, message, "Get a fresh copy of the pack.")
+            )
+        else:
+            files = result.files if transfer.is_texture else result.other_files
+            files.extend(ImportedFile(name, source) for name in outcome)
+    result.left_out.extend(LeftOut(name, why) for name, why in sorted(plan.left_out.items()))
+    return result
+
+
+def open_contents(path: str) -> Contents:
+    try:
+        if not os.path.exists(path):
+            raise BadData("it does not exist")
+        return Contents(path)
+    except BadData as error:
+        hint = "Give a folder, zip, PK3, PAK or GOB. Unpack any other archive first."
+        raise ModpipeError(f"{path} cannot be imported: {error}.", hint) from None
+
+
+def recognise(contents: Contents, game: GameId | None, search: Callable[[None], Installation]) -> Target:
+    """A bare `textures/` folder would suit several engines, so then the installed game decides."""
+    paths = "\n".join(f"/{path}" for path in contents.files).lower()
+    for name in _RECOGNITION_ORDER:
+        target = find_target(name)
+        may_be = game in (None, target.game) or name == "d2x-xl"  # a mapping file serves any game
+        if may_be and re.search(target.signs, paths, re.VERBOSE | re.MULTILINE):
+            return target
+    found = None if game else search(None)
+    meant = found.game.traits.id if found and found.folder else game
+    return next(
+        (one for one in map(find_target, _RECOGNITION_ORDER[1:]) if one.game == meant), find_target("quake")
+    )
+
+
+def find_installation(pack: str, mod: str, given: str | None, game: GameId | None) -> Installation:
+    """The game in the folder given, else the one that the mod or the pack lies in."""
+    folders = [given] if given else []
+    if not given and os.path.basename(mods := os.path.dirname(mod)).lower() == "mods":
+        folders.append(os.path.dirname(mods))
+    for _ in range(0 if given else _FOLDERS_AROUND):
+        folders.append(pack := os.path.dirname(pack))
+    disk = Disk()
+    for folder in folders:
+        if (found := find_game(disk, folder, mod, game)).installed or (given and found.assets):
+            return Installation(found, folder)
+    return Installation(Game(found.traits), None)
+
+
+def _check_destination(pack: str, folder: str) -> None:
+    if is_inside(os.path.realpath(folder), os.path.realpath(pack)):
+        raise ModpipeError(f"{folder} is the pack, or lies inside it.", "Choose another folder with -o.")
+    listing = list_folder(folder)
+    names = [*listing.files, *listing.folders, *listing.links]
+    if os.path.isfile(folder) or not all(is_temporary(name) or name == ".git" for name in names):
+        hint = (
+            "Import into a new folder. To build on the pack from a mod of yours, name it as that mod's base."
+        )
+        raise ModpipeError(f"{folder} is already there and is no empty folder, so it is left alone.", hint)
+
+
+@contextmanager
+def _staged(folder: str) -> Iterator[str]:
+    """Yields a hidden folder inside `folder`, whose content moves up once all of it is written."""
+    is_new = not os.path.exists(folder)
+    for name in filter(is_temporary, list_folder(folder).folders):  # a killed import left it
+        shutil.rmtree(os.path.join(folder, name))
+    os.makedirs(staging := temporary_name(folder))
+    try:
+        yield staging
+        for name in sorted(os.listdir(staging)):
+            os.rename(os.path.join(staging, name), os.path.join(folder, name))
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        if is_new:
+            with suppress(OSError):
+                os.rmdir(folder)  # succeeds only if nothing arrived
+
+
+def _write(folder: str, transfer: Transfer) -> list[str] | str:
+    """The names of the files that it made, or why it could not."""
+    try:
+        files = transfer.make()
+        for name, data in files.items():
+            if not is_portable(name):
+                raise BadData("its name is not legal on Windows")
+            path = os.path.join(folder, name)
+            try:
+                if not os.path.isdir(parent := os.path.dirname(path)):
+                    os.makedirs(parent, exist_ok=True)
+            except (FileExistsError, NotADirectoryError):
+                raise BadData("a file has the name of its folder") from None
+            if not create_file(path, data):
+                raise BadData("another file or folder has its name")
+    except BadData as error:
+        return str(error)
+    return list(files)
+
+
+def _project_files(plan: Plan, game: GameId) -> dict[str, str]:
+    """A mapping file that came with the pack is already there, and stays."""
+    lines = "".join(f"{name}: {stem}\n" for name, stem in sorted(plan.lines.items()))
+    return {mappings.FILE_NAME: f"[{mappings.MISSION}]\n{lines}", settings.FILE_NAME: f'game = "{game}"\n'}
