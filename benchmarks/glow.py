@@ -114,8 +114,9 @@ def _on_large_art(textures: list[Texture]) -> Timing:
 
 
 def _carried(stock: Texture, repaint: Picture) -> np.ndarray:
-    glow = compare(stock.picture, stock.glow, repaint, keyed=False).glow
-    return _lit(png.decode(glow)) if glow else np.zeros((repaint.height, repaint.width), bool)
+    found = compare(stock.picture, stock.glow, lambda: repaint, keyed=False)
+    is_carried = found.resembles and found.glow
+    return _lit(png.decode(found.glow)) if is_carried else np.zeros((repaint.height, repaint.width), bool)
 
 
 def _shrunk(texture: Texture, scale: int) -> Texture:

@@ -91,13 +91,13 @@ class Builder:
                     built = self._write(self._out, mod, progress, started)
             else:
                 library, maps = self._resolve(mod, progress)
-                built = Built(_manifest(library.resolution, maps), library, written=False)
+                built = Built(_manifest(library, maps), library, written=False)
             self._cache.save()
         return built
 
     def _write(self, out: OutputFolder, mod: Mod, progress: Progress | None, started: int) -> Built:
         library, maps = self._resolve(mod, progress)
-        result = _manifest(library.resolution, maps)
+        result = _manifest(library, maps)
         data = to_json(result)
         built = Built(result, library, written=out.read_record() != data)
         if built.written:  # after the maps that it names, and before the removal of those that it replaces
@@ -123,7 +123,8 @@ class Builder:
         )
         library = Library(resolution, self._cache)
         maps = Maps(library, self._out, self._hashed, progress)
-        while errors := maps.make():  # a frame or a painted map that proves broken changes the materials
+        # A frame or a painted map that proves broken changes the materials.
+        while errors := library.compare_all(progress) or maps.make():
             if CHANGED in errors.values() and attempts > 1:
                 self._hashed.forget(errors)
                 return self._resolve(self._open(), progress, attempts - 1)
@@ -136,7 +137,8 @@ def _is_sound(mod: Mod) -> bool:
     return not any(problem.rule == "damaged-data" for problem in mod.game.problems)
 
 
-def _manifest(resolution: Resolution, maps: Maps) -> Manifest:
+def _manifest(library: Library, maps: Maps) -> Manifest:
+    resolution = library.resolution
     mod, mission, glows = resolution.mod, resolution.scopes[MISSION], maps.by_level
     entries = {key: texture.entry(glows[MISSION].get(key)) for key, texture in mission.items()}
     levels = {}
@@ -150,7 +152,7 @@ def _manifest(resolution: Resolution, maps: Maps) -> Manifest:
         levels[level] = Scope(differing, sorted(usage.used) if usage else None)
     named = {pick.file.shown: pick.file.path for texture in resolution.textures() for pick in texture.picks}
     files = {shown: _file_entry(resolution.infos[named[shown]]) for shown in sorted(named)}
-    diagnostics = mod.report(problems_of(resolution), maps.notes)
+    diagnostics = mod.report(problems_of(library), maps.notes)
     return Manifest(1, mod.name, mod.game.traits.id, mod.encoding, files, Scope(entries), levels, diagnostics)
 
 

@@ -1,23 +1,25 @@
 """`check`: every rule, over every level."""
 
 import os
+from collections.abc import Sequence
 from typing import Unpack
 
-from modpipe.checks import files, names, originals
-from modpipe.files.disk import Disk, read_file
-from modpipe.files.workers import Progress, each
+from modpipe.checks import files, misnamed, names, originals
+from modpipe.files.cache import Cache
+from modpipe.files.disk import Disk
+from modpipe.files.workers import Progress
 from modpipe.games import open_source
-from modpipe.images import dds, read
+from modpipe.materials.library import Library, open_library
 from modpipe.problems.diagnostics import Diagnostic, tidy
-from modpipe.problems.errors import BadData, ModpipeError
+from modpipe.problems.errors import ModpipeError
 from modpipe.project.mod import Mod
 from modpipe.project.paths import names_mappings
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
 
 _CHECKS = (
     files.unused_files,
+    misnamed.misspelt_files,
     names.unknown_textures,
     names.unknown_levels,
     names.for_other_maps,
@@ -25,47 +27,38 @@ _CHECKS = (
     names.also_same_named,
     names.partial_animations,
     names.unused_rules,
-    originals.unlike_originals,
 )
 
 
 def check(
     mod: StrPath = ".", *, deep: bool = False, progress: Progress | None = None, **options: Unpack[Options]
 ) -> list[Diagnostic]:
-    """What is wrong with a mod, or with one game file such as a WAD. `deep` decodes every image."""
+    """What is wrong with a mod, or with one game file such as a WAD. `deep` looks at every image."""
     if os.path.isfile(mod) and not names_mappings(mod):
         return _check_file(os.path.abspath(mod), options)
-    resolution = Resolution(Sources(Mod(mod, options)))
+    opened = Mod(mod, options)
+    library = open_library(Sources(opened), None, Cache(opened.folder), progress)
+    flaws: list[Diagnostic] = []
     if deep:
-        paths = [
-            path for path, file in resolution.files.items() if file.trusted and resolution.infos[path].header
-        ]
-        errors = each(_decoding_error, paths, progress, "Decoding")
-        resolution.mark_broken({path: error for path, error in zip(paths, errors, strict=True) if error})
-    return full_report(resolution)
+        from modpipe.checks.art import deep_problems
+
+        flaws = deep_problems(library, progress)
+    report = full_report(library, flaws)
+    library.cache.save()
+    return report
 
 
-def full_report(resolution: Resolution) -> list[Diagnostic]:
+def full_report(library: Library, more: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
     """Adds what a build has no time for on every save: the checks of the mod's own levels."""
-    mod = resolution.mod
-    mod.palettes  # noqa: B018 - a bad palette in the settings must fail here as it would in `build`
-    return mod.report(problems_of(resolution), [mod.relative(found) for found in mod.game.findings()])
+    mod = library.resolution.mod
+    return mod.report(problems_of(library), [*map(mod.relative, mod.game.findings()), *more])
 
 
-def problems_of(resolution: Resolution) -> list[Diagnostic]:
+def problems_of(library: Library) -> list[Diagnostic]:
     """For a resolution of all levels."""
+    resolution = library.resolution
     found = [problem for rule in _CHECKS for problem in rule(resolution)]
-    return found + resolution.problems(resolution.textures())
-
-
-def _decoding_error(path: str) -> str | None:
-    try:
-        data = read_file(path, read.MAX_FILE)
-        for _ in dds.mipmaps(data) if data.startswith(dds.MAGIC) else [read.decode(data, path)]:
-            pass
-    except BadData as error:
-        return str(error)
-    return None
+    return [*found, *originals.unlike_originals(library), *resolution.problems(resolution.textures())]
 
 
 def _check_file(path: str, options: Options) -> list[Diagnostic]:

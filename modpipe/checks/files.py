@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import count
 
+from modpipe.checks.misnamed import did_you_mean, wanted_stems
 from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import split_frame
 from modpipe.images.read import OTHER_EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.wording import MAX_SUGGESTIONS
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
 from modpipe.resolution.resolution import Resolution
@@ -22,6 +25,8 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
         return
     used = {file.path for texture in resolution.textures() for file in texture.files}
     offered: dict[tuple[ImageFolder, str], str] | None = None
+    wanted = cache(partial(wanted_stems, resolution))
+    suggestions = count()
     # A still for an animation, or the reverse, is an error already.
     misfits = {
         (folder, fold(texture.source.stem))
@@ -47,8 +52,13 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
             for file in files:
                 if folder in of_kinds and not key:
                     continue  # a new picture, which ships as it is
-                if not file.stem.startswith("."):  # macOS leaves ._name.png on foreign disks
-                    yield _shadowed(file, key) if key else _unused(resolution, file, folder)
+                if file.stem.startswith("."):  # macOS leaves ._name.png on foreign disks
+                    continue
+                if key:
+                    yield _shadowed(file, key)
+                else:
+                    meant = did_you_mean(file, wanted()) if next(suggestions) < MAX_SUGGESTIONS else None
+                    yield _unused(resolution, file, folder, meant)
 
 
 def _folders_below(resolution: Resolution, path: str, depth: int) -> Iterator[ImageFolder]:
@@ -77,7 +87,7 @@ def _shadowed(file: ImageFile, key: str) -> Diagnostic:
     )
 
 
-def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder) -> Diagnostic:
+def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder, meant: str | None) -> Diagnostic:
     sources, name = resolution.sources, os.path.basename(folder.path)
     stem = split_frame(file.stem)[0]
     if fold(file.stem).endswith(MAP_SUFFIXES):
@@ -86,6 +96,8 @@ def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder) -> Dia
         level = sources.game.level_id(fold(name).replace(" ", ""))
         fix = f"Rename the folder to {level}" if level and level != fold(name) else "Move it up into textures"
         hint = f"{fix}, or map it by its path: {folder.shown}/{stem}."
+    elif meant:
+        hint = meant
     elif "#" in stem:
         hint = "Frames are numbered #0, #1 and so on, with no zeros in front."
     else:

@@ -1,13 +1,17 @@
 """Replacements, held against the game's own pictures."""
 
+import json
 import os
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
+from contextlib import suppress
 
-from modpipe.files.disk import read_file
-from modpipe.games.protocol import Asset, Game
-from modpipe.images import read
-from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.files.cache import digest
+from modpipe.files.workers import each
+from modpipe.games.protocol import Asset
+from modpipe.materials.library import Library
+from modpipe.materials.loader import Loader
+from modpipe.materials.material import FileMaterial
+from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.resolution.resolution import Resolution
@@ -15,70 +19,98 @@ from modpipe.resolution.texture import Texture
 
 _SHAPE_TOLERANCE = 1.03  # upscalers round sizes
 
-_has_holes: WeakKeyDictionary[Asset, bool] = WeakKeyDictionary()  # `watch` asks again on every save
+
+def unlike_originals(library: Library) -> Iterator[Diagnostic]:
+    resolution, new_designs = library.resolution, []
+    for level, texture in replacements(resolution) if resolution.mod.game.assets else ():
+        if not texture.asset:
+            continue
+        yield from _wrong_shape(resolution, texture, texture.asset)
+        comparisons = library.comparisons(texture, level)
+        yield from _lost_holes(resolution, texture, comparisons)
+        new_frames = [n for n, one in enumerate(comparisons) if one.glow and not one.resembles]
+        material = library.replacement(texture, level) if new_frames else None
+        if material and material.recipe and not material.recipe.rule:
+            new_designs.append((texture, material, new_frames))
+    yield from _lost_glow(library, new_designs)
 
 
-def unlike_originals(resolution: Resolution) -> Iterator[Diagnostic]:
-    game = resolution.mod.game
-    for texture in resolution.textures() if game.assets else ():
-        asset = texture.asset
-        if asset and texture.picks and texture.is_replaced:
-            try:
-                yield from _wrong_shape(resolution, texture, asset)
-                if _holes_in(game, asset) and not _keeps_holes(resolution, texture):
-                    yield _lost_transparency(game, texture)
-            except BadData as error:
-                game.report_damage(asset.origin, asset.name, error)
+def replacements(resolution: Resolution) -> Iterator[tuple[str, Texture]]:
+    """The mod's sound replacements that are files, each with its level."""
+    for level, scope in resolution.scopes.items():
+        yield from ((level, texture) for texture in scope.values() if texture.picks and texture.is_replaced)
+
+
+def about_frame(texture: Texture, number: int, rule: str, message: str, hint: str) -> Diagnostic:
+    """Reported at the frame's file, whose name stands for FILE in the message."""
+    file = texture.picks[0 if texture.rects else number].file
+    message = message.replace("FILE", os.path.basename(file.path), 1)
+    return diagnose(rule, file.shown, message, hint, texture=texture.key)
 
 
 def _wrong_shape(resolution: Resolution, texture: Texture, asset: Asset) -> Iterator[Diagnostic]:
-    file = texture.picks[0].file
-    header = resolution.infos[file.path].header
+    header = resolution.infos[texture.picks[0].file.path].header
     assert header
     width, height = texture.rects[0][2:] if texture.rects else (header.width, header.height)
-    stock_width, stock_height = asset.size()
+    try:
+        stock_width, stock_height = asset.size()
+    except BadData as error:
+        resolution.mod.game.report_damage(asset.origin, asset.name, error)
+        return
     ours, theirs = width * stock_height, height * stock_width
     if max(ours, theirs) > min(ours, theirs) * _SHAPE_TOLERANCE:
-        name = os.path.basename(file.path)
-        message = (
-            f"{name} is {width}x{height}, but {texture.key} is {stock_width}x{stock_height}: it will stretch."
-        )
+        stock = f"{stock_width}x{stock_height}"
+        message = f"FILE is {width}x{height}, but {texture.key} is {stock}: it will stretch."
         hint = f"Use the original's proportions, such as {stock_width * 4}x{stock_height * 4}."
-        yield diagnose("wrong-shape", file.shown, message, hint, texture=texture.key)
+        yield about_frame(texture, 0, "wrong-shape", message, hint)
 
 
-def _holes_in(game: Game, asset: Asset) -> bool:
-    if asset not in _has_holes:
-        palette = game.palette(asset, None)
-        pictures = asset.pictures(palette.colours if palette else bytes(768))
-        _has_holes[asset] = any(picture.alpha() for picture in pictures)
-    return _has_holes[asset]
-
-
-def _keeps_holes(resolution: Resolution, texture: Texture) -> bool:
-    key_colour = resolution.mod.game.traits.key_colour
-    for pick in reversed(texture.picks):  # a door is widest open in its last frame
-        header = resolution.infos[pick.file.path].header
-        try:
-            if not pick.file.trusted:
-                return True
-            if header and (header.alpha or key_colour):
-                picture = read.decode(read_file(pick.file.path, read.MAX_FILE), pick.file.path)
-                if picture.alpha() or (key_colour and _has_key_colour(picture)):
-                    return True
-        except BadData:
-            return True  # reported as broken wherever it is decoded for use
-    return False
-
-
-def _has_key_colour(picture: Picture) -> bool:
-    return bytes((*KEY_COLOUR, 255)) in picture.rgba().pixels
-
-
-def _lost_transparency(game: Game, texture: Texture) -> Diagnostic:
-    file = texture.picks[0].file
-    message = f"{texture.key} has see-through parts, but {os.path.basename(file.path)} is solid."
+def _lost_holes(
+    resolution: Resolution, texture: Texture, comparisons: tuple[Comparison, ...]
+) -> Iterator[Diagnostic]:
     hint = "Save it with an alpha channel."
-    if game.traits.key_colour:
-        hint += " Where the room behind should show, paint the key colour 120, 88, 128."
-    return diagnose("lost-transparency", file.shown, message, hint, texture=texture.key)
+    if resolution.mod.game.traits.key_colour:
+        hint += " Where the room behind should show, paint exactly the key colour 120, 88, 128."
+    # A new design may open later than the stock does, but a door is wide open in its last frame.
+    if comparisons and (last := comparisons[-1]).lacks and not last.stencil:
+        message = f"FILE lacks the {last.lacks} that makes the holes of {texture.key}, so they will be solid."
+        yield about_frame(texture, len(comparisons) - 1, "lost-transparency", message, hint)
+    elif mended := [number for number, one in enumerate(comparisons) if one.stencil]:
+        message = f"FILE has lost the {comparisons[mended[0]].lacks} that makes the holes of {texture.key}."
+        hint = f"Packs and the preview put them back, but the game would show this file as it is. {hint}"
+        yield about_frame(texture, mended[0], "lost-transparency", message, hint)
+
+
+def _lost_glow(
+    library: Library, new_designs: list[tuple[Texture, FileMaterial, list[int]]]
+) -> Iterator[Diagnostic]:
+    """New designs for a glowing texture that get no glow of their own either."""
+    known = library.cache.table("dark frames", dict[bytes, tuple[int, ...]])
+    jobs = []
+    for texture, material, frames in new_designs:
+        with suppress(BadData):  # a broken file is reported wherever it is read for use
+            jobs.append((digest(material.identity(Loader(library.cache))), texture, material, frames))
+    new = [job for job in jobs if known.get(job[0]) is None]
+    results = each(lambda job: _dark_frames(library, *job[2:]), new, weigh=lambda job: job[2].weight)
+    for job, dark in zip(new, results, strict=True):
+        if dark is not None:
+            known.put(job[0], dark)
+    for key, texture, _, _ in jobs:
+        if dark := known.get(key):
+            message = f"FILE is a new design, so it does not get the glow that {texture.key} has in the game."
+            hint = (
+                f'Under [emissive] in modpipe.toml, add {json.dumps(texture.key)} = "stock" to light the '
+                'same places, or = "off" to leave it dark. Or paint an emissive map for it.'
+            )
+            yield about_frame(texture, dark[0], "lost-glow", message, hint)
+
+
+def _dark_frames(library: Library, material: FileMaterial, frames: list[int]) -> tuple[int, ...] | None:
+    """A painted map settles the matter even if it is black, and so does a glow in one frame of several."""
+    loader = Loader(library.cache)
+    try:
+        glows = (material.glow(number, loader) for number in frames)
+        is_settled = any(glow and (glow.pixels or glow.method == "authored") for glow in glows)
+    except BadData:
+        return None
+    return () if is_settled else tuple(frames)

@@ -19,9 +19,12 @@ from modpipe.project.settings import Options
 @options.style("github", "`github` prints annotations for GitHub Actions.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--deep", is_flag=True, help="Decode every image, with its mipmaps.")
+@click.option("--deep", is_flag=True, help="Decode every image, and look for seams and fringes.")
+@click.option("--all", "each", is_flag=True, help="Print each repeat of a warning in full.")
 @options.game
-def command(mod: str, style: str, as_json: bool, strict: bool, deep: bool, **given: Unpack[Options]) -> None:
+def command(
+    mod: str, style: str, as_json: bool, strict: bool, deep: bool, each: bool, **given: Unpack[Options]
+) -> None:
     """Report what is wrong with a mod, or with the maps of a WAD.
 
     \b
@@ -37,7 +40,7 @@ def command(mod: str, style: str, as_json: bool, strict: bool, deep: bool, **giv
         for found in diagnostics:
             click.echo(_annotation(found, game_folder))
     else:
-        print_diagnostics(diagnostics, everything=True)
+        print_diagnostics(diagnostics, everything=True, collapse=not each)
         say(f"{tally(diagnostics).capitalize()}.", bold=True)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(1 if any(found.severity in failing for found in diagnostics) else 0)

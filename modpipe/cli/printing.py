@@ -10,7 +10,8 @@ import click
 
 from modpipe.problems.diagnostics import Diagnostic, has_errors
 from modpipe.problems.errors import ModpipeError
-from modpipe.problems.wording import count
+from modpipe.problems.repeats import grouped, short_place
+from modpipe.problems.wording import count, listed
 from modpipe.resolution.manifest import Entry, to_json
 
 CHANGE_COLOURS = {"added": "green", "changed": "yellow", "removed": "red"}
@@ -42,23 +43,30 @@ def print_diagnostics(
     diagnostics: Iterable[Diagnostic],
     *,
     everything: bool = False,
+    collapse: bool = True,
     err: bool = False,
-    rest_in: str = "`modpipe check`",
+    rest_in: str = "`modpipe check --all`",
 ) -> None:
-    """Unless asked for everything, leaves out notes and endless repeats of one rule."""
-    seen: Counter[str] = Counter()
+    """Unless asked for everything, leaves out notes and endless cases of one rule."""
+    shown: Counter[str] = Counter()
+    left_out: Counter[str] = Counter()
     lines = []
-    for found in diagnostics:
-        if everything or found.severity != "info":
-            seen[found.rule] += 1
-            if everything or seen[found.rule] <= _REPEATS:
-                place = plain(found.file) + (f":{found.line}" if found.line else "")
-                severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)
-                lines.append(f"{place}: {severity}: {plain(found.message)} [{found.rule}]")
-                lines.append(click.style(f"    {plain(found.hint)}", dim=True))
-    for rule, times in seen.items():
-        if times > _REPEATS and not everything:
-            lines.append(f"... and {times - _REPEATS:,} more of [{rule}]; {rest_in} lists them all.")
+    wanted = [found for found in diagnostics if everything or found.severity != "info"]
+    for found, *repeats in grouped(wanted) if collapse else ([one] for one in wanted):
+        shown[found.rule] += 1
+        if shown[found.rule] > _REPEATS and not everything:
+            left_out[found.rule] += 1 + len(repeats)
+            continue
+        place = plain(found.file) + (f":{found.line}" if found.line else "")
+        severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)
+        lines.append(f"{place}: {severity}: {plain(found.message)} [{found.rule}]")
+        lines.append(click.style(f"    {plain(found.hint)}", dim=True))
+        if repeats:
+            places = listed([short_place(one) for one in repeats], _REPEATS)
+            more = f"; {rest_in} lists them all" if len(repeats) > _REPEATS else ""
+            lines.append(f"    The same goes for {plain(places)}{more}.")
+    for rule, times in left_out.items():
+        lines.append(f"... and {times:,} more of [{rule}]; {rest_in} lists them all.")
     if lines:
         click.echo("\n".join(lines), err=err)
 

@@ -108,7 +108,7 @@ def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -
     beside = (disk.file(folder, stem + suffix + end) for suffix in EMISSIVE.suffixes for end in EXTENSIONS)
     painted = next(filter(None, beside), None)
     image = Image(_input(path), {EMISSIVE.name: _input(painted)} if painted else {})
-    material = FileMaterial([image], (), Recipe(tuple(palettes.declared), palettes.fullbright))
+    material = FileMaterial([image], (), Recipe.of(palettes))
     base, number = split_frame(stem)
     numbers = () if number is None else (number,)
     item = _item(texture_name(base), material, numbers, next(iter(palettes.declared), None), None)

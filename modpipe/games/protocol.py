@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from modpipe.games.mesh import Mesh
 
 Kind = Literal["textures", "flats", "patches", "sprites", "graphics", "tiles"]
+Landmarks = tuple[tuple[int, tuple[int, int, int]], ...]  # palette entries with their colours
 
 _NUMBERED = re.compile(r"(s?)level([0-9]{1,4})")
 
@@ -31,6 +32,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     title: str
     name_length: int = 8
     fullbright: frozenset[int] = frozenset()
+    landmarks: Landmarks = ()  # by which its palette is told from another
     key_colour: bool = False  # whether `KEY_COLOUR` cuts holes
     named_levels: bool = True  # else they are `level03` and `slevel01`
     numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels

@@ -1,22 +1,28 @@
 """The material of each texture in a resolution."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from modpipe.files.cache import Cache
+from modpipe.files.workers import Progress
 from modpipe.games.protocol import Asset
 from modpipe.images.channels import CHANNEL_OF_SUFFIX, EMISSIVE, split_suffix
-from modpipe.images.picture import Picture
+from modpipe.images.info import HashedImages, ImageInfo, probe_all
+from modpipe.materials.comparisons import Comparisons, Pair
 from modpipe.materials.emissive.methods import Recipe, is_untouched_export
-from modpipe.materials.loader import InputFile, Loader
+from modpipe.materials.loader import BadImage, InputFile, Loader
 from modpipe.materials.material import FileMaterial, Image, Material, StockMaterial
+from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import BadData
 from modpipe.project.glow_rules import GlowRules
+from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick
 from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
-
-_NO_GLOW = Picture("L", 1, 1, b"\0")
 
 
 class Library:
@@ -27,9 +33,10 @@ class Library:
         self.cache = cache
         self._mod = mod = resolution.mod
         self._rules = GlowRules(mod.settings.emissive)
-        self._plain = Recipe(tuple(mod.palettes.declared), mod.palettes.fullbright)
+        self._plain = Recipe.of(mod.palettes)
         self.has_fullbright = bool(self._plain.fullbright or any(p.fullbright for p in self._plain.palettes))
-        self._stock_masks: dict[object, tuple[Picture, ...]] = {}
+        self._comparisons = Comparisons(cache)
+        self._pairs: dict[tuple[str, str], list[Pair]] = {}
 
     def of(self, texture: Texture, level: str) -> Material | None:
         """What the level shows: the replacement, or the game's own image."""
@@ -45,17 +52,19 @@ class Library:
 
         None if there is no such file. The paths in `without` are left out too.
         """
-        images = [
-            self._image(pick)
-            for pick in texture.picks
-            if self._is_usable(pick.file) and pick.file.path not in without
-        ]
+        images = [image for image in self._images(texture) if image.file.path not in without]
         if not images:
             return None
-        recipe = self.recipe(texture, level)
-        may_glow = len(images) == len(texture.picks) and self._may_glow(images, recipe)
+        recipe, comparisons = self.recipe(texture, level), self.comparisons(texture, level)
+        may_glow = len(images) == len(texture.picks) and self._may_glow(images, recipe, comparisons)
+        if len(images) < len(comparisons) and not texture.rects:
+            comparisons = tuple(
+                one
+                for one, pick in zip(comparisons, texture.picks, strict=True)
+                if pick.file.path not in without
+            )
         sprite, keyed = bool(texture.asset and texture.asset.stands_alone), self._mod.game.traits.key_colour
-        return FileMaterial(images, texture.rects, recipe if may_glow else None, sprite, keyed)
+        return FileMaterial(images, texture.rects, recipe if may_glow else None, sprite, keyed, comparisons)
 
     def glowing(self, texture: Texture, level: str) -> FileMaterial | None:
         """The replacement, unless it is clear without decoding anything that it does not glow."""
@@ -69,10 +78,17 @@ class Library:
         if rule == "stock" and not asset:
             rule = None  # `check` says that the rule needs game data
         light = self._mod.game.light(asset, self._mod.game_level(level)) if asset and not rule else None
-        if not rule and not light:
-            return self._plain
-        stock = self._masks_of(self.stock(asset, level)) if rule == "stock" and asset else ()
-        return Recipe(self._plain.palettes, self._plain.fullbright, rule, light, stock)
+        return replace(self._plain, rule=rule, light=light) if rule or light else self._plain
+
+    def comparisons(self, texture: Texture, level: str) -> tuple[Comparison, ...]:
+        """For each frame, how it compares with the stock. Empty if either cannot be had."""
+        return self._comparisons.of(self._pairs_of(texture, level)) if texture.asset else ()
+
+    def compare_all(self, progress: Progress | None) -> dict[str, str]:
+        """Works out the comparisons on every core. Returns the files that could not be decoded, and why."""
+        scopes = self.resolution.scopes.items() if self._mod.game.assets else ()
+        pairs = (self._pairs_of(texture, level) for level, scope in scopes for texture in scope.values())
+        return self._comparisons.work_out((pair for some in pairs for pair in some), progress)
 
     def has_painted_maps(self, texture: Texture) -> bool:
         return not all(
@@ -81,6 +97,9 @@ class Library:
 
     def input(self, file: ImageFile) -> InputFile:
         return InputFile(file.path, file.shown, file.stem, self.resolution.infos[file.path])
+
+    def _images(self, texture: Texture) -> list[Image]:
+        return [self._image(pick) for pick in texture.picks if self._is_usable(pick.file)]
 
     def _image(self, pick: Pick) -> Image:
         maps: dict[str, InputFile] = {}
@@ -100,20 +119,49 @@ class Library:
     def _is_usable(self, file: ImageFile) -> bool:
         return file.trusted and self.resolution.infos[file.path].header is not None
 
-    def _may_glow(self, images: list[Image], recipe: Recipe) -> bool:
+    def _may_glow(self, images: list[Image], recipe: Recipe, comparisons: Sequence[Comparison]) -> bool:
         if any(EMISSIVE.name in image.maps for image in images):
             return True
         indexed = any(header.indexed for image in images if (header := image.file.info.header))
         by_palette = self.has_fullbright and (indexed or recipe.palettes)
-        return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette)
+        carried = any(comparison.glow for comparison in comparisons)
+        return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette or carried)
 
-    def _masks_of(self, stock: StockMaterial) -> tuple[Picture, ...]:
-        asked = stock.asset, stock.recipe
-        if asked not in self._stock_masks:
-            try:
-                frames = stock.frames(Loader(self.cache))
-                self._stock_masks[asked] = tuple(one.glow.mask if one.glow else _NO_GLOW for one in frames)
-            except BadData as error:
-                self._mod.game.report_damage(stock.asset.origin, stock.asset.name, error)
-                self._stock_masks[asked] = ()
-        return self._stock_masks[asked]
+    def _pairs_of(self, texture: Texture, level: str) -> list[Pair]:
+        asset, game = texture.asset, self._mod.game
+        if not asset or not texture.is_replaced or not all(self._is_usable(p.file) for p in texture.picks):
+            return []
+        # A mission-wide replacement is compared once, unless a level lights it differently.
+        seen_in = self._mod.game_level(level)
+        is_shared = texture.key not in self.resolution.scopes.get(level, ())
+        if is_shared and game.light(asset, seen_in) == game.light(asset, None):
+            level, seen_in = MISSION, None
+        if (level, texture.key) not in self._pairs:
+            stock = self.stock(game.own_art(seen_in).get(texture.key, asset) if seen_in else asset, level)
+            self._pairs[level, texture.key] = self._paired(texture, stock)
+        return self._pairs[level, texture.key]
+
+    def _paired(self, texture: Texture, stock: StockMaterial) -> list[Pair]:
+        if not texture.picks or (stock.asset.needs_palette and not stock.palette):
+            return []
+        try:
+            with suppress(BadImage):  # it is reported wherever the file is read for use
+                return self._comparisons.pairs(
+                    FileMaterial(self._images(texture), texture.rects, None), stock
+                )
+        except BadData as error:
+            self._mod.game.report_damage(stock.asset.origin, stock.asset.name, error)
+        return []
+
+
+def open_library(
+    sources: Sources, levels: Sequence[str] | None, cache: Cache, progress: Progress | None
+) -> Library:
+    """Resolves a mod, for a command that runs once. Comparing with the game needs the files' hashes."""
+
+    def hashed(paths: Sequence[str]) -> list[ImageInfo]:
+        return HashedImages(cache).infos(paths, sources.mod.disk, progress)
+
+    library = Library(Resolution(sources, levels, hashed if sources.game.assets else probe_all), cache)
+    library.resolution.mark_broken(library.compare_all(progress))
+    return library

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from modpipe.files.cache import digest
 from modpipe.games.protocol import Asset
@@ -22,6 +21,7 @@ from modpipe.materials.emissive.methods import (
     is_untouched_export,
 )
 from modpipe.materials.loader import InputFile, Loader
+from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import BadData
 from modpipe.project.palettes import Palettes
 from modpipe.resolution.manifest import Method
@@ -62,7 +62,7 @@ class Material(ABC):
 
     def intensity(self, method: Method) -> float | None:
         """The light that the game gives it, if that is why it glows."""
-        light = self.recipe.light if self.recipe and method == "light" else None
+        light = self.recipe.light if self.recipe and method in ("light", "stock") else None
         return round(light.intensity, 4) if light else None
 
     @property
@@ -128,9 +128,12 @@ class Image(Struct, frozen=True, gc=False):
 
 
 class FileMaterial(Material):
-    """A replacement. A film strip is one image with several `rects`."""
+    """A replacement. A film strip is one image with several `rects`.
 
-    __slots__ = ("images", "rects")
+    `comparisons` has one for each frame, or none. Through them it gets the stock's glow and holes.
+    """
+
+    __slots__ = ("comparisons", "images", "rects")
 
     def __init__(
         self,
@@ -139,10 +142,17 @@ class FileMaterial(Material):
         recipe: Recipe | None,
         sprite: bool = False,
         keyed: bool = False,
+        comparisons: Sequence[Comparison] = (),
     ) -> None:
         super().__init__(len(rects or images), recipe, sprite, keyed)
         self.images = images
         self.rects = rects
+        self.comparisons = tuple(comparisons)
+
+    @property
+    def is_mended(self) -> bool:
+        """Whether its pictures differ from its files, because lost holes are put back."""
+        return any(comparison.stencil for comparison in self.comparisons)
 
     @property
     def files(self) -> list[InputFile]:
@@ -164,10 +174,19 @@ class FileMaterial(Material):
             )
             for image in self.images
         ]
-        return images, self.rects, _recipe_digest(self.recipe), self.sprite, self.keyed
+        return images, self.rects, recipe_digest(self.recipe), self.sprite, self.keyed, self.comparisons
 
     def picture(self, number: int, loader: Loader) -> Picture:
-        return loader.picture(self.image_of(number).file).frame(self.rects[number] if self.rects else None)
+        file, rect = self.image_of(number).file, self.rects[number] if self.rects else None
+        if not (stencil := self._stencil(number)):
+            return loader.picture(file).frame(rect)
+
+        def mend() -> Picture:
+            from modpipe.materials.repaints.holes import restore_holes
+
+            return restore_holes(loader.picture(file).frame(rect), png.decode(stencil))
+
+        return loader.remembered("mended", (file, rect, stencil), mend, lambda picture: len(picture.pixels))
 
     def glow(self, number: int, loader: Loader) -> Glow | None:
         if not self.recipe:
@@ -182,16 +201,18 @@ class FileMaterial(Material):
 
     def part(self, first: int, count: int) -> "FileMaterial":
         """Some of its images, so that work on one frame does not depend on the others."""
-        recipe = self.recipe
-        if recipe and recipe.stock and count < len(self.images):
-            own = first * len(recipe.stock) // len(self.images)
-            recipe = replace(recipe, stock=recipe.stock[own : own + count])
-        return FileMaterial(self.images[first : first + count], self.rects, recipe, self.sprite, self.keyed)
+        images, comparisons = self.images[first : first + count], self.comparisons
+        comparisons = comparisons if self.rects else comparisons[first : first + count]
+        return FileMaterial(images, self.rects, self.recipe, self.sprite, self.keyed, comparisons)
 
     def without_maps(self) -> "FileMaterial":
         """For work on the pictures alone, which need not be done again when only the glow changes."""
         images = [Image(image.file) for image in self.images]
-        return FileMaterial(images, self.rects, None, self.sprite, self.keyed)
+        stencils = [Comparison(stencil=one.stencil) for one in self.comparisons] if self.is_mended else ()
+        return FileMaterial(images, self.rects, None, self.sprite, self.keyed, stencils)
+
+    def _stencil(self, number: int) -> bytes:
+        return self.comparisons[number].stencil if self.comparisons else b""
 
     def _glows(self, loader: Loader) -> list[Glow | None]:
         def find() -> list[Glow | None]:
@@ -202,7 +223,8 @@ class FileMaterial(Material):
             key = digest(("glows", self.identity(loader)))
             return loader.cache.fetch(key, list[Glow | None], lambda: self._find_glows(loader), squeeze=True)
 
-        return loader.remembered("glows", (*self.files, *self.rects, self.recipe), find, _bytes_in)
+        asked = *self.files, *self.rects, self.recipe, self.comparisons
+        return loader.remembered("glows", asked, find, _bytes_in)
 
     def _find_glows(self, loader: Loader) -> list[Glow | None]:
         assert self.recipe
@@ -218,12 +240,17 @@ class FileMaterial(Material):
             for rect in self.rects or (None,):
                 pictures.append(picture.frame(rect))
                 authored.append(own and own.frame(rect))
-        return find_glows(pictures, self.recipe, authored)
+        return [
+            glow.within(self.picture(number, loader)) if glow and self._stencil(number) else glow
+            for number, glow in enumerate(find_glows(pictures, self.recipe, authored, self.comparisons))
+        ]
 
     def _is_painted_art(self, loader: Loader) -> bool:
         """Whether the top rows of a large PNG show that no method applies, which spares decoding the rest."""
         assert self.recipe
         if self.recipe.rule or self.recipe.light or self.rects or EMISSIVE.name in self.images[0].maps:
+            return False
+        if any(comparison.resembles and comparison.glow for comparison in self.comparisons):
             return False
         data = loader.data(self.images[0].file)
         if len(data) < _WORTH_SAMPLING or not data.startswith(png.MAGIC):
@@ -235,7 +262,7 @@ class FileMaterial(Material):
 
 
 @lru_cache(maxsize=64)
-def _recipe_digest(recipe: Recipe | None) -> bytes:
+def recipe_digest(recipe: Recipe | None) -> bytes:
     return digest(recipe)
 
 

@@ -109,7 +109,7 @@ class Layout:
     def likeness(self, texture: Texture, level: str) -> object:
         """Equal for textures that can share their files in the pack."""
         material = self.material(texture, level)
-        return _paths(texture), material.recipe, self.options.look and material.sprite
+        return _paths(texture), material.recipe, material.comparisons, self.options.look and material.sprite
 
     def material(self, texture: Texture, level: str) -> FileMaterial:
         """It glows only if the pack is to have its emissive maps."""
@@ -239,7 +239,9 @@ class Layout:
         plain = ToImage(part.without_maps(), tuple(sizes), options.look, format, options.bc7)
         adapted = style.adapt and style.adapt(plain, part)
         unchanged = (header.format, (header.width, header.height)) == (format, size) and len(part.images) == 1
-        copied = unchanged and not (adapted or options.look) and self._is_readable(header)
+        copied = (
+            unchanged and not part.is_mended and not (adapted or options.look) and self._is_readable(header)
+        )
         why = f"replaces {texture.key}" + ("" if copied else ", converted")
         member = Member(f"{self.root}{stem}.{format}", file.shown, why, format, size)
         self.add((member,), file if copied else adapted or plain)

@@ -15,7 +15,7 @@ from modpipe.files.text import fold
 from modpipe.files.workers import Progress
 from modpipe.images.info import ImageInfo
 from modpipe.images.picture import Format
-from modpipe.materials.library import Library
+from modpipe.materials.library import open_library
 from modpipe.materials.loader import InputFile
 from modpipe.materials.looks.look import Look
 from modpipe.packs.destination import check_destination, open_sink
@@ -34,7 +34,6 @@ from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.manifest import to_json
-from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
 
 
@@ -95,16 +94,17 @@ def pack(
     )
     _validate(wanted)
     # Without game data, the level asked for may be one that the mod never mentions.
-    resolution = Resolution(sources, list(dict.fromkeys([*sources.levels, wanted.level or MISSION])))
-    diagnostics = full_report(resolution)
+    levels = list(dict.fromkeys([*sources.levels, wanted.level or MISSION]))
+    cache = Cache(opened.folder, writable=not dry_run)
+    library = open_library(sources, levels, cache, progress)
+    diagnostics = full_report(library)
     for problem in diagnostics:
         if problem.rule == "not-a-mod":  # all that is in it would come along, be it a home folder
             raise ModpipeError(problem.message, problem.hint)
     if has_errors(diagnostics):
         return Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
 
-    cache = Cache(opened.folder, writable=not dry_run)
-    layout, path = Layout(Library(resolution, cache), wanted), os.path.abspath(out)
+    layout, path = Layout(library, wanted), os.path.abspath(out)
     engine.lay_out(layout)
     check_destination(path, layout)
     extras = _add_extra_files(layout, path)

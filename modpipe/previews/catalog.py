@@ -183,7 +183,10 @@ class Catalog:
         # A map's name holds a hash of its content.
         contents = [(usable[f.file], f.rect, f.emissive and f.emissive.file) for f in frames]
         painted = [file.info.sha256 for image in material.images for file in image.maps.values()]
-        art = Art(content_id(contents, painted, material.sprite, self.game.traits.id), material)
+        art = Art(
+            content_id(contents, painted, material.comparisons, material.sprite, self.game.traits.id),
+            material,
+        )
         self.arts.setdefault(art.id, art)
         self._built_frames.setdefault(art.id, frames)
         return art

@@ -32,9 +32,12 @@ RULES: dict[str, Severity] = {
     "broken-image": "error",
     "wrong-extension": "warning",
     "frame-size": "warning",
+    "seam": "warning",
+    "fringe": "warning",
     # Emissive maps
     "no-emissive": "info",
     "ambiguous-colour": "info",
+    "lost-glow": "warning",
     "unused-rule": "warning",
     "rule-needs-data": "warning",
     # Against game data

@@ -26,6 +26,7 @@ class Palettes:
         self.fullbright = self._with_entries(Palette("", b"", game.traits.fullbright)).fullbright
         if self.declared:
             self.fullbright = self.declared[0].fullbright
+        self.landmarks = game.traits.landmarks if self._entries is None else ()  # the user knows best
         self.given: Palette | None = None
         if file:
             colours = _read(disk, file)

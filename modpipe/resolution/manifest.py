@@ -12,7 +12,7 @@ from modpipe.problems.diagnostics import Diagnostic
 
 Status = Literal["replaced", "missing", "incomplete", "broken", "stock"]
 Via = Literal["pog", "level", "mission", "level-file", "file", "game"]
-Method = Literal["authored", "rule", "index", "colour", "light"]
+Method = Literal["authored", "rule", "index", "colour", "stock", "light"]
 
 
 class Emissive(Struct, frozen=True, gc=False, omit_defaults=True):

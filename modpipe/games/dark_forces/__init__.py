@@ -9,6 +9,7 @@ TRAITS = GameTraits(
     id="dark-forces",
     title="Dark Forces",
     fullbright=frozenset(range(1, 32)),
+    landmarks=((1, (255, 255, 255)), (6, (255, 0, 0)), (10, (0, 255, 0))),
     numbered_levels=(
         *("secbase", "talay", "sewers", "testbase", "gromas", "dtention", "ramshed"),
         *("robotics", "narshada", "jabship", "impcity", "fuelstat", "executor", "arc"),

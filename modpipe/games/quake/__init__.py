@@ -10,6 +10,7 @@ TRAITS = GameTraits(
     title="Quake",
     name_length=15,
     fullbright=frozenset(range(224, 256)),
+    landmarks=((244, (127, 191, 255)), (251, (255, 0, 0)), (254, (255, 255, 255))),
     open_names=True,
     open_levels=True,
     pack_target="quake",

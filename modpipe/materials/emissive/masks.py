@@ -6,6 +6,7 @@ import sys
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from modpipe.games.protocol import Landmarks
 from modpipe.images.palette import Palette, widen
 from modpipe.images.picture import Picture
 
@@ -14,6 +15,19 @@ if TYPE_CHECKING:
 
 _ALL_ENTRIES = bytes(range(256))
 _ANY = [0] + [255] * 255
+
+
+def nothing(picture: Picture) -> Picture:
+    return Picture("L", *picture.size, bytes(picture.width * picture.height))
+
+
+def has_landmarks(picture: Picture, landmarks: Landmarks) -> bool:
+    """Whether an indexed picture's palette has these colours, give or take the widening of six bits."""
+    return all(
+        abs(picture.palette[4 * index + channel] - value) <= 4
+        for index, colour in landmarks
+        for channel, value in enumerate(colour)
+    )
 
 
 def by_index(picture: Picture, entries: frozenset[int]) -> Picture:
@@ -118,7 +132,8 @@ def by_brightness(picture: Picture, threshold: int) -> Picture:
 
 def fit_mask(mask: Picture, picture: Picture) -> Picture:
     """A mask that somebody painted, or that belongs to another image, scaled to this picture."""
-    return _visible_part(scaled(brightest_channel(_on_black(mask)), picture.size), picture)
+    grey = mask.image() if mask.mode == "L" else brightest_channel(_on_black(mask))
+    return _visible_part(scaled(grey, picture.size), picture)
 
 
 def fit_colours(glow: Picture, picture: Picture) -> tuple[Picture, Picture]:

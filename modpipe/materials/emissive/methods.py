@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from modpipe.games.protocol import Light
+from modpipe.games.protocol import Landmarks, Light
 from modpipe.images import png
 from modpipe.images.channels import Encoding
 from modpipe.images.palette import Palette, parse_entries
 from modpipe.images.picture import Picture, Rect
 from modpipe.materials.emissive import masks
+from modpipe.materials.repaints.comparison import Comparison
+from modpipe.project.palettes import Palettes
 from modpipe.project.settings import GlowRule, Threshold
 from modpipe.resolution.manifest import Method
 
@@ -31,6 +33,11 @@ class Glow(Struct, frozen=True):
         """The frame's `picture` is asked for only if its colours are needed."""
         return self.mask if encoding == "mask" else self.colours or masks.lit_colours(picture(), self.mask)
 
+    def within(self, picture: Picture) -> "Glow":
+        """Without the part that lies in the picture's holes."""
+        mask = masks.fit_mask(self.mask, picture)
+        return Glow(self.method, mask, self.colours and masks.lit_colours(self.colours, mask), self.ambiguous)
+
 
 class Authored(Struct, frozen=True):
     """A map that lies beside its image. `exported` means that `export` wrote it and nobody edited it."""
@@ -45,35 +52,46 @@ class Authored(Struct, frozen=True):
 
 
 class Recipe(Struct, frozen=True):
-    """What decides a texture's maps, apart from its own files. `stock` has the masks for the rule `stock`."""
+    """What decides a texture's maps, apart from its own files and how they compare with the stock."""
 
     palettes: tuple[Palette, ...]
-    fullbright: frozenset[int]  # for indexed art, when no palette is declared
+    # Where no palette is declared, these entries glow in art whose own palette has the landmarks.
+    fullbright: frozenset[int]
+    landmarks: Landmarks = ()
     rule: GlowRule | None = None
     light: Light | None = None
-    stock: tuple[Picture, ...] = ()
+
+    @classmethod
+    def of(cls, palettes: Palettes) -> "Recipe":
+        return cls(tuple(palettes.declared), palettes.fullbright, palettes.landmarks)
 
 
 def find_glows(
-    frames: Sequence[Picture], recipe: Recipe, authored: Sequence[Authored | None] = ()
+    frames: Sequence[Picture],
+    recipe: Recipe,
+    authored: Sequence[Authored | None] = (),
+    comparisons: Sequence[Comparison] = (),
 ) -> list[Glow | None]:
     """For each frame the first method that applies, or None if none does."""
     glows: list[Glow | None] = []
     light_masks: list[Picture] = []
     for number, frame in enumerate(frames):
         own = authored[number] if authored else None
+        comparison = comparisons[number] if comparisons else Comparison()
         if own and not own.exported:
             glow: Glow | None = own.glow
         elif recipe.rule:
-            glow = _by_rule(frame, recipe.rule, recipe, number * len(recipe.stock) // len(frames))
+            glow = _by_rule(frame, recipe.rule, recipe, comparison)
         else:
-            glow = _by_palette(frame, recipe)
+            glow = _by_default(frame, recipe, comparison)
         if not glow and recipe.light:
             from modpipe.materials.emissive import lights
 
             light_masks = light_masks or lights.light_masks(frames, recipe.light.unlit)
             glow = Glow("light", light_masks[number])
-        glows.append(glow or (own.glow if own else None))
+        if not glow and own and not comparison.glow:  # else it shows the lights of a design that is gone
+            glow = own.glow
+        glows.append(glow)
     return glows
 
 
@@ -92,7 +110,25 @@ def is_untouched_export(data: bytes, map_picture: Picture) -> bool:
     return data.startswith(png.MAGIC) and png.read_tag(data) == export_tag(map_picture)
 
 
-def _by_rule(frame: Picture, rule: GlowRule, recipe: Recipe, stock_frame: int) -> Glow | None:
+def _by_default(frame: Picture, recipe: Recipe, comparison: Comparison) -> Glow | None:
+    """An artist's choice of palette entries beats the stock's glow, but a program's choice does not."""
+    by_palette = _by_palette(frame, recipe)
+    if by_palette and not comparison.is_requantised:
+        return by_palette
+    if comparison.is_copy and recipe.light:
+        return None  # the recipe for lights gives the very same
+    return (
+        _from_stock(frame, comparison) if comparison.resembles and (comparison.glow or by_palette) else None
+    )
+
+
+def _from_stock(frame: Picture, comparison: Comparison) -> Glow:
+    if not comparison.glow:
+        return Glow("stock", masks.nothing(frame))
+    return Glow("stock", masks.fit_mask(png.decode(comparison.glow), frame))
+
+
+def _by_rule(frame: Picture, rule: GlowRule, recipe: Recipe, comparison: Comparison) -> Glow | None:
     if isinstance(rule, Threshold) and rule.entries is not None:
         glow = _by_palette(frame, recipe, parse_entries(rule.entries))
         return glow and Glow("rule", glow.mask, ambiguous=glow.ambiguous)
@@ -100,15 +136,16 @@ def _by_rule(frame: Picture, rule: GlowRule, recipe: Recipe, stock_frame: int) -
         return Glow("rule", masks.by_brightness(frame, rule.brightness or 0))
     if rule == "all":
         return Glow("rule", masks.by_brightness(frame, 0))
-    if rule == "stock" and recipe.stock:
-        return Glow("rule", masks.fit_mask(recipe.stock[stock_frame], frame))
-    return Glow("rule", Picture("L", *frame.size, bytes(frame.width * frame.height)))
+    return _from_stock(frame, comparison) if rule == "stock" else Glow("rule", masks.nothing(frame))
 
 
 def _by_palette(frame: Picture, recipe: Recipe, entries: frozenset[int] | None = None) -> Glow | None:
     if not recipe.palettes:
         lit = recipe.fullbright if entries is None else entries
-        return Glow("index", masks.by_index(frame, lit)) if lit and frame.mode == "P" else None
+        is_trusted = frame.mode == "P" and (
+            entries is not None or masks.has_landmarks(frame, recipe.landmarks)
+        )
+        return Glow("index", masks.by_index(frame, lit)) if lit and is_trusted else None
     candidates = [(p, lit) for p in recipe.palettes if (lit := p.fullbright if entries is None else entries)]
     for palette, lit in candidates:
         if masks.is_indexed_with(frame, palette):

@@ -1,5 +1,8 @@
 """The one place where a replacement's pixels meet the stock's."""
 
+from collections.abc import Callable
+
+from msgspec.structs import replace
 from PIL import Image
 
 from modpipe.images import png
@@ -9,35 +12,52 @@ from modpipe.materials.repaints import edges
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.materials.repaints.glow import carry_glow
 from modpipe.materials.repaints.holes import Holes, carry_holes, loss
-from modpipe.materials.repaints.resemblance import match
+from modpipe.materials.repaints.resemblance import is_requantised, match
 from modpipe.materials.repaints.texels import colours_of
 
 _OPAQUE = 224  # upscalers leave a little noise in the alpha of solid art
 
 
-def compare(stock: Picture, glow: Picture | None, replacement: Picture, keyed: bool) -> Comparison:
-    """`glow` is the stock's mask, and `keyed` says whether the game knows the key colour."""
-    old, new = stock.image("RGBA"), _true_colour(replacement)
-    stock_holes, own_holes = Holes.of(old, keyed), Holes.of(new, keyed)
+def compare(
+    stock: Picture, glow: Picture | None, load: Callable[[], Picture], *, keyed: bool, always: bool = False
+) -> Comparison:
+    """`glow` is the stock's mask, and `keyed` says whether the game knows the key colour.
+
+    Unless `always` is set, the replacement is loaded only if the stock has glow or holes to carry over.
+    """
+    old = stock.image("RGBA")
+    stock_holes = Holes.of(old, keyed)
     lit = glow if glow and glow.pixels.strip(b"\0") else None
-    found = match(colours_of(old), list(stock_holes), new)
-    lacks = loss(stock_holes, own_holes, new)
-    return Comparison(
-        stock_glows=bool(lit),
+    known = Comparison(
         stock_tiles=edges.tiling_sides(old, stock_holes),
         stock_is_fringed=bool(edges.fringe(old, stock_holes, 10)),
-        is_copy=stock.size == replacement.size and appearance(stock, keyed) == appearance(replacement, keyed),
-        resembles=bool(found),
-        is_retouched=bool(found and found.is_retouched()),
+        glow=_packed(lit) if lit else b"",
+    )
+    if not (always or lit or stock_holes.both.any()):
+        return known
+    replacement = load()
+    if stock.size == replacement.size and appearance(stock, keyed) == appearance(replacement, keyed):
+        known = replace(known, is_copy=True)
+    new = true_colour(replacement)
+    own_holes = Holes.of(new, keyed)
+    lacks = loss(stock_holes, own_holes, new)
+    if not (found := match(colours_of(old), list(stock_holes), new)):
+        return replace(known, lacks=lacks)
+    return replace(
+        known,
+        resembles=True,
+        is_requantised=is_requantised(found, new),
         lacks=lacks,
-        glow=png.encode(carry_glow(lit, found, new), level=6) if found and lit else b"",
-        holes=png.encode(carry_holes(stock_holes, own_holes, found, new), level=6)
-        if found and lacks
-        else b"",
+        glow=_packed(carry_glow(lit, found, new)) if lit and not known.is_copy else known.glow,
+        stencil=_packed(carry_holes(stock_holes, own_holes, found, new)) if lacks else b"",
     )
 
 
-def _true_colour(picture: Picture) -> Image.Image:
+def true_colour(picture: Picture) -> Image.Image:
     """RGBA only if some part is see-through."""
     alpha = picture.alpha()
     return picture.image("RGBA" if alpha and alpha.translate(None, bytes(range(_OPAQUE, 256))) else "RGB")
+
+
+def _packed(mask: Picture) -> bytes:
+    return png.encode(mask, level=6)

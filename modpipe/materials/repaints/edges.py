@@ -1,5 +1,7 @@
 """Flaws at the edges of a picture: a seam where it repeats, and a coloured fringe round its holes."""
 
+from itertools import product
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -7,7 +9,7 @@ from PIL import Image
 from modpipe.images.picture import KEY_COLOUR
 from modpipe.materials.repaints.comparison import Sides
 from modpipe.materials.repaints.holes import Holes
-from modpipe.materials.repaints.texels import Mask, around
+from modpipe.materials.repaints.texels import Bytes, Mask, around
 
 _AXES: dict[Sides, int] = {"left and right": 1, "top and bottom": 0}
 _LINES = 256  # a sample of this many rows or columns is enough
@@ -17,7 +19,7 @@ _BACKDROPS = {"purple": KEY_COLOUR, "magenta": (255, 0, 255), "cyan": (0, 255, 2
 
 def tiling_sides(image: Image.Image, holes: Holes) -> tuple[Sides, ...]:
     """The pairs of sides that meet with no more of a step than is usual within the picture."""
-    visible = ~(holes.clear | holes.key)
+    visible = ~holes.both
     steps = {sides: _steps(image, visible, axis) for sides, axis in _AXES.items()}
     return tuple(
         sides for sides, (wrap, inner) in steps.items() if 0 <= 4 * wrap <= 5 * _rank(inner, 75) + 32
@@ -26,29 +28,31 @@ def tiling_sides(image: Image.Image, holes: Holes) -> tuple[Sides, ...]:
 
 def seams(image: Image.Image, holes: Holes, tiling: tuple[Sides, ...]) -> list[Sides]:
     """Those of these pairs of sides that meet with a visible step, larger than those within the picture."""
-    visible = ~(holes.clear | holes.key)
+    visible = ~holes.both
     steps = {sides: _steps(image, visible, _AXES[sides]) for sides in tiling}
     return [sides for sides, (wrap, inner) in steps.items() if 2 * wrap > max(3 * _rank(inner, 99), 128)]
 
 
 def fringe(image: Image.Image, holes: Holes, share: int = 50) -> str | None:
     """The name of a backdrop's colour that tints more than `share` percent of the holes' rim."""
-    hole = holes.clear | holes.key
-    near = around(hole, np.maximum)
-    rim, inner = near & ~hole, around(near, np.maximum, 6) & ~around(near, np.maximum, 2)
-    if np.count_nonzero(rim) < 16 or not inner.any():
+    hole = holes.both
+    if not hole.any():
         return None
-    pixels = np.asarray(image)[..., :3]
-    rim_colours, inner_colours = pixels[rim].astype(np.int64), pixels[inner].astype(np.int64)
-    for name, colour in _BACKDROPS.items():
-        if _tinted(rim_colours, colour) - 2 * _tinted(inner_colours, colour) > share:
+    near = around(hole, np.maximum)
+    pixels = np.asarray(image)
+    inner = pixels[around(near, np.maximum, 6) & ~around(near, np.maximum, 2)]
+    rims: list[Bytes] = [pixels[near & ~hole]]
+    if image.mode == "RGBA":  # a soft edge is tinted most where it fades out
+        rims.append(pixels[holes.clear & (pixels[..., 3] >= 32)])
+    for (name, colour), rim in product(_BACKDROPS.items(), rims):
+        if min(len(rim), len(inner)) >= 16 and _tinted(rim, colour) - 2 * _tinted(inner, colour) > share:
             return name
     return None
 
 
-def _tinted(colours: NDArray[np.int64], backdrop: tuple[int, int, int]) -> int:
+def _tinted(pixels: Bytes, backdrop: tuple[int, int, int]) -> int:
     """The percentage whose hue is the backdrop's: its strong channels all stand above its weak ones."""
-    strong = np.array(backdrop) > 100
+    colours, strong = pixels[:, :3].astype(np.int16), np.array(backdrop) > 100
     lead = colours[:, strong].min(axis=1) - colours[:, ~strong].max(axis=1)
     enough = (max(backdrop) - min(backdrop)) // 6
     return 100 * int(np.count_nonzero(lead >= enough)) // len(colours)

@@ -19,30 +19,31 @@ _MAX_PIXELS = 1 << 22  # larger art is voted on at a smaller size, which bounds 
 _BATCH = 1 << 15  # pixels, so that the work stays in the processor's cache
 _ALIKE = 300  # the squared distance within which colours count as much the same
 _HARD = [0] * 128 + [255] * 128
-_SOFT = [0] * 8 + list(range(8, 256))
+_SOFT = [(level + 8) // 17 * 17 for level in range(256)]  # 16 levels look the same, and pack far better
 
 
 def carry_glow(mask: Picture, match: Match, repaint: Image.Image) -> Picture:
     """`mask` is the stock's. A mask of only black and white stays so, and a soft one stays soft."""
-    values = np.where(_is_put_out(np.asarray(mask.image()) > 0, match), 0, np.asarray(mask.image()))
-    most = max(1, isqrt(_MAX_PIXELS // values.size))
+    most = max(1, isqrt(_MAX_PIXELS // len(mask.pixels)))
     wide, tall = (min(most, -(-ours // theirs)) for ours, theirs in zip(repaint.size, mask.size, strict=True))
-    pixels = repaint.resize((mask.width * wide, mask.height * tall), Image.Resampling.BILINEAR)
+    size = mask.width * wide, mask.height * tall
+    pixels = np.asarray(repaint.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
+    values = np.asarray(mask.image())
+    values = np.where(_is_put_out(values > 0, match, pixels), 0, values)
     # A hole gets a colour that is like no other, and so has no say.
     colours = np.where(match.visible[..., None], (3 * match.expected + match.shrunk) // 4, 2000)
-    voted = Image.fromarray(_vote(values, colours, np.asarray(pixels.convert("RGB"))))
-    is_hard = not mask.pixels.translate(None, b"\0\xff")
-    return Picture.of(
-        voted.resize(repaint.size, Image.Resampling.BILINEAR).point(_HARD if is_hard else _SOFT)
-    )
+    voted = Image.fromarray(_vote(values, colours, pixels)).resize(repaint.size, Image.Resampling.BILINEAR)
+    return Picture.of(voted.point(_SOFT if mask.pixels.translate(None, b"\0\xff") else _HARD))
 
 
-def _is_put_out(lit: Mask, match: Match) -> Mask:
-    """Where a lamp has been painted over: it has less than half of the brightness that it should have."""
-    shown, expected = (
-        around(np.where(lit, texels.max(axis=2), 0), np.add, 2) for texels in (match.shrunk, match.expected)
-    )
-    dark: Mask = 2 * shown + 32 * around(lit.astype(np.int64), np.add, 2) < expected
+def _is_put_out(lit: Mask, match: Match, pixels: Bytes) -> Mask:
+    """Where a lamp has been painted over: even its brightest pixels are under half of what they were."""
+    height, width = lit.shape
+    peaks = pixels.reshape(height, -1, *pixels.shape[1:]).max(axis=1).reshape(height, width, -1).max(axis=2)
+    old, new = (int(texels[match.visible].sum()) for texels in (match.stock, match.shrunk))
+    dimmed = match.stock.max(axis=2) * min(old, new) // max(1, old)  # the whole repaint may be darker
+    shortfall = dimmed - 2 * peaks.astype(np.int64) - 32
+    dark: Mask = around(np.where(lit, shortfall, 0), np.add, 2) > 0
     return dark
 
 

@@ -33,6 +33,10 @@ class Holes(NamedTuple):
         key = np.asarray(found) > 0 if found else nowhere
         return cls((np.asarray(image.getchannel("A")) < 128) & ~key if image.mode == "RGBA" else nowhere, key)
 
+    @property
+    def both(self) -> Mask:
+        return self.clear | self.key
+
     def key_side(self, size: tuple[int, int]) -> Mask:
         """Where, at another size, a hole would be one of the key colour."""
         near_key, near_clear = (around(mask.astype(np.int64), np.add, 2) for mask in (self.key, self.clear))

@@ -8,28 +8,24 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from modpipe.materials.repaints.texels import Mask, Texels, around, colours_of
+from modpipe.materials.repaints.texels import Bytes, Mask, Texels, around, colours_of
 
 _RESEMBLES = (
     65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
 )
 _SURE = 90
+_FEWEST_TEXELS = 16  # fewer correlate by chance
 _SAME_COLOUR = 16
-_OTHER_COLOUR = 56
+_OTHER_COLOUR = 48
 
 
 class Match(NamedTuple):
     """A repaint beside its stock texture."""
 
     visible: Mask  # where the stock has no hole
+    stock: Texels
     shrunk: Texels  # the repaint
     expected: Texels  # the stock, in the repaint's colours
-
-    def is_retouched(self) -> bool:
-        """Whether some spot has a colour that enlarging the stock cannot have put there."""
-        low, high = around(self.expected, np.minimum), around(self.expected, np.maximum)
-        apart = np.maximum(low - self.shrunk, self.shrunk - high).max(axis=2)
-        return bool((apart > _OTHER_COLOUR)[around(self.visible, np.minimum)].any())
 
 
 def match(stock: Texels, holes: list[Mask], replacement: Image.Image) -> Match | None:
@@ -49,9 +45,31 @@ def match(stock: Texels, holes: list[Mask], replacement: Image.Image) -> Match |
     if best < _RESEMBLES:
         return None
     inner = around(visible, np.minimum)  # the colours at the edge of a hole are mixed with its backdrop
-    return Match(
-        visible, shrunk, _recoloured(stock, shrunk, inner if 4 * inner.sum() > visible.sum() else visible)
-    )
+    sample = inner if 4 * inner.sum() > visible.sum() else visible
+    return Match(visible, stock, shrunk, _recoloured(stock, shrunk, sample))
+
+
+def is_requantised(found: Match, repaint: Image.Image) -> bool:
+    """Whether it has few colours, and is just what a filter makes of the stock, with nothing painted in."""
+    height, width = found.visible.shape
+    if repaint.width <= width or not repaint.getcolors(256):
+        return False
+
+    def enlarged(texels: Texels, resampling: Image.Resampling = Image.Resampling.NEAREST) -> Bytes:
+        image = Image.fromarray(texels.clip(0, 255).astype(np.uint8))
+        return np.asarray(image.resize(repaint.size, resampling))
+
+    pixels = np.asarray(repaint.convert("RGB"))
+    samples = colours_of(repaint.resize((width, height), Image.Resampling.NEAREST))
+    if 10 * np.count_nonzero(pixels == enlarged(samples)) > 9 * pixels.size:
+        return False  # plain blocks have kept the stock's entries
+    inner = enlarged(around(found.visible, np.minimum).astype(np.int64)) > 0
+    smooth = enlarged(found.expected, Image.Resampling.BICUBIC)
+    errors = (np.maximum(pixels, smooth) - np.minimum(pixels, smooth))[inner]
+    low, high = around(found.expected, np.minimum), around(found.expected, np.maximum)
+    slack = _OTHER_COLOUR + (high - low) // 3  # filters overshoot at sharp edges
+    painted = (pixels < enlarged(low - slack)) | (pixels > enlarged(high + slack))
+    return int(errors.sum(dtype=np.int64)) < _SAME_COLOUR * errors.size and not painted[inner].any()
 
 
 def backdrop(texels: Texels, hole: Mask) -> Texels:
@@ -79,6 +97,8 @@ def _likeness(stock: Texels, shrunk: Texels, visible: Mask) -> int:
         return 0
     if np.abs(stock - shrunk)[visible].max() <= _SAME_COLOUR:  # a flat texture has no pattern to correlate
         return 100
+    if visible.sum() < _FEWEST_TEXELS:
+        return 0
     ours, theirs = (_smooth_pattern(texels, visible) for texels in (stock, shrunk))
     return (_correlation(ours, theirs) + _correlation(_slopes(ours), _slopes(theirs))) // 2
 
