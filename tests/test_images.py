@@ -5,6 +5,7 @@ import random
 import shutil
 import struct
 import subprocess
+import sys
 import zlib
 
 import pytest
@@ -18,7 +19,7 @@ from modpipe.images.names import file_stem, texture_name
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.images.resize import resize
 from modpipe.problems.errors import BadData
-from tests.support import encoded, indexed, make_mod, picture, rules
+from tests.support import encoded, indexed, make_mod, picture, rules, run, snapshot
 
 RED, BLUE = b"\xff\0\0\xff", b"\0\0\xff\xff"
 
@@ -91,7 +92,8 @@ def test_damage_gives_a_clear_error_or_a_picture_of_the_stated_size(name):
                 [0, 1, 16, 255, 9]
             )
         try:
-            header, decoded = read.verify(bytes(data), name), read.decode(bytes(data), name)
+            header, decoded = read.probe(bytes(data), name), read.decode(bytes(data), name)
+            read.verify(bytes(data), name)
         except BadData:
             continue
         assert len(decoded.rgba().pixels) == header.width * header.height * 4
@@ -139,7 +141,7 @@ def test_grey_dds_with_the_masks_of_older_pillows_is_read(mode, masks):
 
 @pytest.mark.parametrize("name", [name for name in SOUND if name.endswith(".png")])
 def test_verifying_a_png_notices_any_changed_byte(name):
-    assert read.verify(SOUND[name], name) == read.probe(SOUND[name], name)
+    read.verify(SOUND[name], name)
     colour_key = SOUND[name].find(b"tRNS")  # under another name it is a chunk that readers skip
     for position in set(range(len(SOUND[name]) - 12)) - set(range(colour_key, colour_key + 4)):
         data = bytearray(SOUND[name])
@@ -284,3 +286,46 @@ def test_any_texture_name_has_a_legal_file_name_that_leads_back_to_it(name):
 def test_an_indexed_tga_with_an_empty_palette_is_refused():
     with pytest.raises(BadData, match="no palette"):
         read.probe(struct.pack("<BBBHHB4xHHBB", 0, 1, 1, 0, 0, 24, 1, 1, 8, 0) + b"\0", "a.tga")
+
+
+def zeroed(data):
+    return data[:100] + bytes(40) + data[140:]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("textures/b.png", zeroed(SOUND["rgb.png"]), "checksum"),
+        ("textures/a_glow.png", zeroed(SOUND["rgb.png"]), "checksum"),
+        ("screenshot.png", zeroed(SOUND["rgb.png"]), "checksum"),
+        ("textures/b.tga", SOUND["runs.tga"][:-60] + SOUND["runs.tga"][-26:], "damaged"),
+        ("textures/b.dds", dds(b"DXT1", bytes(200), (16, 16), 6), "6 mipmap"),
+        ("textures/a_glow.dds", dds(b"DXT1", bytes(200), (16, 16), 6), "6 mipmap"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_pack_copies_no_damaged_image(tmp_path, name, content, cause):
+    mod = make_mod(tmp_path, "", ["a.png"], {name: content, "modpipe.toml": '[pack]\ninclude = ["*.png"]'})
+    done = run("pack", mod, "-o", tmp_path / "m.zip", status=1)
+    assert name in done.stdout + done.stderr and cause in done.stdout + done.stderr
+    assert not (tmp_path / "m.zip").exists()
+
+
+@pytest.mark.parametrize("name", ["b", "a_glow"])
+def test_pack_mends_a_tga_whose_alpha_is_all_zero(tmp_path, name):
+    mod = make_mod(tmp_path, "", {"a.png": None, f"{name}.tga": picture((200, 0, 0, 0), kind="tga")})
+    assert rules(modpipe.check(mod)) == ["flawed-image"]
+    run("pack", mod, "-o", tmp_path / "out")
+    (data,) = (data for file, data in snapshot(tmp_path / "out").items() if f"/{name}." in file)
+    assert Image.open(io.BytesIO(data)).convert("RGBA").getpixel((0, 0)) == (200, 0, 0, 255)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
+@pytest.mark.parametrize("options", [{"format": "dds"}, {"max_size": 1000}])
+def test_converting_a_huge_image_takes_a_few_bytes_a_pixel(tmp_path, options):
+    mod = make_mod(tmp_path, "", {"a.png": encoded(Image.new("1", (7000, 7000)))})
+    script = f"import modpipe; modpipe.pack('{mod}', 'm.zip', **{options})"
+    script += "; print(open('/proc/self/status').read())"
+    status = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert (tmp_path / "m.zip").exists()
+    assert int(status.partition("VmHWM:")[2].split()[0]) * 1024 < 5 * 7000 * 7000

@@ -29,11 +29,9 @@ def probe(data: Bytes, name: str) -> Header:
     return _PROBES[_format(data, name)](data)
 
 
-def verify(data: bytes, name: str) -> Header:
-    """As `probe`, and checks all else that the format lets one check without decoding, such as checksums."""
-    header = probe(data, name)
-    _VERIFIERS[header.format](data)
-    return header
+def verify(data: bytes, name: str) -> None:
+    """For a file that passed `probe`: all else that can be checked without decoding, such as checksums."""
+    _VERIFIERS[_format(data, name)](data)
 
 
 def decode(data: bytes, name: str) -> Picture:

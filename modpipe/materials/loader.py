@@ -9,7 +9,7 @@ from msgspec import Struct
 from modpipe.files.cache import Cache
 from modpipe.files.disk import read_file
 from modpipe.files.memory import Memory
-from modpipe.images import read
+from modpipe.images import png, read
 from modpipe.images.info import ImageInfo
 from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData
@@ -99,4 +99,14 @@ def read_checked(file: InputFile) -> bytes:
         raise BadImage(file, str(error)) from None
     if not is_same:
         raise BadImage(file, CHANGED)
+    return data
+
+
+def verified(file: InputFile, data: bytes) -> bytes:
+    """For a file that is handed on as it is, where no decoding would show its damage."""
+    try:
+        if file.info.header or data.startswith(png.MAGIC):
+            read.verify(data, file.path)
+    except BadData as error:
+        raise BadImage(file, str(error)) from None
     return data

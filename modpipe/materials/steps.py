@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from modpipe.files.cache import digest
 from modpipe.images.channels import EMISSIVE, Encoding
 from modpipe.images.picture import Format, Picture
-from modpipe.materials.loader import Loader
+from modpipe.materials.loader import Loader, verified
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial
 from modpipe.resolution.manifest import Method
@@ -112,7 +112,10 @@ class ToEmissiveMaps(Step, frozen=True):
         glows = {n: material.glow(n, loader) for n in range(file.first, file.first + file.count)}
         found = tuple((glow.method, glow.pixels) if glow else (None, 0) for glow in glows.values())
         if file.copied:
-            return Output(loader.data(material.image_of(file.first).maps[EMISSIVE.name]), found)
+            painted = material.image_of(file.first).maps[EMISSIVE.name]
+            if (header := painted.info.header) and header.flaw:
+                return Output(encode(loader.picture(painted), header.format), found)
+            return Output(verified(painted, loader.data(painted)), found)
         if not any(pixels for _, pixels in found):
             return None
         black = Picture("L", *file.size, bytes(file.size[0] * file.size[1]))

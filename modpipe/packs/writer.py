@@ -8,7 +8,7 @@ from msgspec import Struct
 from modpipe.files.cache import Cache
 from modpipe.files.disk import take_stamp
 from modpipe.files.workers import Progress, in_order
-from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked
+from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked, verified
 from modpipe.materials.steps import Output, Step, ToPictures
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.sink import Sink
@@ -69,10 +69,8 @@ class PackWriter:
                 contents, converted = content.run(loader := Loader(self._cache))
                 sources = _sources(content, job.members[0], loader)
             else:
-                contents, converted = (
-                    [Output(content if isinstance(content, bytes) else read_checked(content))],
-                    False,
-                )
+                data = content if isinstance(content, bytes) else verified(content, read_checked(content))
+                contents, converted = [Output(data)], False
         except BadData as error:
             return _Outcome(problems=[self._problem(job, error)])
         except MemoryError:

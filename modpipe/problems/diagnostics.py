@@ -30,6 +30,7 @@ RULES: dict[str, Severity] = {
     "unreadable-folder": "error",
     # Images
     "broken-image": "error",
+    "flawed-image": "warning",
     "wrong-extension": "warning",
     "frame-size": "warning",
     "seam": "warning",

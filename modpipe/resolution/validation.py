@@ -22,6 +22,17 @@ from modpipe.resolution.texture import Texture
 
 MAX_STRIP_FRAMES = 4096
 
+_FLAWS = {
+    "empty-alpha": (
+        "has an alpha channel that is all zero. It counts as opaque, but a game may show nothing",
+        "Save it without alpha. To make a texture invisible, save it as PNG.",
+    ),
+    "wrong-masks": (
+        "is grey, but its header describes other pixels, so a game may refuse it",
+        "Save it again, as PNG or as a colour DDS.",
+    ),
+}
+
 
 class Validator:
     """`infos` holds each picked file and its maps, by path."""
@@ -97,7 +108,7 @@ class Validator:
         self, problems: list[Diagnostic], key: str, source: Source, pick: Pick, header: Header | None
     ) -> None:
         file = pick.file
-        if not header or not file.trusted or header.format != EXTENSIONS[file.rank][1:]:
+        if not header or header.flaw or not file.trusted or header.format != EXTENSIONS[file.rank][1:]:
             problems += self._content_problems(key, file)
         if source.line:
             typed = source.stem if pick.number is None else f"{source.stem}#{pick.number}"
@@ -126,6 +137,9 @@ class Validator:
             message = f"{name} is really a {info.header.format} file, which the game may refuse."
             hint = f"Rename it to {file.stem}.{info.header.format}."
             yield diagnose("wrong-extension", file.shown, message, hint, texture=key)
+        elif info.header.flaw:
+            message, hint = _FLAWS[info.header.flaw]
+            yield diagnose("flawed-image", file.shown, f"{name} {message}.", hint, texture=key)
         if not file.trusted:
             folder = self._mod.shown(os.path.dirname(os.path.realpath(file.path)))
             message = (
