@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from modpipe.checks.check import check as check
     from modpipe.diffs.diff import Difference as Difference
     from modpipe.diffs.diff import diff as diff
+    from modpipe.edits.assign import Assigned as Assigned
+    from modpipe.edits.assign import assign as assign
     from modpipe.edits.init import init as init
     from modpipe.exports.export import Exported as Exported
     from modpipe.exports.export import export as export
@@ -45,6 +47,7 @@ else:
         "builds.watch": ["Update", "watch"],
         "checks.check": ["check"],
         "diffs.diff": ["Difference", "diff"],
+        "edits.assign": ["Assigned", "assign"],
         "edits.init": ["init"],
         "exports.export": ["Exported", "export"],
         "images.palette": ["Palette"],

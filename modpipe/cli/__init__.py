@@ -23,6 +23,7 @@ COMMANDS = (
     "diff",
     "export",
     "init",
+    "assign",
     "completion",
 )
 

@@ -1,17 +1,20 @@
 """`init`: the first files of a mod."""
 
 import os
+from functools import partial
 from typing import Unpack
 
 from msgspec import Struct
 
+from modpipe.files.editing import add_file
 from modpipe.files.text import fold
-from modpipe.files.writing import writing_to
+from modpipe.files.writing import create_file, writing_to
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import file_stem, texture_name
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError
 from modpipe.project import mappings, settings
+from modpipe.project.mapping_document import MappingDocument, comment, line_text
 from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.project.paths import folder_meant
@@ -46,28 +49,32 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
         if not os.path.exists(folder := folder_meant(mod)):
             os.makedirs(folder)
         opened = Mod(mod, options)
-        text = _mapping_text(opened, level)
+        lines = _mapping_file(opened, level)
         if not opened.disk.folder(opened.folder, "textures"):
             os.mkdir(textures := os.path.join(opened.folder, "textures"))
             started.created.append(textures)
         started.diagnostics.extend(opened.misnamed_mappings())
         if opened.mappings_path or not started.diagnostics:  # a new file would be in the way of the renaming
-            _create(started, opened.mappings_path, os.path.join(opened.folder, mappings.FILE_NAME), text)
+            _create(started, opened.mappings_path, os.path.join(opened.folder, mappings.FILE_NAME), lines)
         if text := _settings_text(opened):
-            _create(started, opened.settings_path, os.path.join(opened.folder, settings.FILE_NAME), text)
+            _create(
+                started, opened.settings_path, os.path.join(opened.folder, settings.FILE_NAME), _native(text)
+            )
     return started
 
 
-def _create(started: Started, existing: str | None, path: str, text: str) -> None:
-    if existing:
-        started.kept.append(existing)
-    else:
-        with open(path, "x", encoding="utf-8") as file:
-            file.write(text)
+def _create(started: Started, existing: str | None, path: str, data: bytes) -> None:
+    if not existing and add_file(path, partial(create_file, data=data)):
         started.created.append(path)
+    else:
+        started.kept.append(existing or path)
 
 
-def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
+def _native(text: str) -> bytes:
+    return text.replace("\n", os.linesep).encode()
+
+
+def _mapping_file(mod: Mod, typed_level: str | int | None) -> bytes:
     sources = Sources(mod)
     sections: dict[str, list[str]] = {MISSION: []}
     for level, folder in sources.own.texture_folders.items():
@@ -76,9 +83,9 @@ def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
             files = folder.images.get(stem) or folder.images[f"{stem}#{min(folder.frames[stem])}"]
             value = files[0].stem if stem in folder.images else files[0].stem.rpartition("#")[0]
             if stem in by_name and value[0] != "%":
-                sections.setdefault(level, []).append(f"{fold(texture_name(stem))}: {value}")
+                sections.setdefault(level, []).append(line_text(fold(texture_name(stem)), value))
             elif not stem.endswith(MAP_SUFFIXES) and not stem.startswith("."):
-                sections.setdefault(level, []).append(f"; TEXTURE: {value}")
+                sections.setdefault(level, []).append(comment(line_text("TEXTURE", value)))
     if typed_level is not None:
         level = sources.level(typed_level)
         resolution = Resolution(sources, [level])
@@ -87,14 +94,14 @@ def _mapping_text(mod: Mod, typed_level: str | int | None) -> str:
                 "Listing a level's textures needs the game's data.", "Say where with --game-dir."
             )
         sections.setdefault(level, []).extend(
-            f"; {key}: {file_stem(key.rpartition('/')[2])}"
+            comment(line_text(key, file_stem(key.rpartition("/")[2])))
             for key in resolution.visible(level)
             if key not in sources.own.same_named.get(level, ())
         )
-    body = "".join(
-        f"\n[{level}]\n" + "".join(f"{line}\n" for line in lines) for level, lines in sections.items()
-    )
-    return _INTRODUCTION + body
+    document = MappingDocument(_native(_INTRODUCTION), mod.game)
+    for level, lines in sections.items():
+        document.add_section(level, lines)
+    return document.to_bytes()
 
 
 def _settings_text(mod: Mod) -> str:

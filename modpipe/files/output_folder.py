@@ -1,13 +1,11 @@
 """The owner of an output folder: it refuses what is not ours, takes turns, writes and prunes."""
 
 import os
-import sys
-import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
-from modpipe.files.cache import cache_folder, digest
 from modpipe.files.disk import list_folder, read_file
+from modpipe.files.locks import locked, turn_at
 from modpipe.files.ownership import MAX_RECORD_BYTES, RECORDS, Command, record_writer
 from modpipe.files.writing import is_temporary, write_file, writing_to
 from modpipe.problems.errors import BadData, ModpipeError
@@ -48,14 +46,11 @@ class OutputFolder:
         self.read_record()
         with writing_to(self.path), ExitStack() as stack:
             if self._command in ("build", "export"):
-                stack.enter_context(_locked(os.path.join(self.subfolder(STATE_FOLDER), "lock")))
+                stack.enter_context(locked(os.path.join(self.subfolder(STATE_FOLDER), "lock")))
                 self.prune("")
                 self.prune(STATE_FOLDER)
             else:  # a pack or a page is handed on to other people, so its lock lies in the cache
-                with suppress(OSError):
-                    os.makedirs(locks := cache_folder("locks"), exist_ok=True)
-                    name = digest(os.fsencode(os.path.normcase(os.path.realpath(self.path)))).hex()
-                    stack.enter_context(_locked(os.path.join(locks, name)))
+                stack.enter_context(turn_at(self.path))
             yield
 
     def subfolder(self, name: str) -> str:
@@ -85,26 +80,3 @@ class OutputFolder:
     def _is_link(self, name: str) -> bool:
         expected = os.path.normpath(os.path.join(os.path.realpath(self.path), *name.split("/")))
         return os.path.normcase(os.path.realpath(self.path_of(name))) != os.path.normcase(expected)
-
-
-@contextmanager
-def _locked(path: str) -> Iterator[None]:
-    """The system lifts the lock if its holder is killed."""
-    handle = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            while True:
-                try:
-                    msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-                    break
-                except PermissionError:  # the mode that waits ignores Ctrl-C for ten seconds at a time
-                    time.sleep(0.05)
-        else:
-            import fcntl
-
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)

@@ -18,7 +18,12 @@ def read_lines(data: bytes) -> list[str]:
 
 
 def read_text(data: bytes) -> str:
-    """A file saved as UTF-8, UTF-16 or Windows-1252. Line ends of any kind become line feeds."""
+    """Line ends of any kind become line feeds."""
+    return decode_text(data)[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_text(data: bytes) -> tuple[str, str]:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, and which of those it is."""
     from charset_normalizer import from_bytes
 
     # Of those that fit, the first: judging by how wordlike the text looks misreads UTF-8 file names.
@@ -27,7 +32,7 @@ def read_text(data: bytes) -> str:
     text = str(best)
     if best is None or "\0" in text:
         raise BadData("it is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text, best.encoding
 
 
 def fold(name: str) -> str:

@@ -18,7 +18,7 @@ MAX_REPORTS = 1000  # for each rule; a file with more is some other kind of file
 MISSION = "mission"
 
 _SETTINGS = "settings"
-_BLANKS = " \t\xa0\ufeff\x1a"  # with what pasting from the web, joining files and DOS editors leave behind
+BLANKS = " \t\xa0\ufeff\x1a"  # with what pasting from the web, joining files and DOS editors leave behind
 _COMMENTS = (";", "#", "//")
 _HEADING = re.compile(r"\[([^\]]*)\]\s*(?:(?:;|#|//).*)?|\[([^:]*)")
 
@@ -44,7 +44,7 @@ class Mappings(Struct):
 def parse(lines: Iterable[str], file: str, game: Game) -> Mappings:
     parser = _Parser(file, game)
     for number, line in enumerate(lines, 1):
-        text = line.strip(_BLANKS)
+        text = line.strip(BLANKS)
         if text and not text.startswith(_COMMENTS):
             parser.read(number, text)
     return parser.finish()
@@ -87,7 +87,7 @@ class _Parser:
         return self.result
 
     def open_section(self, number: int, text: str, heading: re.Match[str]) -> str | None:
-        name = fold((heading[1] or heading[2] or "").partition("]")[0].strip(_BLANKS))
+        name = fold((heading[1] or heading[2] or "").partition("]")[0].strip(BLANKS))
         meant = self.meant_section(name)
         if meant == name and heading[1]:
             section = name if name in (MISSION, _SETTINGS) else self.game.level_id(name)
@@ -121,7 +121,7 @@ class _Parser:
 
     def assign(self, number: int, text: str, section: str) -> None:
         typed, colon, value = text.partition(":")
-        name, value = fold(typed.rstrip(_BLANKS)), value.lstrip(_BLANKS)
+        name, value = fold(typed.rstrip(BLANKS)), value.lstrip(BLANKS)
         if "=" in name:
             fixed = ": ".join(part.strip() for part in text.split("=", 1))
             self.ignore(number, "it has = in place of a colon", f"Write `{fixed}`.")

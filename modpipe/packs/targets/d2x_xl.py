@@ -6,7 +6,7 @@ Such a pack leans on none of the rules that modpipe had to decide for itself, su
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import count, filterfalse
+from itertools import count, filterfalse, starmap
 from operator import itemgetter
 
 from modpipe.files.text import fold
@@ -17,6 +17,7 @@ from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, descent_missions
 from modpipe.project import mappings
+from modpipe.project.mapping_document import MappingDocument, line_text
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
@@ -45,12 +46,12 @@ def lay_out(layout: Layout) -> None:
                 texture, f"one line must serve every image called {name}", "Replace only one of them."
             )
         layout.place(texture, level, f"textures/{stem}")
-    lines = []
+    document = MappingDocument(b"", layout.mod.game, newline="\r\n")
     for level, section in sections.items():
         if section or level == MISSION:
-            lines += [f"[{level}]", *(f"{name}: {stem}" for name, stem in sorted(section.items())), ""]
+            document.add_section(level, starmap(line_text, sorted(section.items())))
     layout.add_text(
-        mappings.FILE_NAME, "\r\n".join(lines), layout.mod.mappings_file, "rewritten for the pack"
+        mappings.FILE_NAME, document.to_bytes().decode(), layout.mod.mappings_file, "rewritten for the pack"
     )
 
 

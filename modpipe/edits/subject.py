@@ -1,0 +1,86 @@
+"""The texture that an edit is about, and what can be said about it afterwards."""
+
+from collections.abc import Sequence
+
+from modpipe.files.text import fold
+from modpipe.images.info import probe
+from modpipe.images.names import split_frame
+from modpipe.problems.errors import ModpipeError
+from modpipe.problems.wording import closest, listed
+from modpipe.project.mapping_document import Place
+from modpipe.project.mappings import MISSION
+from modpipe.resolution.choice import choose
+from modpipe.resolution.layers import Source
+from modpipe.resolution.mod_index import keys_of
+from modpipe.resolution.sources import Sources
+from modpipe.resolution.texture import Texture
+from modpipe.resolution.validation import Validator
+
+
+class Subject:
+    """One texture in a level or the mission. `name` is what its line calls it."""
+
+    def __init__(self, sources: Sources, name: str, level: str) -> None:
+        self.sources = sources
+        self.mod = sources.mod
+        self.name = name
+        self.level = level
+        self.keys = keys_of(sources.game, name)
+        self.key = self.keys[0]
+        self.asset = sources.game.assets.get(self.key)
+
+    @classmethod
+    def typed(cls, sources: Sources, typed: str, level: str) -> "Subject":
+        """As in a mapping file, so `step1` is both a wall and a flat."""
+        name, game = fold(typed.strip()), sources.game
+        if split_frame(name)[1] is not None:
+            raise ModpipeError(f"{typed} is a single frame.", f"Give all frames to {split_frame(name)[0]}.")
+        if not game.find(name) and not game.spellings(name) and game.complete and not game.traits.open_names:
+            meant = closest(name, sorted(game.assets))
+            hint = (
+                f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
+            )
+            raise ModpipeError(f"The game has no texture called {typed}.", hint)
+        return cls(sources, name, level)
+
+    @classmethod
+    def of_key(cls, sources: Sources, key: str, level: str) -> "Subject":
+        """Exactly one texture, even if it shares its name with another."""
+        asset = sources.game.assets.get(key)
+        is_shared = asset and len(keys_of(sources.game, key)) > 1
+        return cls(sources, f"{asset.kind}/{key}" if asset and is_shared else key, level)
+
+    @property
+    def places(self) -> list[Place]:
+        """Where its line goes: in place of the present ones, however they spell it, unless they mean more."""
+        lines, game = self.sources.own.lines.get(self.level, {}), self.sources.game
+        names = [
+            line.name
+            if (line := lines.get(key)) and {*keys_of(game, line.name)} <= {*self.keys}
+            else self.name
+            for key in self.keys
+        ]
+        return [(self.level, name) for name in dict.fromkeys(names)]
+
+    @property
+    def played_with(self) -> Sequence[str]:
+        """The keys of its animation, in a game whose frames are textures of their own."""
+        return next((group.keys for group in self.sources.game.animations() if self.key in group.keys), ())
+
+    def texture(self, source: Source) -> Texture:
+        """What it would get from a source."""
+        picks = choose(source, self.asset)
+        infos = {file.path: probe(file.path) for pick in picks for file in (pick.file, *pick.maps)}
+        return Validator(self.mod, infos).texture(self.key, source, picks)
+
+    def winner(self, level: str) -> Source | None:
+        return next(self.sources.ranked(self.key, level), None)
+
+    def overruled(self) -> list[str]:
+        """A sentence for each thing that would beat its line in some level."""
+        levels: dict[str, list[str]] = {}
+        for level in self.sources.levels if self.level == MISSION else [self.level]:
+            winner = self.winner(level)
+            if winner and winner.layer.via in ("pog", "level" if self.level == MISSION else "pog"):
+                levels.setdefault(winner.layer.title, []).append(level)
+        return [f"In {listed(where)}, {title} still wins." for title, where in levels.items()]
