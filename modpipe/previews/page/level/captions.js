@@ -48,8 +48,8 @@ export class Captions {
     fill(
       this.#modes,
       settings.stock && make("b", {}, "The game’s own textures"),
-      settings.tint && make("span", { class: "stock" }, "Still stock"),
-      settings.tint && make("span", { class: "problem" }, "Has a problem"),
+      settings.tint && make("span", { class: "blue" }, "Still stock"),
+      settings.tint && make("span", { class: "red" }, "Has a problem"),
     );
     if (settings.overview) fill(this.#hint, "Click a floor to go there · Drag to pan · Scroll to zoom");
     else

@@ -10,7 +10,21 @@
 
 /** Null without WebGL 2. @param {HTMLCanvasElement} canvas */
 export function openContext(canvas) {
-  return canvas.getContext("webgl2", { alpha: false, antialias: true });
+  const trial = document.createElement("canvas").getContext("webgl2");
+  const antialias = Boolean(trial && hasGpu(trial));
+  if (trial) closeContext(trial);
+  return canvas.getContext("webgl2", { alpha: false, antialias });
+}
+
+/** Frees the GPU's memory at once. @param {GL} gl */
+export const closeContext = (gl) => gl.getExtension("WEBGL_lose_context")?.loseContext();
+
+/** In a virtual machine or over a remote desktop, the CPU often does the drawing. @param {GL} gl */
+export function hasGpu(gl) {
+  const name = gl.getParameter(
+    gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER,
+  );
+  return !/SwiftShader|llvmpipe|Basic Render/.test(name);
 }
 
 export class Program {

@@ -35,7 +35,7 @@ void main() {
 
   float pressure = (0.3 + 0.7 * sqrt(max(sin(3.14159 * along), 0.0))) * (1.0 + 0.2 * sin(9.0 * along + phase));
   float nearness = min(pow(3.0 * metre / distance(point, eye), 0.65), 1.4);
-  float radius = screen.y / 170.0 * style.x * pressure * nearness;
+  float radius = screen.y / 95.0 * style.x * pressure * nearness;
 
   // The ribbon is lifted towards the eye, or the walls of an inner corner would hide it.
   float lift = min(0.3, (radius + 1.0) * 8.0 * slope / screen.y);

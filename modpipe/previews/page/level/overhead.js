@@ -27,7 +27,7 @@ export class Overhead {
 
   /** @returns {Camera} */
   get camera() {
-    const depth = (this.top - this.bottom + this.metre) * this.settings.cut;
+    const depth = (this.top - this.bottom + this.metre) * (1 - this.settings.cut);
     return {
       pose: { position: [this.x, this.bottom + depth + this.height, this.z], yaw: 90, pitch: -90, roll: 0 },
       lens: { slope: SLOPE, stretch: 1, near: this.height, far: this.height + depth + this.metre },

@@ -22,8 +22,8 @@ import { SURFACE_SHADER } from "page/level/surface_shader.js";
 /** @typedef {{ texture: string, batch: Batch, position: Vector }} Hit */
 /** @typedef {"COLOUR" | "GLOW" | "PICK"} Pass */
 
-const BACKGROUND = 0.07;
-const OVERVIEW_AMBIENT = 0.65;
+const BACKGROUND = { level: [0.07, 0.07, 0.07, 1], overview: [0.13, 0.17, 0.24, 1] };
+const OVERVIEW_AMBIENT = 1.25; // floors are dark, and a plan must be easy to read
 const EVEN_LIGHT = [1, 0, 0, 1];
 const SURVEY = [128, 96];
 const ANISOTROPY = 16;
@@ -58,7 +58,7 @@ export class Renderer {
     };
     this.clear = pattern(1, () => 0, 0);
     this.loading = pattern(1, () => 96, 255);
-    this.absent = pattern(32, (x, y) => ((x ^ y) & 8 ? 150 : 110), 255);
+    this.absent = pattern(32, (x, y) => ((x ^ y) & 8 ? 160 : 145), 255);
   }
 
   /** @param {Geometry} geometry */
@@ -86,16 +86,14 @@ export class Renderer {
   draw(moment) {
     const { gl, settings } = this;
     useCanvas(gl);
-    gl.clearColor(BACKGROUND, BACKGROUND, BACKGROUND, 1);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    gl.clearBufferfv(gl.COLOR, 0, BACKGROUND[settings.overview ? "overview" : "level"]);
     const uniforms = this.#uniforms(moment);
     const glows = this.#drawBatches("COLOUR", moment, uniforms);
     moment.ink?.draw(uniforms);
     if (!glows || !settings.strength || settings.overview) return;
     this.#bloom ??= new Bloom(gl);
     this.#bloom.source().use();
-    gl.clearColor(0, 0, 0, 1);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 1]);
     this.#drawBatches("GLOW", moment, uniforms);
     this.#bloom.draw(settings.strength, settings.spread);
   }
@@ -127,7 +125,6 @@ export class Renderer {
     this.picked.use();
     gl.viewport(0, 0, width, height);
     gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
-    gl.clear(gl.DEPTH_BUFFER_BIT);
     this.#drawBatches("PICK", moment, this.#uniforms(moment, part));
     gl.readPixels(0, 0, width, height, gl.RGBA_INTEGER, gl.UNSIGNED_INT, pixels);
     return pixels;
@@ -162,17 +159,20 @@ export class Renderer {
     bind(gl, 5, lightmap);
     bind(gl, 6, this.#colormap?.entries ?? null);
     bind(gl, 7, this.#colormap?.rows ?? null);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    if (pass === "COLOUR") this.#drawDepth(geometry, uniforms);
     const prepared = new Set();
     let anyGlows = false;
     geometry.head.batches.forEach((batch, number) => {
       if (batch.finish === "sky" && settings.overview) return;
       const [skin, overlay] = [moment.skin(batch.texture), batch.overlay ? moment.skin(batch.overlay) : null];
       const glows = Boolean(skin.picture?.glow || overlay?.picture?.glow) && batch.finish !== "sky";
-      const program = this.#program(pass, batch, geometry, glows);
+      const isAbsent = !skin.picture && !skin.loading;
+      const program = this.#program(this.#features(pass, batch, geometry, glows, isAbsent));
       program.use(prepared.has(program) ? {} : uniforms);
       prepared.add(program);
       program.set({ batch: number, tint: skin.tint, overlayTint: overlay?.tint ?? skin.tint });
-      bind(gl, 0, skin.picture?.colours ?? (skin.loading ? this.loading : this.absent));
+      bind(gl, 0, skin.picture?.colours ?? (isAbsent && batch.finish !== "sky" ? this.absent : this.loading));
       if (glows) bind(gl, 1, skin.picture?.glow ?? this.clear);
       if (overlay) {
         bind(gl, 2, overlay.picture?.colours ?? this.clear);
@@ -194,22 +194,38 @@ export class Renderer {
     return anyGlows;
   }
 
-  /** @type {(pass: Pass, batch: Batch, geometry: Geometry, glows: boolean) => Program} */
-  #program(pass, { finish, overlay, lightmapped }, geometry, glows) {
+  /** The plain walls' depth comes first, in one call, so that what they hide is never shaded. @param {Geometry} geometry @param {Uniforms} uniforms */
+  #drawDepth(geometry, uniforms) {
+    const { gl } = this;
+    const firstOther = geometry.head.batches.find(({ finish, overlay }) => finish !== "solid" || overlay);
+    gl.polygonOffset(1, 1);
+    gl.colorMask(false, false, false, false);
+    this.#program({ GLOW: true }).use(uniforms);
+    gl.drawArrays(gl.TRIANGLES, 0, firstOther?.first ?? geometry.corners);
+    gl.colorMask(true, true, true, true);
+  }
+
+  /** @type {(pass: Pass, batch: Batch, geometry: Geometry, glows: boolean, isAbsent: boolean) => Record<string, unknown>} */
+  #features(pass, { finish, overlay, lightmapped }, geometry, glows, isAbsent) {
     const { settings } = this;
     const isLit = pass === "COLOUR" && finish !== "sky";
-    const features = {
+    return {
       [pass]: true,
       [geometry.head.sky.kind.toUpperCase()]: finish === "sky" && pass === "COLOUR",
       CUTOUT: finish === "cutout",
       OVERLAY: overlay,
       LIQUID: finish === "liquid" && pass !== "PICK",
       EMISSIVE: glows && pass !== "PICK",
+      FACETS: isLit && isAbsent,
       LIGHTMAP: isLit && lightmapped,
       SHARP: isLit && settings.filter === "sharp",
       CARTOON: isLit && settings.cartoon,
       COLORMAP: isLit && settings.shading !== "even" && this.#colormap,
     };
+  }
+
+  /** @param {Record<string, unknown>} features */
+  #program(features) {
     const defines = Object.keys(features).filter((name) => features[name]);
     const program = this.#programs.get(defines.join()) ?? new Program(this.gl, SURFACE_SHADER, defines);
     this.#programs.set(defines.join(), program);

@@ -2,6 +2,7 @@
 
 import { onResize } from "page/dom.js";
 import { findCreases } from "page/level/creases.js";
+import { closeContext, hasGpu } from "page/level/gl.js";
 import { Ink } from "page/level/ink.js";
 import { Pacer } from "page/level/pacer.js";
 import { Pictures } from "page/level/pictures.js";
@@ -26,6 +27,7 @@ const FLASH_MS = 700;
 const FLASH = [1, 1, 1];
 const MAX_INKED_TRIANGLES = 400_000;
 const MAX_PIXELS = 3840 * 2160;
+const DRAFT_PIXELS = 480 * 360;
 
 export class Screen {
   /** @type {Walk | null} */
@@ -43,6 +45,8 @@ export class Screen {
   #flash = { texture: "", until: 0 };
   #clock = { seconds: 0, readAt: performance.now() };
   #restTimer = 0;
+  /** Without a GPU, the picture has fewer pixels for as long as it changes. */
+  isDraft = false;
 
   /** @param {GL} gl @param {Source} source @param {Settings} settings @param {ScreenEvents} events @param {AbortSignal} signal */
   constructor(gl, source, settings, events, signal) {
@@ -51,6 +55,7 @@ export class Screen {
     this.settings = settings;
     this.events = events;
     this.canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
+    this.hasGpu = hasGpu(gl);
     this.renderer = new Renderer(gl, settings);
     this.pictures = new Pictures(gl, source, () => this.change());
     this.skins = new Skins(this.pictures, settings);
@@ -59,7 +64,7 @@ export class Screen {
     signal.addEventListener("abort", () => {
       clearTimeout(this.#restTimer);
       this.pacer.dispose();
-      gl.getExtension("WEBGL_lose_context")?.loseContext(); // frees the GPU's memory at once
+      closeContext(gl);
     });
   }
 
@@ -100,6 +105,7 @@ export class Screen {
   change() {
     clearTimeout(this.#restTimer);
     this.#restTimer = 0;
+    this.isDraft = !this.hasGpu;
     this.pacer.change();
   }
 
@@ -120,6 +126,7 @@ export class Screen {
   /** The picture as a PNG file. @returns {Promise<Blob | null>} */
   photograph() {
     this.#flash.until = 0;
+    this.isDraft = false;
     this.#draw(); // the browser clears the canvas once it has shown it
     return new Promise((resolve) => this.canvas.toBlob(resolve));
   }
@@ -155,7 +162,9 @@ export class Screen {
     this.#drifts = hits.some(({ batch }) => moving.includes(batch.finish));
     this.#inView = new Set(hits.map(({ texture }) => texture));
     this.loadPictures();
-    this.pacer.animate(this.#untilNextFrame());
+    if (this.isDraft) this.pacer.change();
+    else this.pacer.animate(this.#untilNextFrame());
+    this.isDraft = false;
     this.events.atRest();
   }
 
@@ -163,7 +172,7 @@ export class Screen {
     const { canvas } = this;
     const scale = Math.min(
       devicePixelRatio,
-      Math.sqrt(MAX_PIXELS / canvas.clientWidth / canvas.clientHeight),
+      Math.sqrt((this.isDraft ? DRAFT_PIXELS : MAX_PIXELS) / canvas.clientWidth / canvas.clientHeight),
     );
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * scale));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

@@ -12,7 +12,7 @@
  * @property {number} ambient The least light, from 0 to 1.
  * @property {number} strength Of the bloom.
  * @property {number} spread Of the bloom.
- * @property {number} cut The share of the level's height that the overview keeps.
+ * @property {number} cut The share of the level's height that the overview cuts away.
  */
 
 /** @returns {Settings} */
@@ -27,7 +27,7 @@ export const defaultSettings = () => ({
   ambient: 0.1,
   strength: 0.2,
   spread: 0.6,
-  cut: 1,
+  cut: 0,
 });
 
 export const prefersCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

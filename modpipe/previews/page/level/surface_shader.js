@@ -1,6 +1,6 @@
 // How a surface is drawn. Each variant is compiled with only what it needs:
 //   what it writes   COLOUR, GLOW (the source of bloom) or PICK (which texture is where)
-//   the surface      CUTOUT, LIQUID, OVERLAY, LIGHTMAP, EMISSIVE, PANORAMA, LAYERS
+//   the surface      CUTOUT, LIQUID, OVERLAY, LIGHTMAP, EMISSIVE, FACETS, PANORAMA, LAYERS
 //   the settings     SHARP, CARTOON, COLORMAP
 
 const vertex = `
@@ -42,6 +42,7 @@ vec3 sky(vec3 ray) {
   float edge = 0.5 / float(textureSize(picture, 0).y), beyond = max(-uv.y, uv.y - 1.0);
   uv.y = clamp(uv.y, edge, 1.0 - edge);
   // Above and below the picture, its last row fades to one colour.
+  if (beyond < 0.0) return textureLod(picture, uv, 0.0).rgb;
   vec3 cap = vec3(0);
   for (float u = 0.0; u < 1.0; u += 0.25) cap += textureLod(picture, vec2(u, uv.y), 0.0).rgb / 4.0;
   return mix(textureLod(picture, uv, 0.0).rgb, cap, smoothstep(0.0, 0.12, beyond));
@@ -72,8 +73,12 @@ vec3 lightHere() {
   light *= texture(lightmap, vLight.xy).rgb * (255.0 / 128.0);
 #endif
   light = max(light, ambient);
+#ifdef FACETS
+  // With no picture on them, walls can be told apart only by the way that they face.
+  light *= 0.75 + dot(normalize(cross(dFdx(vPosition), dFdy(vPosition))), vec3(0.2, 0.25, 0.1));
+#endif
 #ifdef CARTOON
-  light = (floor(light * 4.0) + 0.8) / 4.0;
+  light = (floor(light * 4.0) + 1.4) / 4.4;
 #endif
   return light;
 }
@@ -165,6 +170,9 @@ void main() {
   #if defined(PANORAMA) || defined(LAYERS)
   vec3 lit = colour.rgb;
   #else
+    #ifdef CARTOON
+  colour.rgb += 15.0 / 255.0; // the filter takes this much away, which would leave dark art as black as the ink
+    #endif
   vec3 lit = shade(min(colour.rgb, 1.0), lightHere()) * (1.0 - shine.a) + shine.rgb;
   #endif
   vec4 wash = mix(tint, overlayTint, covered);

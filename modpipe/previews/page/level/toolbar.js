@@ -31,7 +31,7 @@ export class Toolbar {
       interpolated: "Colormap, interpolated",
     };
     this.#shading = this.#choice("shading", "Shading", shadings);
-    this.#cut = this.#slider("cut", "Cut away above");
+    this.#cut = this.#slider("cut", "Cut away from above");
     const menu = make(
       "div",
       { id: "level-menu", hidden: "" },
@@ -64,11 +64,12 @@ export class Toolbar {
         this.#switch("cartoon", "Cartoon", "K", "Flat light, flat textures and ink"),
         this.#switch("paused", "Pause", "P", "Pause the animations"),
       ),
-      this.#cut,
       group(this.#button("Screenshot", "F", "Save the picture as a PNG file", actions.screenshot)),
     );
     this.keys.set("Home", actions.start);
-    this.menu = menu;
+    this.#cut.id = "level-cut";
+    /** What lies over the picture. */
+    this.overlays = [this.#cut, menu];
     this.refresh();
   }
 
@@ -129,7 +130,6 @@ export class Toolbar {
     control.oninput = () => {
       read();
       if (name !== "cut") withStorage((storage) => storage.setItem(STORED + name, control.value));
-      if (control instanceof HTMLSelectElement) control.blur(); // or it would keep the keys that move
       this.#actions.change();
     };
     return make("label", {}, make("span", {}, label), control);

@@ -75,7 +75,13 @@ export class LevelView {
     const lost = () =>
       this.#captions.cover("The browser has reset its graphics", "Reload the page to go on from here.");
     canvas.addEventListener("webglcontextlost", lost, { signal });
-    const stage = make("div", { id: "level-stage" }, canvas, ...this.#captions.elements, this.#toolbar.menu);
+    const stage = make(
+      "div",
+      { id: "level-stage" },
+      canvas,
+      ...this.#captions.elements,
+      ...this.#toolbar.overlays,
+    );
     root.append(this.#toolbar.element, stage);
     root.ariaBusy = "true";
   }
@@ -166,6 +172,7 @@ export class LevelView {
         this.#captions.note(`No surface of this level has ${show}.`, () => this.#report());
       else if (!prefersCalm()) this.#screen.flash(show, GLIDE_MS);
     });
+    go({ show: "" }, true);
     this.#keepCamera();
   }
 
@@ -179,8 +186,7 @@ export class LevelView {
     const [{ walk }, at] = [this.#screen, current()];
     if (!walk || at.level !== this.#loaded.level || at.camera !== this.#camera || at.view !== "level") return;
     this.#camera = walk.isAtStart ? "" : formatPose(walk.flight.pose);
-    go({ camera: this.#camera, show: "" }, true);
-    this.#report();
+    go({ camera: this.#camera }, true);
   }
 
   /** Leaves the overview for some place. @param {(walk: Walk) => void} move */
@@ -201,7 +207,7 @@ export class LevelView {
     const { walk, pictures } = this.#screen;
     if (!walk) return;
     this.#captions.show(this.#screen, walk);
-    this.#root.ariaBusy = String(this.#isLoading || pictures.awaited.absent > 0);
+    this.#root.ariaBusy = String(this.#isLoading || pictures.awaited.absent > 0 || this.#screen.isDraft);
   }
 
   /** @param {MouseEvent} event */

@@ -1,6 +1,6 @@
 // Places to put the eye: the start, a spot on a floor, and in front of a texture.
 
-import { DEGREE, looking } from "page/level/camera.js";
+import { axes, DEGREE, looking } from "page/level/camera.js";
 import { add, length, scale, subtract, UP, unit } from "page/level/vectors.js";
 
 /** @import { Camera, Pose } from "page/level/camera.js" */
@@ -23,10 +23,19 @@ export function playerCamera({ head: { camera, metre }, size }, pose) {
   return { pose, lens: { slope, stretch: camera.stretch, near: metre / 10, far } };
 }
 
-/** Eye height above a point of a floor, or less under a low ceiling. @type {(geometry: Geometry, floor: Vector) => Vector} */
+/**
+ * At eye height above a point of a floor, or lower under a low ceiling, and facing the most open way.
+ * @type {(geometry: Geometry, floor: Vector) => Pose}
+ */
 export function standingAt(geometry, floor) {
   const headroom = geometry.trace(floor, UP).distance;
-  return add(floor, UP, Math.min(EYE_METRES * geometry.head.metre, 0.7 * headroom));
+  const position = add(floor, UP, Math.min(EYE_METRES * geometry.head.metre, 0.7 * headroom));
+  const choices = [90, 0, 180, -90, 45, 135, -45, -135].map((yaw) => {
+    const pose = { position, yaw, pitch: 0, roll: 0 };
+    const { distance, front } = geometry.trace(position, axes(pose).forward);
+    return { pose, room: front ? distance : 0 };
+  });
+  return choices.sort((a, b) => b.room - a.room)[0].pose;
 }
 
 /**

@@ -47,12 +47,7 @@ export class Walk {
 
   /** @param {Vector} floor */
   jumpTo(floor) {
-    this.flight.pose = {
-      position: standingAt(this.geometry, floor),
-      yaw: this.flight.pose.yaw,
-      pitch: 0,
-      roll: 0,
-    };
+    this.flight.pose = standingAt(this.geometry, floor);
   }
 
   /** Flies to a place that has this texture, and to another each time. False if there is none. @param {string} texture */
