@@ -248,6 +248,14 @@ def test_export_gives_a_packs_replacements_and_not_the_originals(tmp_path):
     assert b"A.raw" in files["manifest.json"] and b"imports" not in files["manifest.json"]
 
 
+@pytest.mark.parametrize(
+    "path", ["HD/filter/doom.id/hires/a.png", "id1/textures/a.png", "mods/x/textures/a.tga"]
+)
+def test_export_finds_a_pack_in_the_folders_around_it(tmp_path, path):
+    modpipe.export(write(tmp_path / "pack", {path: None}), tmp_path / "out")
+    assert (tmp_path / "out/textures/a.png").exists()
+
+
 def test_diff_compares_packs_that_have_no_record(tmp_path):
     write(tmp_path, {"new/hires/deep/LAMP.png": RED, "new/hires/floor.png": BLUE})
     write(tmp_path, {"old.pk3": doom.pk3({"hires/lamp.png": RED, "hires/floor.png": GREEN})})

@@ -6,7 +6,7 @@ import struct
 import zipfile
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 import modpipe
 from modpipe.images.picture import Picture
@@ -371,3 +371,13 @@ def test_d2x_xl_1_loses_a_replacement_only_to_level_art_that_it_reads(tmp_path, 
     write(tmp_path, descent.d2_files() if is_d2 else descent.d1_files())
     mod = make_mod(tmp_path, textures=["level01/lamp.png"], files=files | ({} if in_hog else own))
     assert ("textures/level01/lamp.tga" not in packed(mod, target="d2x-xl-1")) == hides
+
+
+def test_quake_does_not_double_a_glow_that_export_wrote_in_colour(tmp_path):
+    lamp = quake.miptex("lamp", bytes([240] * 8 + [1] * 8))
+    write(tmp_path, {"id1/pak0.pak": quake.pak({**quake.GFX, "maps/a.bsp": quake.bsp([lamp])})})
+    modpipe.export(tmp_path / "id1", mod := make_mod(tmp_path), encoding="colour")
+    repaint = halves((235, 25, 9), (4, 250, 9), (32, 32))
+    files = packed(write(mod, {"textures/lamp.png": repaint}), root="")
+    lit = ImageChops.add(*(opened(files[f"textures/lamp{end}.tga"]).convert("RGB") for end in ("", "_glow")))
+    assert lit.tobytes() == opened(repaint).convert("RGB").tobytes()

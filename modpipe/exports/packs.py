@@ -19,11 +19,11 @@ def of_pack(
     path: str, level: str | int | None, options: Options, cache: Cache, *, still_stock: bool
 ) -> Contents | None:
     """None if it is no pack. Files are named as the pack has them, and not by their place in the cache."""
-    if not _holds_replacements(path):
-        return None
     from modpipe.exports.replacements import of_mod
-    from modpipe.packs.imports.cached import cached_mod
+    from modpipe.packs.imports.cached import cached_mod, holds_replacements
 
+    if not holds_replacements(path):
+        return None
     mod = cached_mod(path, options)
     contents = of_mod(mod.folder, level, mod.options(options), cache, still_stock=still_stock)
     sources = {file.file: file.source for file in (*mod.imported.files, *mod.imported.other_files)}
@@ -41,15 +41,10 @@ def of_pack(
     return replace(contents, report=report)
 
 
-def _holds_replacements(path: str) -> bool:
-    """A folder is judged by its top alone, since it may be a whole game's."""
-    if os.path.isdir(path):
-        listing = list_folder(path)
-        names = [name.lower() for name in (*listing.files, *(f"{name}/" for name in listing.folders))]
-        is_other = "textures/" in names or "dark.gob" in names
-        return not is_other and any(map(_TOP_OF_A_PACK.fullmatch, names))
-    if Blob.of_file(Disk(), path).peek(2) != b"PK":
-        return False
-    from modpipe.packs.imports.cached import holds_replacements
-
-    return holds_replacements(path)
+def looks_like_a_pack(path: str) -> bool:
+    """A quick guess, made before the path is tried as game data. A folder may be huge, so its top decides."""
+    if not os.path.isdir(path):
+        return Blob.of_file(Disk(), path).peek(2) == b"PK"
+    listing = list_folder(path)
+    names = [name.lower() for name in (*listing.files, *(f"{name}/" for name in listing.folders))]
+    return "textures/" not in names and "dark.gob" not in names and any(map(_TOP_OF_A_PACK.fullmatch, names))

@@ -1,11 +1,12 @@
 """From a path to the images that it holds."""
 
 import os
+from functools import partial
 
 from msgspec.structs import replace
 
 from modpipe.exports.items import Contents, keep_apart, stock_item
-from modpipe.exports.packs import of_pack
+from modpipe.exports.packs import looks_like_a_pack, of_pack
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, is_inside, is_unicode
 from modpipe.files.text import fold
@@ -44,7 +45,8 @@ def open_contents(
     is_image = os.path.isfile(path) and path.lower().endswith(EXTENSIONS)
     # A folder with both levels and textures is taken for a game's, unless the question is about replacements.
     is_mod = bool(disk.file(path, FILE_NAME) or ((scene or still_stock) and disk.folder(path, "textures")))
-    if not (is_image or is_mod) and (pack := of_pack(path, level, options, cache, still_stock=still_stock)):
+    as_pack = partial(of_pack, path, level, options, cache, still_stock=still_stock)
+    if not is_mod and looks_like_a_pack(path) and (pack := as_pack()):
         return pack
     if still_stock and not is_mod:
         message = f"{os.fspath(source)} is no mod, so --still-stock has nothing to leave out."
@@ -53,6 +55,8 @@ def open_contents(
         home = path if os.path.isdir(path) else os.path.dirname(path)
         return _of_game(game, disk, (home, game_folder or home), _level_id(level, game), options)
     if not (is_image or is_mod or disk.folder(path, "textures")):
+        if pack := as_pack():
+            return pack
         whose = f"for {chosen} " if (chosen := options.get("game")) else ""
         raise ModpipeError(f"{os.fspath(source)} holds nothing {whose}that can be exported.", _SOURCES)
     from modpipe.exports import replacements

@@ -96,12 +96,13 @@ def test_a_replaced_patch_shows_in_each_wall_that_is_made_of_it(play):
     shows(screen, 1, [(255, 255, 255)] * 2 + [RED, GREEN])
 
 
-def test_textures_that_a_map_names_by_their_paths_are_replaced_each_on_its_own(play):
+@pytest.mark.parametrize("zipped", [True, False])
+def test_textures_that_a_map_names_by_their_paths_are_replaced_each_on_its_own(play, zipped):
     paths = [f"textures/base/concrete0{number}.png" for number in (1, 2, 3)]
     members = dict.fromkeys(paths, plain(YELLOW, (64, 128)))
-    files = {"room.pk3": doom.pk3({"maps/map01.wad": doom.wad(zdoom.room(paths)), **members})}
-    mappings = f"[mission]\n{paths[0]}: a b\n{paths[1]}: c d"
-    screen = play(files, {"a b.png": CARD, "c d.png": plain(BLUE)}, mappings)
+    members["maps/map01.wad"] = doom.wad(zdoom.room(paths))
+    files = {"room.pk3": doom.pk3(members)} if zipped else members
+    screen = play(files, {"a b.png": CARD, "concrete02.png": plain(BLUE)}, f"[mission]\n{paths[0]}: a b")
     shows(screen, 0, FOUR_COLOURS)
     shows(screen, 1, [BLUE] * 4)
     shows(screen, 2, [YELLOW] * 4)

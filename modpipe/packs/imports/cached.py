@@ -35,13 +35,13 @@ class CachedMod(Struct, frozen=True):
         return {**given, "game_dir": self.game_dir} if self.game_dir else given
 
 
-def holds_replacements(archive: str) -> bool:
+def holds_replacements(path: str) -> bool:
     """Whether it is a pack, and not just game data."""
     try:
-        contents = Contents(archive)
+        contents = Contents(path)
     except BadData:
         return False
-    target = recognise(contents, None, partial(find_installation, archive, archive, None))
+    target = recognise(contents, None, partial(find_installation, path, path, None))
     pattern = re.compile(f"{_REPLACEMENTS}|{_ALSO.get(target.name, _TEXTURES)}", re.IGNORECASE)
     return any(map(pattern.search, contents.files))
 

@@ -99,8 +99,8 @@ def arrange(layout: Layout) -> None:
 def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
     """WADs in a pack are loaded after it and by name, so the script goes into one that comes last."""
     wads = [name.lower() for name in written if "/" not in name and name.lower().endswith(".wad")]
-    origins = {fold(asset.origin) for asset in layout.mod.game.assets.values()}
-    undone = any(not origins.isdisjoint([name, name.removesuffix(".wad")]) for name in wads)
+    with_art = {fold(asset.origin) for asset in layout.mod.game.assets.values()}
+    undone = any(name in with_art or name.removesuffix(".wad").endswith(_ARCHIVE_ENDINGS) for name in wads)
     placed = [
         (layout.scopes[MISSION][key], frames[0]) for (_, key), frames in layout.placements.items() if frames
     ]

@@ -1,6 +1,7 @@
 """Finding each picture of a GZDoom pack its place in a mod, and each map the picture that it belongs to."""
 
 import posixpath
+import re
 from functools import cached_property
 
 from modpipe.files.text import fold
@@ -12,6 +13,8 @@ from modpipe.problems.errors import BadData
 
 # By the engine's folder, the suffix that such a map has in a mod.
 LAYERS = {"brightmaps": "_mtl", "normalmaps": "_norm", "specular": "_gloss", "roughness": "_rough"}
+
+_FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -9;<>-~]+")  # of a mapping file
 
 
 class Reader:
@@ -68,7 +71,11 @@ class Reader:
 
     def _follow(self, binding: Binding, root: str) -> bool:
         source = self._find(binding.file, root)
-        if not source or (binding.layer and binding.layer not in LAYERS):
+        if (
+            not source
+            or not _FITS_A_LINE.fullmatch(binding.name)
+            or (binding.layer and binding.layer not in LAYERS)
+        ):
             return False
         if binding.layer:
             self.add_map(source, binding.kind, binding.name, binding.layer)
