@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 import modpipe
-from tests.games.quake_files import GFX, bsp, miptex, pak, pk3
+from tests.games.quake_files import GFX, bsp, miptex, pak, pk3, walls
+from tests.scenes import Glb
 from tests.support import make_mod, picture, rules, write
 
 
@@ -49,17 +50,24 @@ def test_maps_in_a_pk3_are_levels(game, tmp_path, installed):
     mod = make_mod(game if installed else tmp_path, "[m]\nmine: art", ["art.png"], {"maps.pk3": archive})
     assert rules(modpipe.check(mod)) == []
     assert packed(mod) == (["textures/m/mine.tga"], [])
-    exported = modpipe.export(mod / "maps.pk3", tmp_path / "out", game_dir=game)
-    assert [image.name for image in exported.images] == ["mine"]
+
+
+@pytest.mark.parametrize("replaced", [True, False])
+def test_a_pk3s_map_is_a_scene_with_the_pk3s_textures(game, tmp_path, replaced):
+    files = {"maps/m.bsp": walls(["mine"])} | ({"textures/mine.png": picture((9, 9, 9))} if replaced else {})
+    write(tmp_path, {"maps.pk3": pk3(files)})
+    modpipe.export(tmp_path / "maps.pk3", tmp_path / "out", level="m", scene=True, game_dir=game)
+    shown = Glb(tmp_path / "out/scenes/m.glb").colour("mine").getpixel((0, 0))
+    assert shown == ((9, 9, 9, 255) if replaced else (1, 254, 7, 255))
 
 
 def test_textures_for_maps_that_the_artist_lacks_are_packed(game):
-    mod = make_mod(game, "", ["wal.png", "#goo.png", "ad_tears/brick.png", "an old sketch.png"])
+    mod = make_mod(game, "", ["wal.png", "#goo.png", "AD_Tears/brick.png", "an old sketch.png"])
     found = modpipe.check(mod)
     assert rules(found) == ["unknown-texture", "unused-file"]
     assert rules(found, "info") == ["for-other-maps"] * 2
     assert list(modpipe.resolve(mod, "e1m1").textures) == ["wall"]
-    assert sorted(packed(mod)[0]) == ["textures/#goo.tga", "textures/ad_tears/brick.tga", "textures/wal.tga"]
+    assert sorted(packed(mod)[0]) == ["textures/#goo.tga", "textures/AD_Tears/brick.tga", "textures/wal.tga"]
 
 
 def test_a_typo_in_a_line_or_a_heading_still_gets_its_warning(game):

@@ -103,7 +103,7 @@ def _refuse_overlap(out: str, contents: Contents) -> None:
             )
 
 
-def _write_scene(folder: SealedFolder, level: str, data: bytes, problems: list[Diagnostic]) -> SceneFile:
+def _write_scene(folder: SealedFolder, level: str, data: bytearray, problems: list[Diagnostic]) -> SceneFile:
     folder.prepare([SCENE_FOLDER])
     file = f"{SCENE_FOLDER}/{file_stem(level)}.glb"
     problems += folder.write_scene(file, data)

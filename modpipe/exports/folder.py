@@ -13,11 +13,9 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause
 
 MAX_SCENE = 2 << 30  # bytes; glTF counts to twice that, but few programs do
+SCENE_SEAL_ROOM = -(-seal.SIZE // 4) * 4
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
-
-
-SCENE_SEAL_ROOM = -(-seal.SIZE // 4) * 4
 
 
 class SealedFolder:
@@ -35,11 +33,12 @@ class SealedFolder:
     def write_png(self, file: str, data: bytes) -> list[Diagnostic]:
         return self.write(file, seal.sealed(data))
 
-    def write_scene(self, file: str, data: bytes) -> list[Diagnostic]:
-        """`data` lacks the last `SCENE_SEAL_ROOM` bytes of its buffer, to which nothing refers."""
-        return self.write(file, seal.sealed(data + bytes(SCENE_SEAL_ROOM - seal.SIZE)), limit=2 * MAX_SCENE)
+    def write_scene(self, file: str, data: bytearray) -> list[Diagnostic]:
+        """`data` must end in `SCENE_SEAL_ROOM` spare bytes."""
+        seal.seal_in_place(data)
+        return self.write(file, data, limit=2 * MAX_SCENE)
 
-    def write(self, file: str, data: bytes, limit: int = MAX_FILE) -> list[Diagnostic]:
+    def write(self, file: str, data: bytes | bytearray, limit: int = MAX_FILE) -> list[Diagnostic]:
         """Writes the file, or says why not."""
         path = f"{self._out.path}/{file}"
         try:

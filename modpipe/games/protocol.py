@@ -39,6 +39,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     open_names: bool = False  # whether levels that we never see may bring textures of any name
     open_levels: bool = False  # whether its engines read a folder of textures for such a level
     winning_level_art: str = ""  # what a level's own art is called, if it beats the mod's replacements
+    keeps_case: bool = False  # whether its engines seek files as a level spells them, not in lower case
     pack_target: str = ""
     # Patterns, in `re.VERBOSE` form, for lower-case paths from a mod's folder
     mod_files: str = ""  # what the game's engines read there, besides textures

@@ -9,7 +9,13 @@ _MARK = b"modpipe export\0"
 
 
 def sealed(data: bytes) -> bytes:
-    return _with_seal(data.removesuffix(png.END))
+    content = data.removesuffix(png.END)
+    return content + _seal_of(content)
+
+
+def seal_in_place(data: bytearray) -> None:
+    """For a file too large to copy, whose last `SIZE` bytes are spare."""
+    data[-SIZE:] = _seal_of(memoryview(data)[:-SIZE])
 
 
 def has_seal(data: Bytes) -> bool:
@@ -18,12 +24,12 @@ def has_seal(data: Bytes) -> bool:
 
 
 def is_untouched(data: bytes) -> bool:
-    return _with_seal(data[:-SIZE]) == data
+    return data.endswith(_seal_of(memoryview(data)[:-SIZE]))
 
 
-def _with_seal(content: bytes) -> bytes:
+def _seal_of(content: bytes | memoryview) -> bytes:
     note = _MARK + hashlib.sha256(content).hexdigest()[:32].encode()
-    return content + png.chunk(b"tEXt", note) + png.END
+    return png.chunk(b"tEXt", note) + png.END
 
 
-SIZE = len(_with_seal(b""))
+SIZE = len(_seal_of(b""))

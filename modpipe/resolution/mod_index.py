@@ -108,9 +108,9 @@ class ModIndex:
         for name in map(fold, disk.listing(textures).folders):
             if name != MISSION and self._game.level_id(name) == name and not name.startswith("."):
                 paths[name] = disk.folder(textures, name) or textures
-        for path in paths.values():
+        for level, path in paths.items():
             name = os.path.basename(path)
-            if name != name.lower():
+            if name != name.lower() and (level == MISSION or not self._game.traits.keeps_case):
                 message = f"The folder {name} has capitals, so the game may miss it on Linux."
                 hint = f"Rename it to {name.lower()}."
                 self.diagnostics.append(diagnose("case-mismatch", self.mod.shown(path), message, hint))

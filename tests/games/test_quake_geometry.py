@@ -127,6 +127,6 @@ def test_listing_a_maps_textures_does_not_load_numpy(tmp_path):
 @pytest.mark.parametrize("level", ["lq1m1", "e3m1", "b_explob"])
 def test_a_real_maps_mesh_has_the_textures_that_its_list_has(corpus, level):
     game = quake.open_source(Disk(), str(corpus / "quake"), None)
-    areas, shown = game.mesh(level).areas(), game.usage(level).shown
-    assert areas.keys() - {"notexture"} <= shown
-    assert all(name == "trigger" or name[0] == "+" for name in shown - areas.keys())
+    drawn, shown = {surface.texture for surface in game.mesh(level).surfaces}, game.usage(level).shown
+    assert drawn - {"notexture"} <= shown
+    assert all(name == "trigger" or name[0] == "+" for name in shown - drawn)

@@ -57,8 +57,8 @@ class Gltf:
         number = self._add("cameras", {"name": "player", "type": "perspective", "perspective": lens})
         self._add("nodes", {"name": "player", "camera": number, "matrix": matrix.ravel().tolist()})
 
-    def finish(self, spare: int) -> bytes:
-        """The file without its last `spare` bytes, a multiple of four, which may hold anything.
+    def finish(self, spare: int) -> bytearray:
+        """The file. Its last `spare` bytes, a multiple of four, are free for any use.
 
         Raises `BadData` if it is too large.
         """
@@ -77,7 +77,7 @@ class Gltf:
         text = msgspec.json.encode(document)
         text += b" " * (-len(text) % 4)
         head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + size, len(text), b"JSON")
-        return b"".join((head, text, struct.pack("<I4s", size, b"BIN"), *self._binary))
+        return bytearray().join((head, text, struct.pack("<I4s", size, b"BIN"), *self._binary, bytes(spare)))
 
     def _primitive(self, material: GltfMaterial, triangles: list[tuple[Floats, Floats]]) -> object:
         positions, uvs = (

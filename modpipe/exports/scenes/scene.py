@@ -14,7 +14,7 @@ from modpipe.exports.scenes.overlays import holes_beneath
 from modpipe.exports.scenes.sky import sky_triangles
 from modpipe.exports.selection import with_palettes
 from modpipe.files.cache import Cache
-from modpipe.files.workers import Progress, each
+from modpipe.files.workers import Progress, in_order
 from modpipe.games.mesh import Floats, Mesh, Surface
 from modpipe.images import png
 from modpipe.materials.loader import Loader
@@ -37,8 +37,8 @@ class _Part(Struct, frozen=True):
 
 def scene_file(
     contents: Contents, cache: Cache, progress: Progress | None, file: str, problems: list[Diagnostic]
-) -> tuple[str, bytes]:
-    """The chosen level, and its scene's file up to the seal."""
+) -> tuple[str, bytearray]:
+    """The chosen level, and its scene's file with room for a seal."""
     if not (level := contents.level):
         hint = "Choose one of the game's levels with --level, and say where the game is with --game-dir."
         raise ModpipeError("A scene needs a level whose file is at hand.", hint)
@@ -74,9 +74,7 @@ class _Scene:
         mesh, gltf = self._mesh, Gltf(name)
         parts = [part for surface in mesh.surfaces for part in self._parts(surface)]
         uses = list(dict.fromkeys(part.use for part in parts if part.use))
-        made = each(self._material, uses, progress, "Exporting", lambda use: use.item.material.weight)
-        self.problems += [one for one in made if isinstance(one, Diagnostic)]
-        materials = {use: one for use, one in zip(uses, made, strict=True) if isinstance(one, GltfMaterial)}
+        materials = self._materials(uses, progress)
         for part in parts:
             material = (part.use and materials.get(part.use)) or GltfMaterial(part.texture)
             positions, uvs = part.positions, part.uvs
@@ -108,6 +106,19 @@ class _Scene:
     def _use(self, texture: str, role: Role) -> Use | None:
         item = self._items.get(texture)
         return self._uses.setdefault((texture, role), Use(item, role)) if item else None
+
+    def _materials(self, uses: list[Use], progress: Progress | None) -> dict[Use, GltfMaterial]:
+        """On threads, since processes would have to copy every image back."""
+        materials = {}
+        made = in_order(self._material, uses, lambda use: use.item.material.weight)
+        for done, (use, material) in enumerate(zip(uses, made, strict=True), 1):
+            if isinstance(material, Diagnostic):
+                self.problems.append(material)
+            else:
+                materials[use] = material
+            if progress:
+                progress("Exporting", done, len(uses))
+        return materials
 
     def _material(self, use: Use) -> GltfMaterial | Diagnostic:
         try:

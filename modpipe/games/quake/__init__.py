@@ -12,6 +12,7 @@ TRAITS = GameTraits(
     fullbright=frozenset(range(224, 256)),
     landmarks=((244, (127, 191, 255)), (251, (255, 0, 0)), (254, (255, 255, 255))),
     open_names=True,
+    keeps_case=True,
     open_levels=True,
     pack_target="quake",
     mod_files=r""".*\.(pak|pk3|bsp|lit|lux|ent|vis|rtlights|mdl|md2|md3|iqm|spr|skin|lmp|wav|ogg|mp3|flac|opus)

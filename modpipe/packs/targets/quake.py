@@ -1,5 +1,6 @@
 """Quake engines: `textures/` and `textures/<map>/`, with each glow image beside its texture."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -22,6 +23,7 @@ from modpipe.packs.targets import Target
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 from modpipe.project.mappings import MISSION
+from modpipe.project.mod import Mod
 from modpipe.resolution.texture import Texture
 
 Surface = Literal["wall", "fence", "liquid"]
@@ -139,9 +141,15 @@ def _typed(layout: Layout, texture: Texture) -> str:
 
 
 def _stem(layout: Layout, level: str, name: str) -> str:
-    known = layout.mod.game.levels.get(level)
-    folder = "" if level == MISSION else f"{(known and known.spelling) or level}/"
+    folder = "" if level == MISSION else f"{_map_name(layout.mod, level)}/"
     return f"textures/{folder}{name.replace('*', '#')}"
+
+
+def _map_name(mod: Mod, level: str) -> str:
+    """As the map's file spells it or, for a map that is not here, as the mod's folder does."""
+    if known := mod.game.levels.get(level):
+        return known.spelling or level
+    return os.path.basename(mod.disk.folder(mod.folder, "textures", level) or level)
 
 
 def install(layout: Layout) -> list[str]:
