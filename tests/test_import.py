@@ -336,3 +336,16 @@ def test_a_damaged_archive_gets_a_message(tmp_path):
         except modpipe.ModpipeError:
             outcomes.add(None)
     assert outcomes == {True, False, None}
+
+
+def test_the_cache_holds_one_whole_copy_of_a_pack(tmp_path):
+    def cached_images():
+        assert not modpipe.export(tmp_path / "hd.pk3", tmp_path / "out").diagnostics
+        return list(Path(os.environ["MODPIPE_CACHE"], "imports").rglob("*.png"))
+
+    for image in RED, picture(size=(8, 8)):
+        write(tmp_path, {"hd.pk3": doom.pk3({"hires/lamp.png": image})})
+        (copy,) = cached_images()
+        assert copy.read_bytes() == image
+    copy.unlink()
+    assert cached_images() == [copy]

@@ -9,8 +9,9 @@ from functools import partial
 from msgspec import Struct
 
 from modpipe.files import cache
-from modpipe.files.disk import list_folder, take_stamp
+from modpipe.files.disk import Disk, list_folder, take_stamp
 from modpipe.files.writing import temporary_name, writing_to
+from modpipe.games import GameId
 from modpipe.packs.imports.contents import Contents
 from modpipe.packs.imports.importing import Imported, find_installation, import_pack, open_contents, recognise
 from modpipe.packs.targets import find_target
@@ -18,6 +19,7 @@ from modpipe.problems.errors import BadData
 from modpipe.project.paths import existing_folder
 from modpipe.project.settings import Options
 
+_RECORD = "record"
 _REPLACEMENTS = r"(^|/)(hires(-by-name)?/|hirestex\.|texture-mappings\.txt$)"
 _TEXTURES = r"(^|/)textures/.+\.(tga|png|jpe?g|dds)$"
 _ALSO = {"gzdoom": _REPLACEMENTS, "tfe": r"\.(raw|fxx|wxx)$"}  # in a PK3 for Doom, `textures/` is game data
@@ -29,6 +31,7 @@ class CachedMod(Struct, frozen=True):
     folder: str
     game_dir: str | None
     imported: Imported
+    version: bytes  # of the pack that it was made from
 
     def options(self, given: Options) -> Options:
         """For opening the mod."""
@@ -48,37 +51,32 @@ def holds_replacements(path: str) -> bool:
 
 def cached_mod(pack: str, options: Options) -> CachedMod:
     """The pack is imported again only when it has changed. Raises `ModpipeError`."""
-    path = os.path.abspath(pack)
+    path, game = os.path.abspath(pack), options.get("game")
     given = existing_folder(typed, "game folder") if (typed := options.get("game_dir")) else None
     stamps = open_contents(path).stamps if os.path.isdir(path) else take_stamp(path)
-    around = list_folder(given or os.path.dirname(path)).files  # the game may have been installed since
+    game_files = Disk().files(given or os.path.dirname(path), ".wad", ".gob", ".hog")  # it may be new there
+    version = cache.digest((stamps, game_files))
     home = cache.cache_folder("imports")
-    entry = os.path.join(home, cache.digest((path, stamps, given, around, options.get("game"))).hex())
-    record = os.path.join(entry, "record")
+    entry = os.path.join(home, cache.digest((path, given, game)).hex())
     with writing_to(home):
-        if not ((found := cache.load(record, CachedMod)) and _is_whole(found)):
+        found = cache.load(os.path.join(entry, _RECORD), CachedMod)
+        if not (found and found.version == version and _is_whole(found)):
             _prune(home, entry)
-            found = _import(path, entry, given, options)
+            found = _import(path, entry, version, given, game)
         os.utime(entry)
     return found
 
 
-def _import(pack: str, entry: str, given: str | None, options: Options) -> CachedMod:
+def _import(pack: str, entry: str, version: bytes, given: str | None, game: GameId | None) -> CachedMod:
     """Beside its place first, so that two commands can do this at once."""
-    name = os.path.splitext(os.path.basename(pack))[0].strip(". ") or "pack"
+    inner = os.path.join("mod", os.path.splitext(os.path.basename(pack))[0].strip(". ") or "pack")
     staging = temporary_name(os.path.dirname(entry))
     try:
-        imported = import_pack(
-            pack, os.path.join(staging, "mod", name), game=options.get("game"), game_dir=given
-        )
-        game_dir = (
-            given
-            or find_installation(
-                pack, staging, None, options.get("game") or find_target(imported.target).game
-            ).folder
-        )
-        found = CachedMod(os.path.join(entry, "mod", name), game_dir, imported)
-        cache.save(os.path.join(staging, "record"), found)
+        imported = import_pack(pack, os.path.join(staging, inner), game=game, game_dir=given)
+        game = game or find_target(imported.target).game
+        game_dir = given or find_installation(pack, staging, None, game).folder
+        found = CachedMod(os.path.join(entry, inner), game_dir, imported, version)
+        cache.save(os.path.join(staging, _RECORD), found)
         try:
             os.rename(staging, entry)
         except OSError:
