@@ -1,11 +1,14 @@
 """`export --scene`."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import modpipe
 from tests.games import descent_files
+from tests.games.fuzzing import mutants
 from tests.games.quake_files import GFX, PALETTE, bsp, miptex, walls
 from tests.scenes import Glb, validator_complaints
 from tests.support import encoded, make_mod, manifest_in, picture, rules, run, snapshot, write
@@ -191,3 +194,16 @@ def test_khronos_validator_has_no_complaint(game, tmp_path, out):
 def test_khronos_validator_has_no_complaint_about_real_levels(corpus, out, source, level):
     (scene,) = modpipe.export(corpus / source, out, level=level, scene=True).scenes
     assert validator_complaints(out / scene.file) == []
+
+
+def test_a_mutated_map_gives_a_scene_or_a_message(game, out):
+    small = [miptex(name, b"\1\xff", (2, 2)) for name in ("a", "sky", "{b")]
+    written = 0
+    for mutant in mutants(walls(small, [START]), 80):
+        write(game, {"id1/maps/m.bsp": mutant})
+        with suppress(modpipe.ModpipeError):
+            modpipe.export(game, out, level="m", scene=True)
+            scene = Glb(out / "scenes/m.glb")
+            assert all(np.isfinite(one["min"] + one["max"]).all() for one in scene.json["accessors"])
+            written += 1
+    assert 0 < written < 80
