@@ -381,3 +381,15 @@ def test_quake_does_not_double_a_glow_that_export_wrote_in_colour(tmp_path):
     files = packed(write(mod, {"textures/lamp.png": repaint}), root="")
     lit = ImageChops.add(*(opened(files[f"textures/lamp{end}.tga"]).convert("RGB") for end in ("", "_glow")))
     assert lit.tobytes() == opened(repaint).convert("RGB").tobytes()
+
+
+def test_gzdoom_binds_the_brightmap_of_a_sprite_with_a_backslash(tmp_path):
+    textures = {"vile^1.png": None, "vile^1_mtl.png": picture((255, 255, 255))}
+    files = packed(make_mod(tmp_path, textures=textures), root="", target="gzdoom")
+    assert sorted(files) == ["brightmaps/sprites/vile^1.png", "gldefs.modpipe", "hires/vile^1.png"]
+    assert files["gldefs.modpipe"].startswith(b'brightmap sprite "vile\\1"')
+
+
+def test_gzdoom_needs_the_original_of_a_long_name(tmp_path):
+    mod = make_mod(tmp_path, "[mission]\ntextures/base/a.png: a b", ["a b.png"])
+    assert "needs its original" in refusal(mod, target="gzdoom").message

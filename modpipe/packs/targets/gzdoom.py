@@ -17,6 +17,7 @@ from modpipe.packs.archive import member_info
 from modpipe.packs.imports.plan import IMAGE, Plan
 from modpipe.packs.layout import Layout, Placement, Style
 from modpipe.packs.targets import Target, doom_patches, zdoom_reader
+from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
@@ -63,14 +64,10 @@ def _is_long(name: str) -> bool:
 def _stems(layout: Layout, texture: Texture, replaced: Mapping[str, Texture]) -> tuple[str, str] | None:
     """Where its image and its brightmap go."""
     game, (kind, name) = layout.mod.game, _kind_and_name(texture)
-    if '"' in name or (_is_long(name) and not texture.asset):
-        reason = "a name of more than 8 characters needs its original, which was not found"
-        layout.refuse(texture, reason, "Check the name, and put the WAD or PK3 that has it into the mod.")
-        return None
     stem = name.replace("\\", "^")
-    apart = f"{_BY_NAME}/{kind}/{stem}", f"brightmaps/{kind}/{stem}"
+    apart = f"{_BY_NAME}/{kind}/{stem}", f"brightmaps/{kind or 'sprites'}/{stem}"
     if _is_long(name):
-        return apart
+        return apart if _has_original(layout, texture) else None
     namesakes = [replaced.get(asset.key) for asset in game.find(name) if asset.key != texture.key]
     is_shared = any(not other or other.picks != texture.picks for other in namesakes)
     is_patch = any(wall.key not in replaced for wall in game.made_with(name))
@@ -81,6 +78,19 @@ def _stems(layout: Layout, texture: Texture, replaced: Mapping[str, Texture]) ->
         layout.note(texture, message, "The engine can single out only walls, flats and sprites.")
     map_stem = f"brightmaps/auto/{stem}" if stem == name else apart[1]
     return apart[0] if kind in _REMAP_WORDS and is_patch else f"hires/{stem}", map_stem
+
+
+def _has_original(layout: Layout, texture: Texture) -> bool:
+    """A texture with a long name is defined anew, at its original's size."""
+    try:
+        if not texture.asset:
+            raise BadData("it was not found")
+        texture.asset.size()
+    except BadData as error:
+        reason = f"a name of more than 8 characters needs its original, but {error}"
+        layout.refuse(texture, reason, "Check the name, and put the WAD or PK3 that has it into the mod.")
+        return False
+    return True
 
 
 def _readable(plain: ToImage, material: FileMaterial) -> ToImage | None:
@@ -115,9 +125,7 @@ def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
     with zipfile.ZipFile(archive, "w") as opened:
         for name, script in scripts.items():
             opened.writestr(member_info(name, len(script)), script)
-    run_of_z = max(len(name) - len(name.lstrip("z")) for name in wads)
-    name = f"{'z' * max(2, run_of_z + 1)}-textures.wad"
-    return {name if name > max(wads) else f"{max(wads)}-textures.wad": archive.getvalue()}
+    return {f"{max('zz', *wads)}-textures.wad": archive.getvalue()}
 
 
 def _script(lines: Iterator[str]) -> bytes:
