@@ -3,12 +3,14 @@
 import os
 import struct
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from modpipe.files.disk import Disk, open_to_read
 from modpipe.problems.errors import BadData, cause
 
 MAX_READ = 512 << 20
+_BLOCK = 1 << 17
 
 
 class Blob:
@@ -24,18 +26,15 @@ class Blob:
 
     @classmethod
     def of_file(cls, disk: Disk, path: str) -> "Blob":
+        this_look = object()  # a later look at the same path may find other content
+
         def load(offset: int, size: int) -> bytes:
             if not size:  # a named pipe has no size, and cannot seek
                 return b""
-            try:
-                handle = open_to_read(path)
-                try:
-                    os.lseek(handle, offset, os.SEEK_SET)
-                    return os.read(handle, size)
-                finally:
-                    os.close(handle)
-            except OSError as error:
-                raise BadData(f"it cannot be read ({cause(error)})") from None
+            number, start = divmod(offset, _BLOCK)
+            if start + size > _BLOCK:
+                return _read(path, offset, size)
+            return _block(path, number, this_look)[start : start + size]
 
         stamp = disk.stamp(path)
         return cls(os.path.basename(path), stamp[0] if stamp else 0, load)
@@ -82,6 +81,24 @@ class Blob:
         """As for bytes: a slice stops at the end."""
         start, stop, _ = span.indices(self.size)
         return self.read(start, max(0, stop - start))
+
+
+@lru_cache(maxsize=32)
+def _block(path: str, number: int, look: object) -> bytes:
+    """An archive's small entries lie side by side, and opening it for each would cost more than they do."""
+    return _read(path, number * _BLOCK, _BLOCK)
+
+
+def _read(path: str, offset: int, size: int) -> bytes:
+    try:
+        handle = open_to_read(path)
+        try:
+            os.lseek(handle, offset, os.SEEK_SET)
+            return os.read(handle, size)
+        finally:
+            os.close(handle)
+    except OSError as error:
+        raise BadData(f"it cannot be read ({cause(error)})") from None
 
 
 def unpack(layout: str, data: bytes, offset: int = 0) -> tuple[Any, ...]:
