@@ -1,4 +1,7 @@
-"""`python -m benchmarks [NAME...]` times every feature, or those named, and prints Markdown tables."""
+"""`python -m benchmarks [--threads] [NAME...]` times every feature, or those named, as Markdown tables.
+
+With `--threads`, workers are threads, as on Windows and macOS.
+"""
 
 import os
 import sys
@@ -6,12 +9,15 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Row, Timing
+from benchmarks.harness import Row, Timing, stop_forking
 
-NAMES = ("build", "watch", "export", "scene", "pack", "import_pack", "looks", "preview")
+NAMES = ("build", "watch", "export", "scene", "pack", "import_pack", "looks", "preview", "windows")
 
 
 def main() -> None:
+    if "--threads" in sys.argv:
+        sys.argv.remove("--threads")
+        stop_forking()
     for name in sys.argv[1:] or NAMES:
         print(
             f"\n### {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|"

@@ -69,15 +69,15 @@ def measure(workdir: Path) -> Iterator[Row]:
     if deutex and FREEDOOM.exists():
         shutil.copyfile(FREEDOOM, workdir / "doom2.wad")  # deutex knows a game by this name
         kinds = "sprites", "patches", "flats", "graphics"
-        whole = modpipe("export", "doom2.wad", "-o", out, *(f"--kind={kind}" for kind in kinds))
+        whole = "export", "doom2.wad", "-o", out, *(f"--kind={kind}" for kind in kinds)
         theirs = [deutex, "-doom2", ".", "-dir", out.name, "-png", *(f"-{kind}" for kind in kinds)]
-        yield faster(
-            "export Freedoom 2's sprites, patches, flats and graphics",
-            timed(whole, before=empty_out, cwd=workdir),
-            "deutex",
-            timed([*theirs, "-xtract", "doom2.wad"], before=empty_out, cwd=workdir),
-            2.5,
-        )
+        peer = timed([*theirs, "-xtract", "doom2.wad"], before=empty_out, cwd=workdir)
+        for job, threads in (
+            ("export Freedoom 2's sprites, patches, flats and graphics", False),
+            ("the same on threads, as on Windows", True),
+        ):
+            ours = timed(modpipe(*whole, threads=threads), before=empty_out, cwd=workdir)
+            yield faster(job, ours, "deutex", peer, 3)
 
     corpus = os.environ.get("MODPIPE_CORPUS")
     for title, source in GAMES.items():

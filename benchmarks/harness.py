@@ -4,10 +4,19 @@ import os
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+_IDLE = "idle"
+_WITH_IDLE_THREAD = """
+import threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+from modpipe.cli import main
+main()
+"""
 
 
 class Timing(NamedTuple):
@@ -43,8 +52,15 @@ def under(job: str, ours: Timing, seconds: float, remark: str = "") -> Row:
     return Row(job, ours, target=f"under {seconds * 1000:g} ms", met=ours.seconds < seconds, remark=remark)
 
 
-def modpipe(*arguments: object) -> list[str]:
+def stop_forking() -> None:
+    """modpipe never forks beside another thread, so an idle one leads it the way that it takes on Windows."""
+    threading.Thread(target=threading.Event().wait, name=_IDLE, daemon=True).start()
+
+
+def modpipe(*arguments: object, threads: bool = False) -> list[str]:
     """The installed command."""
+    if threads or any(thread.name == _IDLE for thread in threading.enumerate()):
+        return [sys.executable, "-c", _WITH_IDLE_THREAD, *map(str, arguments)]
     return [str(Path(sys.executable).with_name("modpipe")), *map(str, arguments)]
 
 

@@ -148,7 +148,7 @@ def test_an_absolute_path_works_with_a_warning(tmp_path):
 
 def test_a_network_path_is_not_touched(tmp_path):
     # On POSIX, //tmp is /tmp: so a file that resolves when allowed shows that it was not looked at before.
-    share = "/" + write(tmp_path / "share", {"x.png": None}).as_posix()
+    share = "/" + write(tmp_path / "share", {"x.png": None}).as_posix().removeprefix(tmp_path.drive)
     mod = make_mod(tmp_path / "game", f"[mission]\na: {share}/x")
     assert entry(mod).status == "missing"
     assert "untrusted-path" in rules(modpipe.check(mod))

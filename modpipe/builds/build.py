@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.builds.maps import Maps
 from modpipe.builds.up_to_date import UpToDate
@@ -34,6 +35,7 @@ class Built(Struct, frozen=True):
     manifest: Manifest
     library: Library
     written: bool  # False if the manifest on disk was already right
+    is_tidy: bool = True  # False if a stale map could not be removed yet
 
     @property
     def resolution(self) -> Resolution:
@@ -102,7 +104,7 @@ class Builder:
         built = Built(result, library, written=out.read_record() != data)
         if built.written:  # after the maps that it names, and before the removal of those that it replaces
             out.write(out.record, data)
-        maps.remove_stale(out)
+        built = replace(built, is_tidy=maps.remove_stale(out))
         if self._up_to_date and built.is_final and maps.were_all_there():
             self._up_to_date.note(data, [*self.disks, maps.disk], started)
         return built

@@ -98,11 +98,12 @@ class Maps:
         """Whether no map had to be written or removed, so that `disk` describes the finished folder."""
         return self._intact == self._names == set(self._present)
 
-    def remove_stale(self, out: OutputFolder) -> None:
-        """One that a viewer holds open on Windows stays until the next build."""
-        out.prune(FOLDER, is_built_map, self._names)
+    def remove_stale(self, out: OutputFolder) -> bool:
+        """False if one stays, as it does while a viewer holds it open on Windows."""
+        failures = out.prune(FOLDER, is_built_map, self._names)
         with suppress(OSError):
             os.rmdir(self._folder)
+        return not failures
 
     def _textures(self) -> Iterator[tuple[str, Texture]]:
         """Each replacement, and in a level those of the mission that the game lights differently there."""

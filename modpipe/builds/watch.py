@@ -68,7 +68,7 @@ def follow(
                 yield update
             is_news = update and (update.error or update.changes)
             pause = _FIRST_RETRY_SECONDS if is_news else min(2 * pause, _LAST_RETRY_SECONDS)
-            finished = not failure and last and last.read_everything
+            finished = not failure and last and last.read_everything and last.is_tidy
             builder.forget(list(watcher.wait(stop, None if finished else pause)))
     finally:
         watcher.close()
