@@ -80,7 +80,8 @@ def _checked(file: Incoming) -> Header:
     try:
         with needing_memory(file.name):
             data = read_file(file.path, read.MAX_FILE)
-            header = read.verify(data, file.name)
+            header = read.probe(data, file.name)
+            read.verify(data, file.name)
             read.decode(data, file.name)
     except BadData as error:
         hint = "Save it from your paint program as png, tga or dds."

@@ -111,7 +111,8 @@ def _batches(items: Sequence[Item], weigh: Callable[[Item], int]) -> Iterator[tu
 
 
 def _in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     from modpipe.files.forks import in_forks
 
     size = _batch_size(len(items))
