@@ -77,7 +77,7 @@ def test_a_wall_and_a_flat_of_one_name_each_get_their_own(play):
     assert_alike([zdoom.floor(screen)], [BLUE], tolerance=8)
 
 
-@pytest.mark.parametrize("archive", ["room.wad", "zzz.WAD", "room.pk3"])
+@pytest.mark.parametrize("archive", ["room.wad", "zzz.WAD", "room.pk3", "room.wad.pk3"])
 def test_the_mods_own_walls_do_not_bring_the_originals_back(play, archive):
     walls = own_walls({name: [("SLAB", 0, 0), ("SLAB", 0, 64)] for name in ("GRAY1", "MINE", "BARE")})
     wad = doom.wad([*zdoom.room(["GRAY1", "MINE", "BARE"]), *walls])

@@ -5,6 +5,7 @@ would go wrong, a HIRESTEX script says what each file replaces.
 """
 
 import io
+import re
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 
@@ -101,9 +102,11 @@ def _readable(plain: ToImage, material: FileMaterial) -> ToImage | None:
 
 
 def arrange(layout: Layout) -> None:
-    """The engine opens an archive in a pack only if its name ends in .wad. It tells the format by content."""
-    names = [name for name in layout.other_files() if "/" not in name]
-    layout.move({name: f"{name}.wad" for name in names if name.lower().endswith(_ARCHIVE_ENDINGS)})
+    """The engine opens an archive in a pack only if the first .wad in its name is its ending."""
+    names = [
+        name for name in layout.other_files() if "/" not in name and name.lower().endswith(_ARCHIVE_ENDINGS)
+    ]
+    layout.move({name: re.sub(r"(?i)\.(?=wad)", "_", name) + ".wad" for name in names})
 
 
 def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
@@ -125,7 +128,7 @@ def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
     with zipfile.ZipFile(archive, "w") as opened:
         for name, script in scripts.items():
             opened.writestr(member_info(name, len(script)), script)
-    return {f"{max('zz', *wads)}-textures.wad": archive.getvalue()}
+    return {max("zz-textures.wad", f"{max(wads).replace('.', '_')}.wad"): archive.getvalue()}
 
 
 def _script(lines: Iterator[str]) -> bytes:
