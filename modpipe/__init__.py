@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from modpipe.edits.assign import Assigned as Assigned
     from modpipe.edits.assign import assign as assign
     from modpipe.edits.init import init as init
+    from modpipe.edits.upscale import Upscaled as Upscaled
+    from modpipe.edits.upscale import upscale as upscale
     from modpipe.exports.export import Exported as Exported
     from modpipe.exports.export import export as export
     from modpipe.images.palette import Palette as Palette
@@ -49,6 +51,7 @@ else:
         "diffs.diff": ["Difference", "diff"],
         "edits.assign": ["Assigned", "assign"],
         "edits.init": ["init"],
+        "edits.upscale": ["Upscaled", "upscale"],
         "exports.export": ["Exported", "export"],
         "images.palette": ["Palette"],
         "images.picture": ["Picture"],

@@ -23,6 +23,7 @@ COMMANDS = (
     "diff",
     "export",
     "init",
+    "upscale",
     "assign",
     "completion",
 )

@@ -69,6 +69,7 @@ RULES: dict[str, Severity] = {
     "no-match": "error",
     "kept-edit": "warning",
     "cannot-write": "error",
+    "cannot-upscale": "error",
     "cannot-pack": "error",
     "pack-note": "warning",
     "left-out": "warning",
