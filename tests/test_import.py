@@ -176,7 +176,7 @@ def test_names_bound_in_scripts_are_followed(tmp_path):
         "flats/step1_norm.png": BLUE,
         "sprites/trooa1.png": BLUE,
         "textures/floor4_8.png": RED,
-        "textures/floor4_8_gloss.png": WHITE,
+        "textures/floor4_8_spec.png": WHITE,
     }
     assert list(left_out(result)) == ["GLDEFS"]
 

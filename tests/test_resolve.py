@@ -166,14 +166,13 @@ def test_a_network_path_is_not_touched(tmp_path):
         ("photo", "photo.jpg is there"),
         ("%plate v1.2", "texture folder"),
         ("nowhere/plate", "nowhere/ was not found"),
-        ("plate v1.2_mtl", "emissive map"),
         ("mods/m/textures/", "ends at a folder"),
         ("..", "ends at a folder"),
         ("*water1", "Windows allows no *"),
     ],
 )
 def test_a_missing_file_comes_with_the_likely_cause(tmp_path, value, hint):
-    textures = {"plate v1.2.png": None, "plate v1.2_mtl.png": None, "photo.jpg": b""}
+    textures = {"plate v1.2.png": None, "photo.jpg": b""}
     mod = make_mod(tmp_path, f"[mission]\na: {value}\nb: plate v1.2", textures)
     (found,) = [found for found in modpipe.check(mod) if not found.file.endswith(".jpg")]
     assert (found.rule, found.line, entry(mod, "b").status) == ("missing-file", 2, "replaced")

@@ -153,6 +153,8 @@ def _manifest(library: Library, maps: Maps) -> Manifest:
         differing = {key: entry for key, entry in own.items() if entry != entries.get(key)}
         levels[level] = Scope(differing, sorted(usage.used) if usage else None)
     named = {pick.file.shown: pick.file.path for texture in resolution.textures() for pick in texture.picks}
+    others = (one.file for t in resolution.textures() for maps in t.other_maps for one in maps.values())
+    named.update((file.shown, file.path) for file in others)
     files = {shown: _file_entry(resolution.infos[named[shown]]) for shown in sorted(named)}
     diagnostics = mod.report(problems_of(library), maps.notes)
     return Manifest(1, mod.name, mod.game.traits.id, mod.encoding, files, Scope(entries), levels, diagnostics)

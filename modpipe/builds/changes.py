@@ -39,7 +39,7 @@ def compare(
                 not difference
                 and after
                 and before == after
-                and altered.isdisjoint(f.file for f in after.frames)
+                and all(altered.isdisjoint(frame.files) for frame in after.frames)
             ):
                 continue
             contents = _content(old, before), _content(new, after)
@@ -49,7 +49,7 @@ def compare(
                 mission_wide[key] = contents
             if not before or not after:
                 changes.append(Change(level, key, "added" if after else "removed", before, after))
-            elif what := difference(before, after) if difference else "picture or glow":
+            elif what := difference(before, after) if difference else "picture, glow or map":
                 changes.append(Change(level, key, "changed", before, after, what))
     return changes
 
@@ -66,6 +66,7 @@ def _content(manifest: Manifest, entry: Entry | None) -> Hashable:
             manifest.files[frame.file].sha256,
             frame.rect,
             frame.emissive and _map_content(manifest, frame.emissive.file),
+            tuple((name, manifest.files[m.file].sha256, m.rect) for name, m in (frame.maps or {}).items()),
         )
         for frame in entry.frames
     )

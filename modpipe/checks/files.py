@@ -7,13 +7,13 @@ from itertools import count
 
 from modpipe.checks.misnamed import did_you_mean, wanted_stems
 from modpipe.files.text import fold
-from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import split_frame
 from modpipe.images.read import OTHER_EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import MAX_SUGGESTIONS
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
+from modpipe.resolution.other_maps import lone_map_hint
 from modpipe.resolution.resolution import Resolution
 
 MAX_DEPTH = 16
@@ -90,8 +90,8 @@ def _shadowed(file: ImageFile, key: str) -> Diagnostic:
 def _unused(resolution: Resolution, file: ImageFile, folder: ImageFolder, meant: str | None) -> Diagnostic:
     sources, name = resolution.sources, os.path.basename(folder.path)
     stem = split_frame(file.stem)[0]
-    if fold(file.stem).endswith(MAP_SUFFIXES):
-        hint = "An emissive map lies beside its image and has its name, as lamp_mtl.png for lamp.png."
+    if lacking := lone_map_hint(file, folder):
+        hint = lacking
     elif folder not in sources.own.texture_folders.values():
         level = sources.game.level_id(fold(name).replace(" ", ""))
         fix = f"Rename the folder to {level}" if level and level != fold(name) else "Move it up into textures"

@@ -13,14 +13,22 @@ from modpipe.files.workers import Progress
 from modpipe.games import GAME_IDS, reader
 from modpipe.images import read
 from modpipe.images.appearance import appearance
-from modpipe.images.channels import EMISSIVE, Encoding, emissive_encoding, split_suffix
+from modpipe.images.channels import (
+    EMISSIVE,
+    HEIGHT,
+    OTHER_CHANNELS,
+    Channel,
+    Encoding,
+    emissive_encoding,
+    split_suffix,
+)
 from modpipe.images.picture import Format, Picture, Rect, check_size
 from modpipe.materials.emissive.masks import brightest_channel, scaled
 from modpipe.packs.targets import find_target
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.manifest import Emissive, Entry, Frame, source_id
+from modpipe.resolution.manifest import Emissive, Entry, Frame, OtherMap, source_id
 
 
 class FileChange(Struct, frozen=True):
@@ -63,6 +71,11 @@ def _diff(before: "_Side", after: "_Side") -> Difference:
         if not all(same_glow(old, new) for old, new in pairs):
             glowed, glows = (any(frame.emissive for frame in entry.frames) for entry in (was, now))
             found.append("glow" if glowed == glows else "starts to glow" if glows else "no longer glows")
+        for name, channel in OTHER_CHANNELS.items():
+            if name in before.channels and name in after.channels:
+                had, has = (any(name in (frame.maps or ()) for frame in one.frames) for one in (was, now))
+                if not all(_same_other_map(before, old, after, new, channel) for old, new in pairs):
+                    found.append(f"{name} map" + ("" if had == has else " added" if has else " removed"))
         return ", ".join(found) or None
 
     changes = compare(before.snapshot.manifest, after.snapshot.manifest, difference)
@@ -97,12 +110,16 @@ class _Side:
                 traits and manifest.other_files is not None and find_target(traits.pack_target).map_encoding
             )
         )
+        # A pack lacks the maps that its engine cannot use, which is not the mod losing them.
+        self.channels = (
+            find_target(traits.pack_target).map_paths if traits and snapshot.is_pack else OTHER_CHANNELS
+        )
         self._decoded = lru_cache(maxsize=1)(self._decode)  # a film strip is asked for once a frame
 
-    def hash(self, frame: Frame) -> str:
+    def hash(self, frame: Frame | OtherMap) -> str:
         return source_id(self.snapshot.manifest.files[frame.file].sha256, frame.rect)
 
-    def format(self, frame: Frame) -> Format | None:
+    def format(self, frame: Frame | OtherMap) -> Format | None:
         return self.snapshot.manifest.files[frame.file].format
 
     def encoding(self, its_map: Emissive) -> Encoding:
@@ -110,7 +127,7 @@ class _Side:
         suffix = split_suffix(os.path.splitext(its_map.file)[0])[1]
         return emissive_encoding(suffix) if suffix in EMISSIVE.suffixes else self.snapshot.manifest.encoding
 
-    def picture(self, frame: Frame) -> Picture:
+    def picture(self, frame: Frame | OtherMap) -> Picture:
         return _cut(self._decoded(frame.file), frame.rect)
 
     def map(self, frame: Frame, data: bytes, name: str) -> Picture:
@@ -134,7 +151,7 @@ def _cut(picture: Picture, rect: Rect | None) -> Picture:
     return picture.frame(rect)
 
 
-def _same_source(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
+def _same_source(before: _Side, was: Frame | OtherMap, after: _Side, now: Frame | OtherMap) -> bool:
     """Whether one is the other converted, or both are conversions of one picture."""
     both_packed_alike = was.source and now.source and before.format(was) == after.format(now)
     return not both_packed_alike and (was.source or before.hash(was)) == (now.source or after.hash(now))
@@ -170,3 +187,23 @@ def _same_map(before: _Side, was: Frame, after: _Side, now: Frame) -> bool:
     if before.encoding(was.emissive) != after.encoding(now.emissive):  # then only the shape compares
         maps = [brightest_channel(image).point([0] + [255] * 255) for image in maps]
     return (maps[0].size, maps[0].tobytes()) == (maps[1].size, maps[1].tobytes())
+
+
+def _same_other_map(before: _Side, was: Frame, after: _Side, now: Frame, channel: Channel) -> bool:
+    old, new = ((frame.maps or {}).get(channel.name) for frame in (was, now))
+    if not old or not new:
+        return old == new
+    if before.hash(old) == after.hash(new) or _same_source(before, old, after, new):
+        return True
+    from modpipe.images.other_maps import as_map
+
+    # A pack may have put the height map into a normal map's alpha, and that is compared by itself.
+    has_height = channel.holds == "direction" and HEIGHT.name in (was.maps or {}) | (now.maps or {})
+    try:
+        first, second = (
+            as_map(side.picture(one), channel).image("RGB" if has_height else "RGBA")
+            for side, one in ((before, old), (after, new))
+        )
+    except BadData:
+        return False
+    return (first.size, first.tobytes()) == (second.size, second.tobytes())

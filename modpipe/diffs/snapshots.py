@@ -143,9 +143,9 @@ def _parse(data: bytes) -> Manifest:
         parsed = msgspec.json.decode(data, type=Manifest)
     except (ValueError, RecursionError) as error:
         raise BadData(f"it is no manifest of a mod ({error})") from None
-    for frame in (frame for entry in parsed.entries() for frame in entry.frames):
-        if frame.file not in parsed.files:
-            raise BadData(f"{frame.file} is missing from its list of files")
+    for file in (file for entry in parsed.entries() for frame in entry.frames for file in frame.files):
+        if file not in parsed.files:
+            raise BadData(f"{file} is missing from its list of files")
     return parsed
 
 
@@ -184,6 +184,12 @@ def _open_pack(recorded: Manifest, load: Load, present: Iterable[str]) -> Snapsh
                 if altered & {frame.file, frame.emissive and frame.emissive.file}
                 else frame.source,
                 emissive=frame.emissive if frame.emissive and frame.emissive.file in files else None,
+                maps={
+                    name: replace(one, source=None) if one.file in altered else one
+                    for name, one in (frame.maps or {}).items()
+                    if one.file in files
+                }
+                or None,
             )
             for frame in entry.frames
             if frame.file in files
@@ -195,7 +201,8 @@ def _open_pack(recorded: Manifest, load: Load, present: Iterable[str]) -> Snapsh
         return replace(scope, textures={key: one for key, one in entries.items() if one.frames or one.sha256})
 
     frames = [frame for entry in recorded.entries() for frame in entry.frames]
-    textures = {frame.file for frame in frames} | {frame.emissive.file for frame in frames if frame.emissive}
+    textures = {file for frame in frames for file in frame.files}
+    textures |= {frame.emissive.file for frame in frames if frame.emissive}
     root = f"mods/{recorded.mod}/"
     others = recorded.other_files
     if others is None:  # release 0.1 did not list them

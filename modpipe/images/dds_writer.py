@@ -2,6 +2,8 @@
 
 import io
 import struct
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import ispc_texcomp
@@ -9,9 +11,10 @@ from PIL import Image
 
 from modpipe.images.dds import MAGIC
 from modpipe.images.picture import Picture
-from modpipe.images.resize import resize, true_mode
+from modpipe.images.resize import Size, resize, true_mode
 
-Packing = Literal["dxt", "bc7", "keyed"]
+Packing = Literal["dxt", "bc7", "lossless", "keyed"]
+Shrink = Callable[[Picture, Size], Picture]
 
 _HEADER = struct.Struct("<4s7I44x2I4s6I16x")
 _BASICS, _PITCH, _LINEAR_SIZE = 0x21007, 0x8, 0x80000  # basics: caps, size, pixel format, mipmap count
@@ -21,15 +24,17 @@ _BGRA_MASKS = 0xFF0000, 0xFF00, 0xFF, 0xFF000000
 _BC7_HEADER = struct.pack("<5I", 98, 3, 0, 1, 0)  # BC7_UNORM; one two-dimensional texture
 
 
-def encode(picture: Picture, packing: Packing) -> bytes:
-    """`dxt` is BC1 or BC3 to suit; `keyed` is lossless, to keep the key colour.
+def encode(picture: Picture, packing: Packing, shrink: Shrink | None = None) -> bytes:
+    """`dxt` is BC1 or BC3 to suit; `keyed` is lossless, and keeps the key colour in the mipmaps too.
 
+    `shrink` makes each mipmap from the one before, for a picture that does not hold colours.
     Direct3D takes compressed pictures only in whole blocks of 4x4 pixels, so others are lossless too.
     """
-    mode, file, keyed = true_mode(picture), io.BytesIO(), packing == "keyed"
-    if picture.width % 4 or picture.height % 4:
-        packing = "keyed"
-    if packing == "keyed":
+    mode, file = true_mode(picture), io.BytesIO()
+    shrink = shrink or partial(resize, keyed=packing == "keyed")
+    if packing == "keyed" or picture.width % 4 or picture.height % 4:
+        packing = "lossless"
+    if packing == "lossless":
         flags, length, layout = _PITCH, picture.width * 4, (_RGBA, b"", 32, *_BGRA_MASKS)
     else:
         fourcc = b"DX10" if packing == "bc7" else b"DXT5" if mode == "RGBA" else b"DXT1"
@@ -41,13 +46,13 @@ def encode(picture: Picture, packing: Packing) -> bytes:
     file.write(_BC7_HEADER if packing == "bc7" else b"")
     sizes = [(max(1, picture.width >> level), max(1, picture.height >> level)) for level in range(levels)]
     for size in sizes:
-        picture = resize(picture, size, keyed=keyed)
+        picture = shrink(picture, size)
         file.writelines(_surface(band.image(mode), packing) for band in picture.bands())
     return file.getvalue()
 
 
 def _surface(image: Image.Image, packing: Packing) -> bytes:
-    if packing == "keyed":
+    if packing == "lossless":
         return image.convert("RGBA").tobytes("raw", "BGRA")
     alpha = image.mode == "RGBA"
     image = _whole_blocks(image)

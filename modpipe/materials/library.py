@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from modpipe.files.cache import Cache
 from modpipe.files.workers import Progress
 from modpipe.games.protocol import Asset
-from modpipe.images.channels import CHANNEL_OF_SUFFIX, EMISSIVE, split_suffix
+from modpipe.images.channels import EMISSIVE, channel_of
 from modpipe.images.info import HashedImages, ImageInfo, probe_all
 from modpipe.materials.comparisons import Comparisons, Pair
 from modpipe.materials.emissive.methods import Recipe, is_untouched_export
@@ -91,9 +91,9 @@ class Library:
         return self._comparisons.work_out((pair for some in pairs for pair in some), progress)
 
     def has_painted_maps(self, texture: Texture) -> bool:
-        return not all(
-            file.trusted and self._is_exported(file) for pick in texture.picks for file in pick.maps
-        )
+        """Only emissive maps count."""
+        maps = (file for pick in texture.picks for file in pick.maps if channel_of(file.stem) is EMISSIVE)
+        return not all(file.trusted and self._is_exported(file) for file in maps)
 
     def input(self, file: ImageFile) -> InputFile:
         return InputFile(file.path, file.shown, file.stem, self.resolution.infos[file.path])
@@ -104,8 +104,9 @@ class Library:
     def _image(self, pick: Pick) -> Image:
         maps: dict[str, InputFile] = {}
         usable = list(filter(self._is_usable, pick.maps))
-        for file in sorted(usable, key=self._is_exported) if len(usable) > 1 else usable:
-            maps.setdefault(CHANNEL_OF_SUFFIX[split_suffix(file.stem)[1]].name, self.input(file))
+        has_rivals = len(usable) > 1 and sum(channel_of(file.stem) is EMISSIVE for file in usable) > 1
+        for file in sorted(usable, key=self._is_exported) if has_rivals else usable:
+            maps.setdefault(channel_of(file.stem).name, self.input(file))
         return Image(self.input(pick.file), maps)
 
     def _is_exported(self, its_map: ImageFile) -> bool:

@@ -16,6 +16,7 @@ from modpipe.materials.steps import MapFile, Size, Step, ToEmissiveMaps, ToFrame
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import PackOptions
+from modpipe.packs.other_maps import add_other_maps
 from modpipe.packs.stock import stock_copies
 from modpipe.problems.diagnostics import diagnose
 from modpipe.project.mappings import MISSION
@@ -32,6 +33,7 @@ class Placement(Struct, frozen=True, gc=False):
     file: str
     rect: Rect | None = None
     map: str | None = None
+    other_maps: Mapping[str, str] = {}  # by channel
 
 
 class Style(Struct, frozen=True, kw_only=True):
@@ -41,6 +43,7 @@ class Style(Struct, frozen=True, kw_only=True):
     strip: bool = False  # all frames share one file
     glows: bool = True  # the engine reads its emissive map
     map_stem: str | None = None  # where its maps go, if not beside it
+    other_maps_stem: str | None = None
     adapt: Adapt | None = None
 
 
@@ -61,7 +64,7 @@ class Layout:
         self.scopes = (
             {MISSION: resolution.replacements(options.level)} if options.level else resolution.scopes
         )
-        self.stock, self.problems = stock_copies(library, self.scopes, options.level)
+        self.stock, self.problems = stock_copies(library, self.scopes, options)
         self.jobs: list[Job] = []
         self.placements: dict[tuple[str, str], Sequence[Placement]] = {}
         self._owners: dict[str, tuple[str, Texture]] = {}  # by folded stem
@@ -167,6 +170,8 @@ class Layout:
         if maps:
             step = ToEmissiveMaps(material, tuple(maps.values()), self._map_encoding, self.map_format(style))
             self.add(tuple(maps), step)
+        if texture.other_maps and self.target.map_paths:  # no engine that reads them has numbered frames
+            placements = [replace(placements[0], other_maps=add_other_maps(self, texture, stem, style))]
         return placements
 
     def map_format(self, style: Style = _PLAIN) -> Format:

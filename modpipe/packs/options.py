@@ -28,6 +28,9 @@ class Engine(Struct, frozen=True, kw_only=True):
     has_paths: bool = False  # a texture's name may have a slash
     map_encoding: Encoding | None = None  # set if the engine reads emissive maps, which are then always made
     maps_apart: bool = False  # they have a folder of their own, and no suffix
+    map_paths: dict[str, str] = {}  # by channel, where it looks for the other maps of a texture `{}`
+    map_sets: tuple[tuple[str, ...], ...] = ()  # if any, it uses only the first of these that is complete
+    height_in_normal: bool = False  # it takes a height from the normal map's alpha
 
 
 class PackOptions(Struct, frozen=True):

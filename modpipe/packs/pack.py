@@ -24,6 +24,7 @@ from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.options import PackOptions, TargetName
+from modpipe.packs.other_maps import report_unused_maps
 from modpipe.packs.record import pack_manifest, video_memory
 from modpipe.packs.sink import Sink
 from modpipe.packs.targets import Target, find_target, last_jobs
@@ -106,6 +107,7 @@ def pack(
 
     layout, path = Layout(library, wanted), os.path.abspath(out)
     engine.lay_out(layout)
+    report_unused_maps(layout)
     check_destination(path, layout)
     extras = _add_extra_files(layout, path)
     engine.arrange(layout)

@@ -7,8 +7,9 @@ from modpipe.packs.extra_files import Extra
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.writer import Written
 from modpipe.project.mappings import MISSION
-from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, Scope
+from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, OtherMap, Scope
 from modpipe.resolution.resolution import is_surface
+from modpipe.resolution.texture import Texture
 
 
 def pack_manifest(layout: Layout, written: Mapping[str, Written], extras: Sequence[Extra]) -> Manifest:
@@ -19,7 +20,9 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written], extras: Sequen
         for key, texture in layout.scopes.get(level, {}).items():
             if placements := layout.placements.get((level, key)):
                 entries[key] = Entry(
-                    status="replaced", via=texture.source.layer.via, frames=_frames(placements, written)
+                    status="replaced",
+                    via=texture.source.layer.via,
+                    frames=_frames(texture, placements, written),
                 )
             elif (
                 texture.source.layer.owner == "level" and level != MISSION
@@ -34,7 +37,9 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written], extras: Sequen
     return Manifest(1, layout.mod_name, mod.game.traits.id, encoding, files, mission, scopes, [], others)
 
 
-def _frames(placements: Sequence[Placement], written: Mapping[str, Written]) -> tuple[Frame, ...]:
+def _frames(
+    texture: Texture, placements: Sequence[Placement], written: Mapping[str, Written]
+) -> tuple[Frame, ...]:
     frames, earlier = [], Counter[str]()
     for placement in placements:
         row = earlier[placement.file]  # its place among the frames of one file
@@ -43,7 +48,13 @@ def _frames(placements: Sequence[Placement], written: Mapping[str, Written]) -> 
         if placement.map and placement.map in written:
             method, pixels = written[placement.map].glows[row]
             emissive = Emissive(placement.map, method, pixels) if method and pixels else None
-        frames.append(Frame(placement.file, placement.rect, emissive, sources[row] if sources else None))
+        maps = {
+            name: OtherMap(file, source=next(iter(written[file].sources), None))
+            for name, file in sorted(placement.other_maps.items())
+            if name in texture.other_maps[0]  # and so is not one that only completes a set
+        }
+        source = sources[row] if sources else None
+        frames.append(Frame(placement.file, placement.rect, emissive, source, maps or None))
     return tuple(frames)
 
 
@@ -60,7 +71,7 @@ def video_memory(layout: Layout, manifest: Manifest) -> dict[str, int]:
         textures = layout.scopes[MISSION] | layout.scopes.get(level, {})
         for key, entry in (manifest.mission.textures | scope.textures).items():
             if not usage or key in usage.shown or key in usage.extras or not is_surface(textures[key]):
-                names.update(frame.file for frame in entry.frames)
+                names.update(file for frame in entry.frames for file in frame.files)
                 if layout.target.map_encoding:
                     names.update(frame.emissive.file for frame in entry.frames if frame.emissive)
         totals[level] = sum(costs[name] for name in names)

@@ -7,6 +7,7 @@ from modpipe.files.workers import each
 from modpipe.materials.library import Library
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
 from modpipe.packs.globs import Globs
+from modpipe.packs.options import PackOptions
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.glow_rules import GlowRules
 from modpipe.project.mappings import MISSION
@@ -14,7 +15,7 @@ from modpipe.resolution.texture import Texture
 
 
 def stock_copies(
-    library: Library, scopes: Mapping[str, Mapping[str, Texture]], only_level: str | None
+    library: Library, scopes: Mapping[str, Mapping[str, Texture]], options: PackOptions
 ) -> tuple[dict[tuple[str, str], Texture], list[Diagnostic]]:
     """The textures to leave out, by level and key, and a warning for each that ships the game's art."""
     mod = library.resolution.mod
@@ -30,12 +31,14 @@ def stock_copies(
         for texture in scope.values()
         if texture.is_own and may_be_unpainted(library, texture) and not is_included(texture)
     ]
-    found = each(lambda suspect: find_unpainted(library, suspect[1], only_level or suspect[0]), suspects)
+    found = each(lambda suspect: find_unpainted(library, suspect[1], options.level or suspect[0]), suspects)
     copies, warnings = {}, []
     for (level, texture), unpainted in zip(suspects, found, strict=True):  # the mission's come first
         key = texture.key
         undoes_mission = level != MISSION and key in scopes[MISSION] and (MISSION, key) not in copies
-        if unpainted.is_stock and not (undoes_mission or rules.get(key) or library.has_painted_maps(texture)):
+        has_maps = any(name in options.target.map_paths for maps in texture.other_maps for name in maps)
+        is_needed = undoes_mission or has_maps or rules.get(key)
+        if unpainted.is_stock and not (is_needed or library.has_painted_maps(texture)):
             copies[level, key] = texture
         elif unpainted.paths:
             name = os.path.basename(unpainted.paths[0])

@@ -3,12 +3,14 @@
 import os
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cached_property
 
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.images.channels import MAP_SUFFIXES, split_suffix
-from modpipe.images.names import is_built_map, split_frame
+from modpipe.images.channels import ALL_SUFFIXES, IMAGE_SUFFIXES, split_suffix
+from modpipe.images.names import is_built_map, split_frame, texture_name
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import Line
@@ -30,7 +32,7 @@ class ImageFile(Struct, frozen=True, gc=False):
 class ImageFolder:
     """One folder. Keys are folded stems, and each list has the best format first."""
 
-    def __init__(self, mod: Mod, folder: str) -> None:
+    def __init__(self, mod: Mod, folder: str, is_texture: Callable[[str], bool]) -> None:
         self.path = folder
         self.shown = mod.shown(folder)
         self.images: dict[str, list[ImageFile]] = {}
@@ -56,7 +58,7 @@ class ImageFolder:
                 if namesakes[0] is not file:
                     namesakes.append(file)
                     namesakes.sort(key=lambda other: other.rank)
-        self._set_maps_aside()
+        self._set_maps_aside(is_texture)
         for stem in self.images:
             if "#" in stem and (frame := split_frame(stem))[1] is not None:
                 self.frames.setdefault(frame[0], set()).add(frame[1])
@@ -68,14 +70,16 @@ class ImageFolder:
         """Each still's stem, and each animation's without its frame number."""
         return list(dict.fromkeys(split_frame(stem)[0] if "#" in stem else stem for stem in self.images))
 
-    def _set_maps_aside(self) -> None:
-        candidates = [stem for stem in self.images if stem.endswith(MAP_SUFFIXES)]
+    def _set_maps_aside(self, is_texture: Callable[[str], bool]) -> None:
+        parts = {stem: split_suffix(stem) for stem in self.images if stem.endswith(ALL_SUFFIXES)}
         # Longest first, so that `a_glow_mtl` finds `a_glow`; then in the order in which they win.
-        parts = {stem: split_suffix(stem) for stem in candidates}
-        for stem in sorted(candidates, key=lambda s: (-len(parts[s][0]), MAP_SUFFIXES.index(parts[s][1]))):
-            image = parts[stem][0]
-            if image in self.images:
-                self.maps.setdefault(image, []).extend(self.images.pop(stem))
+        for stem in sorted(parts, key=lambda s: (-len(parts[s][0]), ALL_SUFFIXES.index(parts[s][1]))):
+            if is_texture(stem):
+                continue
+            if images := [
+                parts[stem][0] + end for end in IMAGE_SUFFIXES if parts[stem][0] + end in self.images
+            ]:
+                self.maps.setdefault(images[0], []).extend(self.images.pop(stem))
             elif is_built_map(f"{stem}.png"):
                 del self.images[stem]
 
@@ -107,7 +111,7 @@ class ImageFolders:
 
     def at(self, folder: str) -> ImageFolder:
         if folder not in self.by_path:
-            self.by_path[folder] = ImageFolder(self._mod, folder)
+            self.by_path[folder] = ImageFolder(self._mod, folder, self._is_texture)
         return self.by_path[folder]
 
     def typed(self, typed: str) -> TypedFolder:
@@ -115,6 +119,16 @@ class ImageFolders:
         if typed not in self._typed:
             self._typed[typed] = self._find(typed)
         return self._typed[typed]
+
+    def _is_texture(self, stem: str) -> bool:
+        """Whether the game or a line knows a file as a texture, though its name ends like a map's."""
+        game, name = self._mod.game, fold(texture_name(stem))
+        return bool(stem in self._named_stems or game.find(name) or game.spellings(name))
+
+    @cached_property
+    def _named_stems(self) -> set[str]:
+        values = (line.value.replace("\\", "/") for line in self._mod.mappings.lines)
+        return {fold(value.rpartition("/")[2].removeprefix("%")) for value in values}
 
     def _find(self, typed: str) -> TypedFolder:
         if not self._mod.trust.may_touch(typed):

@@ -24,6 +24,14 @@ class Emissive(Struct, frozen=True, gc=False, omit_defaults=True):
     intensity: float | None = None
 
 
+class OtherMap(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A normal, specular or other map. Its keys mean what they do in a frame."""
+
+    file: str
+    rect: Rect | None = None
+    source: str | None = None
+
+
 class Frame(Struct, frozen=True, gc=False, omit_defaults=True):
     """One image of a texture. `rect` is its x, y, width and height within a film strip.
 
@@ -34,6 +42,12 @@ class Frame(Struct, frozen=True, gc=False, omit_defaults=True):
     rect: Rect | None = None
     emissive: Emissive | None = None
     source: str | None = None
+    maps: dict[str, OtherMap] | None = None
+
+    @property
+    def files(self) -> list[str]:
+        """Its image and other maps, which are all in the manifest's `files`."""
+        return [self.file, *(one.file for one in (self.maps or {}).values())]
 
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
@@ -53,7 +67,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
 
 class FileEntry(Struct, frozen=True, gc=False, omit_defaults=True):
-    """An image that a frame names. A broken one has only what could be learnt."""
+    """An image or other map that a frame names. A broken one has only what could be learnt."""
 
     sha256: str | None = None
     bytes: int | None = None

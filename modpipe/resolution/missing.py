@@ -64,8 +64,6 @@ class Missing:
             if fixed != typed and any(folder.holds(fold(fixed)) for folder in folders):
                 return f"{advice}: did you mean {fixed}?"
         for folder in folders:
-            if any(stem == fold(file.stem) for files in folder.maps.values() for file in files):
-                return "That file is the emissive map of the image beside it, and cannot be a texture."
             for name in self._mod.disk.listing(folder.path).files:
                 if fold(os.path.splitext(name)[0]) == stem:
                     return f"{name} is there, but it must be saved as dds, png or tga."

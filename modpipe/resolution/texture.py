@@ -11,7 +11,8 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.resolution.choice import Pick
 from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.layers import Source
-from modpipe.resolution.manifest import Emissive, Entry, Frame, Status
+from modpipe.resolution.manifest import Emissive, Entry, Frame, OtherMap, Status
+from modpipe.resolution.other_maps import FrameMap
 
 _NOTHING = repeat(None)
 
@@ -26,6 +27,7 @@ class Texture(Struct, frozen=True, gc=False):
     asset: Asset | None
     rects: tuple[Rect, ...] = ()
     problems: tuple[Diagnostic, ...] = ()
+    other_maps: tuple[dict[str, FrameMap], ...] = ()  # for each frame, by channel
 
     @property
     def animated(self) -> bool:
@@ -63,7 +65,8 @@ class Texture(Struct, frozen=True, gc=False):
         """As it stands in JSON, with each frame's emissive map."""
         source = self.source
         files = [pick.file.shown for pick in self.picks] * (len(self.rects) or 1)
-        frames = map(Frame, files, self.rects or _NOTHING, maps or _NOTHING)
+        others = map(_in_manifest, self.other_maps) if self.other_maps else _NOTHING
+        frames = map(Frame, files, self.rects or _NOTHING, maps or _NOTHING, _NOTHING, others)
         return Entry(
             status=self.status,
             via=source.layer.via,
@@ -82,3 +85,7 @@ class Texture(Struct, frozen=True, gc=False):
         line = self.source.line
         file = mappings_file if line or not self.picks else self.picks[0].file.shown
         return diagnose(rule, file, message, hint, line.number if line else None, self.key)
+
+
+def _in_manifest(maps: dict[str, FrameMap]) -> dict[str, OtherMap] | None:
+    return {name: OtherMap(one.file.shown, one.rect) for name, one in sorted(maps.items())} or None

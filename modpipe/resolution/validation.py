@@ -18,6 +18,7 @@ from modpipe.resolution.image_folders import ImageFile, path_problems, same_spel
 from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Status
 from modpipe.resolution.missing import Missing, Problem, padded_frames
+from modpipe.resolution.other_maps import frame_maps, hidden_maps
 from modpipe.resolution.texture import Texture
 
 MAX_STRIP_FRAMES = 4096
@@ -61,12 +62,18 @@ class Validator:
                 found = [self._at_source(key, source, *p) for p in self._frame_problems(source, picks, asset)]
                 status = "incomplete" if any(problem.severity == "error" for problem in found) else status
                 problems += found
+        has_maps = False
         for pick in picks:
             header = self._infos[pick.file.path].header
             if not header:
                 status = "broken"
             self._add_file_problems(problems, key, source, pick, header)
-        return Texture(key, status, source, picks, asset, rects, tuple(problems))
+            if maps := pick.maps:
+                has_maps = True
+                problems += (found for file in maps for found in self._content_problems(key, file))
+                problems += hidden_maps(key, pick)
+        others = frame_maps(picks, len(rects), self._infos) if has_maps else ()
+        return Texture(key, status, source, picks, asset, rects, tuple(problems), others)
 
     def _strip(self, source: Source, first: Pick, asset: Asset | None) -> tuple[Rect, ...]:
         header = self._infos[first.file.path].header
@@ -123,8 +130,6 @@ class Validator:
             message = f"{os.path.basename(loser.path)} is hidden by {os.path.basename(file.path)} beside it."
             hint = "dds beats png, and png beats tga. Delete the one that is out of date."
             problems.append(diagnose("shadowed-file", loser.shown, message, hint, texture=key))
-        for its_map in pick.maps:
-            problems += self._content_problems(key, its_map)
 
     def _content_problems(self, key: str, file: ImageFile) -> Iterator[Diagnostic]:
         info, name = self._infos[file.path], os.path.basename(file.path)

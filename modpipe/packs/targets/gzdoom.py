@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Mapping
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
 from modpipe.files.text import fold
+from modpipe.images.channels import EMISSIVE
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import ToImage
 from modpipe.packs.archive import member_info
@@ -25,6 +26,7 @@ from modpipe.resolution.texture import Texture
 _BY_NAME = "hires-by-name"  # a folder that the engine does not look into by itself
 _REMAP_WORDS = {"textures": "wall", "flats": "flat", "sprites": "sprite"}
 _GLDEFS_WORDS = {"flats": "flat", "sprites": "sprite"}
+_MATERIAL_WORDS = {"occlusion": "ao"}  # for the other channels, the script has their names
 _ARCHIVE_ENDINGS = (".pk3", ".pk7", ".ipk3")
 
 
@@ -40,7 +42,9 @@ def lay_out(layout: Layout) -> None:
         if texture.key in composed:
             doom_patches.place(layout, texture, textures, *stems)
         else:
-            layout.place(texture, MISSION, stems[0], Style(map_stem=stems[1], adapt=_readable))
+            others = stems[1].removeprefix("brightmaps/")
+            style = Style(map_stem=stems[1], other_maps_stem=others, adapt=_readable)
+            layout.place(texture, MISSION, stems[0], style)
     if textures and not layout.mod.game.installed:
         message = "Without the game's data, a wall that is named like a patch may spoil other walls."
         layout.report("pack-note", None, message, "Say where the IWAD is with --game-dir.")
@@ -119,7 +123,7 @@ def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
     ]
     scripts = {
         "hirestex.modpipe": _script(_remaps(layout, placed, undone)),
-        "gldefs.modpipe": _script(_brightmaps(placed, written)),
+        "gldefs.modpipe": _script(_bindings(placed, written)),
     }
     scripts = {name: script for name, script in scripts.items() if script}
     if not (undone and scripts):
@@ -150,12 +154,16 @@ def _remaps(layout: Layout, placed: list[tuple[Texture, Placement]], everything:
             yield f'remap "{name}" "{file}"'
 
 
-def _brightmaps(placed: list[tuple[Texture, Placement]], written: Collection[str]) -> Iterator[str]:
+def _bindings(placed: list[tuple[Texture, Placement]], written: Collection[str]) -> Iterator[str]:
     for texture, frame in placed:
+        kind, name = _kind_and_name(texture)
+        word = _GLDEFS_WORDS.get(kind or "sprites", "texture")  # only sprites have a backslash
         if frame.map and frame.map in written and not frame.map.startswith("brightmaps/auto/"):
-            kind, name = _kind_and_name(texture)
-            word = _GLDEFS_WORDS.get(kind or "sprites", "texture")  # only sprites have a backslash
             yield f'brightmap {word} "{name}" {{ map "{frame.map}" }}'
+        apart = {channel: file for channel, file in frame.other_maps.items() if file.split("/")[2] != "auto"}
+        if apart:
+            maps = " ".join(f'{_MATERIAL_WORDS.get(one, one)} "{file}"' for one, file in apart.items())
+            yield f'material {word} "{name}" {{ {maps} }}'
 
 
 def install(layout: Layout) -> list[str]:
@@ -194,6 +202,12 @@ TARGET = Target(
     has_paths=True,
     map_encoding="mask",
     maps_apart=True,
+    map_paths={
+        channel.name: f"materials/{folder}/{{}}"
+        for folder, channel in zdoom_reader.LAYERS.items()
+        if channel is not EMISSIVE
+    },
+    map_sets=(("normal", "specular"), ("normal", "metallic", "roughness", "occlusion")),
     signs=r"""/(hires|hires-by-name|brightmaps|materials|filter|flats|patches|sprites|graphics)/
         | /(textures|hirestex|gldefs)(\.[^/\n]*)?$""",
     read=read,

@@ -5,14 +5,23 @@ import re
 from functools import cached_property
 
 from modpipe.files.text import fold
+from modpipe.images.channels import EMISSIVE, METALLIC, NORMAL, OCCLUSION, ROUGHNESS, SPECULAR
 from modpipe.images.names import file_stem
 from modpipe.packs.imports.plan import Plan
+from modpipe.packs.other_maps import is_neutral_map
 from modpipe.packs.targets.doom_editions import rank_folders
 from modpipe.packs.targets.zdoom_scripts import Binding, read_script
 from modpipe.problems.errors import BadData
 
-# By the engine's folder, the suffix that such a map has in a mod.
-LAYERS = {"brightmaps": "_mtl", "normalmaps": "_norm", "specular": "_gloss", "roughness": "_rough"}
+# By the engine's folder, the kind of map that it holds.
+LAYERS = {
+    "brightmaps": EMISSIVE,
+    "normalmaps": NORMAL,
+    "specular": SPECULAR,
+    "roughness": ROUGHNESS,
+    "metallic": METALLIC,
+    "ao": OCCLUSION,
+}
 
 _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -9;<>-~]+")  # of a mapping file
 
@@ -59,7 +68,8 @@ class Reader:
 
     def add_map(self, source: str, kind: str, name: str, layer: str) -> None:
         self._plan.taken.add(source)
-        self._maps.append((source, kind, name, LAYERS[layer]))
+        if not is_neutral_map(self._plan.files[source], LAYERS[layer]):
+            self._maps.append((source, kind, name, LAYERS[layer].suffixes[0]))
 
     def place_maps(self) -> None:
         """Once all pictures have their places. A script's binding beats a file in `auto/`."""
