@@ -235,6 +235,10 @@ class Game:
         """None if the level is unknown or unreadable."""
         return None
 
+    def custom_level_file(self, level: str) -> str:
+        """The file on disk that holds one of `levels`, or "" if that may be a level of the stock game."""
+        return ""
+
     def mesh(self, level: str) -> "Mesh":
         """The level's geometry, made anew. Raises `BadData` for an unknown, damaged or huge level."""
         raise BadData("it is not among the game's levels")

@@ -63,6 +63,10 @@ class DarkForces(Game):
     def usage(self, level: str) -> Usage | None:
         return self._usage(level)
 
+    def custom_level_file(self, level: str) -> str:
+        file = self.files.get(f"{level}.lev")
+        return file.path if file and not file.inherited else ""
+
     def mesh(self, level: str) -> "Mesh":
         from modpipe.games.dark_forces.elevators import move_to_start, read_elevators
         from modpipe.games.dark_forces.geometry import level_mesh, texture_of

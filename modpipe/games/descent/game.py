@@ -57,6 +57,10 @@ class DescentGame(Game):
     def usage(self, level: str) -> Usage | None:
         return self._usage(level) if level in self.levels else None
 
+    def custom_level_file(self, level: str) -> str:
+        file = self._base.files.get(fold(self.levels[level].title))
+        return file.path if file and file.path in self.mission_files else ""
+
     def mesh(self, level: str) -> "Mesh":
         from modpipe.games.descent.geometry import mine_mesh
 

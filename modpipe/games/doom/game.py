@@ -116,6 +116,10 @@ class Doom(Game):
         unknown = frozenset(map(fold, self._unknown_names(level)))
         return Usage(shown, self._motion.with_frames(extras) - shown, unknown)
 
+    def custom_level_file(self, level: str) -> str:
+        archive = self._own_maps.get(level)
+        return archive.path if archive and not archive.is_iwad else ""
+
     def mesh(self, level: str) -> Mesh:
         from modpipe.games.doom.geometry import build_mesh
         from modpipe.games.doom.records import read_records

@@ -53,6 +53,10 @@ class Quake(Game):
     def usage(self, level: str) -> Usage | None:
         return self._usage(level) if level in self._maps else None
 
+    def custom_level_file(self, level: str) -> str:
+        file = self._files[f"maps/{level}.bsp"]
+        return "" if file.inherited else file.path
+
     def mesh(self, level: str) -> "Mesh":
         from modpipe.games.quake.geometry import make_mesh
 

@@ -1,11 +1,13 @@
 """The saved page's levels. Each packet is a script, since a page on disk may read nothing else."""
 
+import os
 import re
 from base64 import b64encode
 
 import deflate
 from msgspec.structs import replace
 
+from modpipe.files.disk import is_inside
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.ownership import PREVIEW_FOLDER
 from modpipe.files.workers import Progress, each
@@ -20,7 +22,7 @@ _SIDES = (256, 1024)
 _OURS = re.compile(r"[0-9a-f]{24}-(scene|geometry|colormap|[0-9]+-(plain|cartoon)-[0-9]+)\.js")
 _LEFT_OUT = Scene(
     "The game's levels count as its art, which is left out of this page. "
-    "`modpipe preview --out` includes them with --game-art."
+    "Its author can include them with --game-art."
 )
 
 
@@ -55,7 +57,7 @@ class Writer:
             raise stuck[0]  # it may be the game's, which must not be published
 
     def _write_level(self, level: str) -> Scene:
-        is_shown = self._game_art or level not in self._catalog.game.levels
+        is_shown = self._game_art or not self._is_games(level)
         scene = replace(self._maker.scene(self._catalog, level), sides=_SIDES) if is_shown else _LEFT_OUT
         data = packet(scene)
         self.scenes[level] = f"{content_id(data)}-scene"
@@ -66,6 +68,14 @@ class Writer:
                     self._write(name, data if is_scene else self._maker.packet(self._catalog, level, name))
                 )
         return scene
+
+    def _is_games(self, level: str) -> bool:
+        """Only a level that lies in the mod's own folder is the author's to share."""
+        mod = self._catalog.resolution.mod
+        if level not in mod.game.levels:
+            return False
+        path = mod.game.custom_level_file(level)
+        return not (path and is_inside(os.path.realpath(path), os.path.realpath(mod.folder)))
 
     def _write(self, name: str, data: bytes) -> str:
         text, file = b64encode(deflate.zlib_compress(data, 3)), f"{FOLDER}/{name}.js"

@@ -18,7 +18,7 @@ import { add, cross, dot, mix, scale } from "page/level/vectors.js";
 
 export const DEGREE = Math.PI / 180;
 
-/** @param {Pose} pose */
+/** @param {Omit<Pose, "position">} angles */
 export function axes({ yaw, pitch, roll }) {
   const [turn, tilt, bank] = [yaw * DEGREE, pitch * DEGREE, roll * DEGREE];
   /** @type {Vector} */

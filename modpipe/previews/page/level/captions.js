@@ -41,7 +41,10 @@ export class Captions {
   }
 
   /** @param {Screen} screen @param {Walk} walk */
-  show({ settings, pictures, canvas }, walk) {
+  show({ settings, pictures, skins, canvas }, walk) {
+    const bare = [...skins.textures.values()].filter(
+      ({ after, before }) => !after.length && !before.length,
+    ).length;
     const { absent, blurred } = pictures.awaited;
     const loading = absent ? `Loading ${count(absent, "picture")}…` : blurred && "Sharpening…";
     fill(this.#progress, performance.now() < this.#note.until ? this.#note.text : loading);
@@ -50,6 +53,7 @@ export class Captions {
       settings.stock && make("b", {}, "The game’s own textures"),
       settings.tint && make("span", { class: "blue" }, "Still stock"),
       settings.tint && make("span", { class: "red" }, "Has a problem"),
+      bare && `No picture of ${count(bare, "texture")}`,
     );
     if (settings.overview) fill(this.#hint, "Click a floor to go there · Drag to pan · Scroll to zoom");
     else

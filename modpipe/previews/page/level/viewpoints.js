@@ -1,5 +1,6 @@
 // Places to put the eye: the start, a spot on a floor, and in front of a texture.
 
+import { clamp } from "page/dom.js";
 import { axes, DEGREE, looking } from "page/level/camera.js";
 import { add, length, scale, subtract, UP, unit } from "page/level/vectors.js";
 
@@ -7,9 +8,12 @@ import { add, length, scale, subtract, UP, unit } from "page/level/vectors.js";
 /** @import { Geometry, Triangle } from "page/level/geometry.js" */
 /** @import { Vector } from "page/level/vectors.js" */
 
+/** @typedef {{ target: Vector, normal: Vector, width: number }} Place */
+
 const EYE_METRES = 1.4;
 const MAX_PLACES = 12;
 const PLACES_APART_METRES = 6;
+const ENOUGH_ROOM = 0.6;
 
 /** @param {Geometry} geometry */
 export function start({ head: { camera } }) {
@@ -39,54 +43,66 @@ export function standingAt(geometry, floor) {
 }
 
 /**
- * Views of the places where a texture is used, the largest first. Those with no room in front come last.
- * @type {(geometry: Geometry, texture: string) => Pose[]}
+ * A view of a place where a texture is used. The places go from the largest down, starting at `first`, and one
+ * with little room in front of it is passed over.
+ * @type {(geometry: Geometry, texture: string, first: number) => { pose: Pose, place: number } | undefined}
  */
-export function viewsOf(geometry, texture) {
+export function viewOfTexture(geometry, texture, first) {
+  const places = placesOf(geometry, texture);
+  let best;
+  for (let tried = 0; tried < places.length && !(best && best.room >= ENOUGH_ROOM); tried++) {
+    const place = (first + tried) % places.length;
+    const view = viewOf(geometry, places[place]);
+    if (!best || view.room > best.room) best = { ...view, place };
+  }
+  return best;
+}
+
+/** The largest triangles that lie well apart. @param {Geometry} geometry @param {string} texture */
+function placesOf(geometry, texture) {
   const { batches, metre } = geometry.head;
   const triangles = batches
     .filter((batch) => batch.texture === texture || batch.overlay === texture)
-    .flatMap((batch) => [...geometry.triangles(batch)])
+    // A pool is better seen from above than from below.
+    .flatMap((batch) =>
+      [...geometry.triangles(batch)].filter(({ normal }) => batch.finish !== "liquid" || normal[1] > -0.5),
+    )
     .sort((a, b) => b.area - a.area);
-  /** @type {Triangle[]} */
+  /** @type {Place[]} */
   const places = [];
-  for (const triangle of triangles) {
-    /** @param {Triangle} place */
-    const isNear = (place) => length(subtract(middle(place), middle(triangle))) < PLACES_APART_METRES * metre;
-    if (!places.some(isNear) && places.push(triangle) === MAX_PLACES) break;
+  for (const place of triangles.map(placeOn)) {
+    const isApart = places.every(
+      ({ target }) => length(subtract(target, place.target)) > PLACES_APART_METRES * metre,
+    );
+    if (isApart && places.push(place) === MAX_PLACES) break;
   }
-  const views = places.map((place) => viewOf(geometry, place));
-  return views.sort((a, b) => Number(b.roomy) - Number(a.roomy)).map((view) => view.pose);
+  return places;
 }
 
-/** Most triangles are half of a rectangle, so this is just inside the middle of the longest side. @param {Triangle} triangle */
-function middle({ corners }) {
+/** Most triangles are half of a rectangle, so the target is just inside the longest side's middle. @type {(triangle: Triangle) => Place} */
+function placeOn({ corners, normal, area }) {
   const sides = corners.map((_, n) => length(subtract(corners[(n + 1) % 3], corners[(n + 2) % 3])));
-  const opposite = sides.indexOf(Math.max(...sides));
-  return corners.reduce((sum, corner, n) => add(sum, corner, n === opposite ? 0.06 : 0.47), [0, 0, 0]);
+  const longest = Math.max(...sides);
+  const opposite = sides.indexOf(longest);
+  const target = corners.reduce(
+    (sum, corner, n) => add(sum, corner, n === opposite ? 0.06 : 0.47),
+    [0, 0, 0],
+  );
+  return { target, normal, width: (2 * area) / longest };
 }
 
-/** @type {(geometry: Geometry, triangle: Triangle) => { pose: Pose, roomy: boolean }} */
-function viewOf(geometry, triangle) {
-  const [{ metre }, { normal, area }, target] = [geometry.head, triangle, middle(triangle)];
-  const wanted = Math.min(Math.max(1.6 * Math.sqrt(area), 2.5 * metre), 8 * metre);
+/** `room` is the share of the wanted distance that is free. @type {(geometry: Geometry, place: Place) => { pose: Pose, room: number }} */
+function viewOf(geometry, { target, normal, width }) {
+  const { metre } = geometry.head;
+  const wanted = clamp(2 * width, 2 * metre, 8 * metre);
   // A floor or a ceiling is seen at a slant, from the side that has the most room.
-  /** @type {Vector[]} */
-  const slants =
-    Math.abs(normal[1]) < 0.8
-      ? [[0, 0, 0]]
-      : [
-          [1.3, 0, 0],
-          [-1.3, 0, 0],
-          [0, 0, 1.3],
-          [0, 0, -1.3],
-        ];
-  const choices = slants.map((slant) => {
-    const direction = unit(add(normal, slant));
+  const slants = [0, 90, 180, 270].map((yaw) => scale(axes({ yaw, pitch: 0, roll: 0 }).forward, 1.3));
+  const directions = Math.abs(normal[1]) < 0.8 ? [normal] : slants.map((slant) => unit(add(normal, slant)));
+  const views = directions.map((direction) => {
     const { distance, front } = geometry.trace(target, direction);
-    return { direction, front, distance: Math.min(wanted, 0.85 * distance) };
+    const reach = Math.min(wanted, 0.85 * distance);
+    const pose = looking(add(target, direction, reach), scale(direction, -1));
+    return { pose, room: (front ? 1 : 0.1) * (reach / wanted) };
   });
-  const [best] = choices.sort((a, b) => Number(b.front) - Number(a.front) || b.distance - a.distance);
-  const pose = looking(add(target, best.direction, best.distance), scale(best.direction, -1));
-  return { pose, roomy: best.front && best.distance > metre };
+  return views.sort((a, b) => b.room - a.room)[0];
 }

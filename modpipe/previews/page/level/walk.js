@@ -3,7 +3,7 @@
 import { formatPose, parsePose } from "page/level/camera.js";
 import { Flight } from "page/level/flight.js";
 import { Overhead } from "page/level/overhead.js";
-import { playerCamera, standingAt, start, viewsOf } from "page/level/viewpoints.js";
+import { playerCamera, standingAt, start, viewOfTexture } from "page/level/viewpoints.js";
 
 /** @import { Steered } from "page/level/controls.js" */
 /** @import { Geometry } from "page/level/geometry.js" */
@@ -17,7 +17,7 @@ const ZOOM_A_NOTCH = 1.25;
 
 /** @implements {Steered} */
 export class Walk {
-  #shown = { texture: "", times: 0 };
+  #shown = { texture: "", place: 0 };
 
   /** @param {Geometry} geometry @param {Settings} settings @param {number} aspect */
   constructor(geometry, settings, aspect) {
@@ -52,10 +52,12 @@ export class Walk {
 
   /** Flies to a place that has this texture, and to another each time. False if there is none. @param {string} texture */
   show(texture) {
-    const views = viewsOf(this.geometry, texture);
-    this.#shown = { texture, times: this.#shown.texture === texture ? this.#shown.times + 1 : 0 };
-    if (views.length) this.flight.glideTo(views[this.#shown.times % views.length]);
-    return views.length > 0;
+    const first = this.#shown.texture === texture ? this.#shown.place + 1 : 0;
+    const view = viewOfTexture(this.geometry, texture, first);
+    if (!view) return false;
+    this.#shown = { texture, place: view.place };
+    this.flight.glideTo(view.pose);
+    return true;
   }
 
   /** @type {Steered["drag"]} */
