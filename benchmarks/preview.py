@@ -5,14 +5,16 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Row, Timing, modpipe, timed, under
+from benchmarks.harness import Row, Timing, modpipe, timed, under, within
 from benchmarks.inputs import PALETTE, mapped_mod, painted, palette_art
 from modpipe.images import png
 from modpipe.images.picture import Picture
+from modpipe.images.write import encode
 from tests.games import quake_files
 
 _SCREEN_IS_FULL = """() => {
@@ -40,14 +42,29 @@ _SLIDE = """([id, value]) => new Promise((done) => {
 })"""
 
 
+# Collects the id of each picture of 4096 pixels that has been drawn on a canvas.
+_COUNT_DRAWINGS = """{
+  const draw = CanvasRenderingContext2D.prototype.drawImage;
+  window.drawn = new Set();
+  CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
+    draw.call(this, image, ...place);
+    if (image.width !== 4096) return;
+    this.getImageData(0, 0, 1, 1); // waits until it is decoded
+    drawn.add(image.src.match(/[0-9a-f]{24}/)[0]);
+  };
+}"""
+
+
 def measure(workdir: Path) -> Iterator[Row]:
+    yield from _saved_levels(workdir / "levels")
+    yield from _saved_art(workdir / "art")
     if not (chromium := shutil.which("chromium")):
         return
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        for scenario in _ordinary_mod, _huge_mod, _large_art:
+        for scenario in _ordinary_mod, _huge_mod, _large_art, _large_saves:
             yield from scenario(workdir / scenario.__name__, browser)
 
 
@@ -126,12 +143,21 @@ def _huge_mod(folder: Path, browser) -> Iterator[Row]:
                 yield under(job, frame, 1 / 40, f"{page.locator(part).count()} tiles exist")
 
 
-def _large_art(folder: Path, browser) -> Iterator[Row]:
-    mod = folder / "mods" / "m"
-    (mod / "textures").mkdir(parents=True)
+def _empty_mod(folder: Path) -> Path:
+    (folder / "mods" / "m" / "textures").mkdir(parents=True)
+    return folder / "mods" / "m"
+
+
+def _quake_mod(folder: Path) -> Path:
+    mod = _empty_mod(folder)
     (folder / "id1").mkdir()
     gfx = quake_files.GFX | {"gfx/palette.lmp": PALETTE, "maps/e1m1.bsp": quake_files.bsp(["lamp"])}
     (folder / "id1" / "pak0.pak").write_bytes(quake_files.pak(gfx))
+    return mod
+
+
+def _large_art(folder: Path, browser) -> Iterator[Row]:
+    mod = _quake_mod(folder)
     (mod / "modpipe.toml").write_text("[emissive]\nlamp = { brightness = 200 }\n")
     (mod / "texture-mappings.txt").write_text("[mission]\nlamp: lamp\nwall: wall\n")
     for name, size in ("lamp", 1024), ("wall", 4096):
@@ -147,3 +173,69 @@ def _large_art(folder: Path, browser) -> Iterator[Row]:
             seconds = [page.evaluate(_SLIDE, [slider, step / 8]) for step in range(1, 8)]
             job = f"preview: the {slider} slider to its picture, 1024 pixels"
             yield under(job, Timing(statistics.median(seconds)), 0.2)
+
+
+def _large_saves(folder: Path, browser) -> Iterator[Row]:
+    arts = [Picture.of(painted(4096, seed)) for seed in range(5)]
+    for game, make, kind in (
+        ("Quake", _quake_mod, "png"),
+        ("Quake", _quake_mod, "tga"),
+        ("Descent", _empty_mod, "png"),
+    ):
+        file = make(folder / f"{game}-{kind}") / "textures" / f"lamp.{kind}"
+        saves = [encode(art, kind) for art in arts]
+        file.write_bytes(saves.pop())
+        with _serving(file.parent.parent) as url, _new_page(browser) as page:
+            page.add_init_script(_COUNT_DRAWINGS)
+            _open(page, f"{url}#texture=lamp")
+            seconds = []
+            for number, data in enumerate(saves, 1):
+                page.wait_for_function(f"drawn.size === {number}")
+                time.sleep(2)
+                file.write_bytes(data)
+                seconds.append(
+                    timed(partial(page.wait_for_function, f"drawn.size > {number}"), runs=1).seconds
+                )
+        job = f"preview: a save of a 4096-pixel {kind.upper()} to its picture, {game}"
+        yield under(job, Timing(statistics.median(seconds)), 0.3, f"{len(data) / 1e6:.0f} MB")
+
+
+def _megabytes(paths: Iterable[Path]) -> float:
+    return sum(path.stat().st_size for path in paths if path.is_file()) / 1e6
+
+
+def _saved_twice(mod: Path, out: Path) -> tuple[Timing, Timing]:
+    _rest()
+    command = modpipe("preview", mod, "--out", out)
+    return timed(command, runs=1), timed(command, runs=3)
+
+
+def _saved_levels(folder: Path) -> Iterator[Row]:
+    for levels in 10, 100:
+        mod, out = mapped_mod(folder / str(levels), 500), folder / f"site{levels}"
+        with open(mod / "texture-mappings.txt", "a") as file:
+            for level in range(1, levels + 1):
+                lines = (f"t{(level * 37 + n) % 500:06}: art {(level * 38 + n) % 500}\n" for n in range(200))
+                file.writelines([f"[level{level}]\n", *lines])
+        first, again = _saved_twice(mod, out)
+        size = _megabytes([out / "index.html", *out.rglob("*.js")])
+        job = f"preview --out: 500 textures, {levels} levels of 200 lines"
+        yield Row(
+            job, first, target="under 10 MB of script", met=size < 10, remark=f"{size:.2f} MB of script"
+        )
+    yield within("preview --out: the same again", again, "the first run", first, 0.1)
+
+
+def _saved_art(folder: Path) -> Iterator[Row]:
+    sizes = [512] * 60 + [1024] * 24 + [2048] * 6 + [4096]
+    for kind in "png", "dds":
+        mod, out = _empty_mod(folder / kind), folder / f"site-{kind}"
+        for seed, size in enumerate(sizes):
+            (mod / "textures" / f"t{seed}.{kind}").write_bytes(encode(Picture.of(painted(size, seed)), kind))
+        first, again = _saved_twice(mod, out)
+        page, art = _megabytes(out.rglob("*")), _megabytes(mod.rglob("*"))
+        job = f"preview --out: {len(sizes)} {kind.upper()} textures of 512 to 4096 pixels"
+        yield Row(
+            job, first, target="no larger than the mod", met=page <= art, remark=f"{page:.0f} of {art:.0f} MB"
+        )
+        yield within("preview --out: the same again", again, "the first run", first, 0.1)
