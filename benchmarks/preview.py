@@ -42,13 +42,13 @@ _SLIDE = """([id, value]) => new Promise((done) => {
 })"""
 
 
-# Collects the id of each picture of 4096 pixels that has been drawn on a canvas.
+# Collects the id of each large picture that has been drawn on a canvas.
 _COUNT_DRAWINGS = """{
   const draw = CanvasRenderingContext2D.prototype.drawImage;
   window.drawn = new Set();
   CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
     draw.call(this, image, ...place);
-    if (image.width !== 4096) return;
+    if (image.width < 1024) return;
     this.getImageData(0, 0, 1, 1); // waits until it is decoded
     drawn.add(image.src.match(/[0-9a-f]{24}/)[0]);
   };

@@ -311,3 +311,23 @@ def test_memory_keeps_what_was_used_last():
     for key in "abacab":
         memory.get(key, lambda key=key: made.append(key), lambda _: 100_000)
     assert made == list("abcb")
+
+
+def test_a_large_png_is_served_as_it_was_saved_but_without_its_colour_profile(tmp_path):
+    doom(tmp_path)
+    art = Image.linear_gradient("L").resize((1100, 1100)).convert("RGB")
+    plain, profiled = encoded(art), encoded(art, icc_profile=b"any profile")
+    with serving(make_mod(tmp_path, textures={"plain.png": profiled})) as site:
+        assert site.get(f"/art/{site.cards()['plain']['art']}-0-full.png").body == plain != profiled
+
+
+def test_a_large_png_still_gets_back_the_holes_that_it_lost(tmp_path):
+    rows = [
+        [None if 4 <= x < 12 and 4 <= y < 12 else 20 + 5 * x + 9 * y for x in range(16)] for y in range(16)
+    ]
+    lumps = [*doom_files.iwad_lumps(), *doom_files.between("S", [("GRATA0", doom_files.patch(rows))])]
+    write(tmp_path, {"doom2.wad": doom_files.wad(lumps, b"IWAD")})
+    art = Image.frombytes("RGBA", (16, 16), doom_files.rgba(rows)).convert("RGB")
+    files = {"grata0.png": encoded(art.resize((1088, 1088), Image.Resampling.NEAREST))}
+    with serving(make_mod(tmp_path, textures=files)) as site:
+        assert site.image(site.cards()["grata0"]["art"]).getpixel((544, 544))[3] == 0

@@ -3,6 +3,7 @@
 import pytest
 
 import modpipe
+from modpipe.images.picture import KEY_COLOUR
 from tests.browsers import BLUE, GREEN, RED, card, expect, expect_cards, expect_colour
 from tests.games import dark_forces_files, doom_files
 from tests.support import eventually, make_mod, picture, write
@@ -99,3 +100,14 @@ def test_frames_numbered_with_zeros_in_front_get_that_as_the_cause(tmp_path, num
     [error] = [found for found in modpipe.resolve(mod).diagnostics if found.severity == "error"]
     assert "no zero in front" in error.hint
     assert error.message.count("more") == (max(numbers) > 9)
+
+
+@pytest.mark.parametrize("kind", ["png", "tga"])
+def test_large_art_shows_as_a_draft_and_then_with_its_holes(page, tmp_path, kind):
+    held = []
+    page.route("**/*-full.png", lambda route: held.append(route))
+    with serving(make_mod(tmp_path, "", {f"wall.{kind}": picture(KEY_COLOUR, (1100, 1100), kind)})) as site:
+        page.goto(f"{site.url}#texture=wall")
+        expect_colour(page, KEY_COLOUR)
+        eventually(lambda: drawn_width(page) and held)[0].continue_()
+        eventually(lambda: drawn_width(page) == 0)

@@ -14,7 +14,7 @@ from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
-from modpipe.previews.render import Art, Renderer
+from modpipe.previews.render import Art, Renderer, needs_draft
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MAX_BYTES, MAX_LINE_LENGTH, MISSION
@@ -217,7 +217,8 @@ class Catalog:
                 named = None if built.rect else split_frame(image.stem)[1]
                 width, height = built.rect[2:] if built.rect else (file.width or 0, file.height or 0)
                 method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
-                frames.append(FrameInfo(art.id, number, image.shown, width, height, method, lit, named))
+                info = FrameInfo(art.id, number, image.shown, width, height, method, lit, named)
+                frames.append(replace(info, draft=needs_draft(material, number)))
         elif isinstance(material, StockMaterial):
             name = f"{material.asset.name} in {material.asset.origin}"
             for number, frame in enumerate(material.frames(self._renderer.loader())):

@@ -19,7 +19,8 @@ from modpipe.materials.material import FileMaterial, Material
 from modpipe.problems.errors import BadData
 
 # The page dims `full` or `cartoon`, lays its glow over that, and adds `halo`, the light of the bloom.
-View = Literal["thumb", "full", "glow", "halo", "cartoon", "cartoon-glow"]
+# A `draft` stands in for `full` until that is ready. It may be smaller, or lack its holes.
+View = Literal["thumb", "draft", "full", "glow", "halo", "cartoon", "cartoon-glow"]
 
 THUMBNAIL_SIDE = 256
 LOOK_SIDE = 1024  # larger art is scaled down for a look, so that the sliders keep up
@@ -48,20 +49,23 @@ class Renderer:
         self, art: Art, frame: int, view: View, *, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> bytes:
         """`picture` as a PNG file."""
-
-        def encoded() -> bytes:
-            return png.encode(self.picture(art, frame, view, looks, palette))
-
         material = art.material
         if not 0 <= frame < material.count:
             raise BadData("there is no such frame")
-        file = material.image_of(frame).file if isinstance(material, FileMaterial) else None
-        if view == "thumb" and file and file.pixels > THUMBNAIL_SIDE**2:
+
+        def encoded(level: int = 1) -> bytes:
+            return png.encode(self.picture(art, frame, view, looks, palette), level=level)
+
+        if looks or not isinstance(material, FileMaterial):
+            return encoded()
+        file = material.image_of(frame).file
+        if view == "thumb" and file.pixels > THUMBNAIL_SIDE**2:
             return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, encoded)
-        is_whole_file = isinstance(material, FileMaterial) and not material.rects
-        if view == "full" and not looks and is_whole_file and file and file.pixels > LOOK_SIDE**2:
-            return self._quickly(art, frame, file)
-        return encoded()
+        if view not in ("draft", "full") or not _is_large(material, frame):
+            return encoded()
+        if _is_png(file) and (view == "draft" or not needs_draft(material, frame)):
+            return png.stripped(self.loader().data(file))
+        return encoded(level=0)  # compressing it would take far longer than sending it
 
     def picture(
         self, art: Art, frame: int, view: View, looks: Sequence[Look] = (), palette: Palette | None = None
@@ -69,6 +73,8 @@ class Renderer:
         """A view that is named after a look gets it, unless `looks` says more."""
         if view == "thumb":
             return scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
+        if view == "draft":
+            return scaled_down(art.material.picture(frame, self.loader()), LOOK_SIDE)
         looks = looks or _DEFAULT_LOOKS.get(view, ())
         if not looks and view == "full":
             return self._plain(art, frame)
@@ -91,12 +97,6 @@ class Renderer:
 
         return self._memory.get(("any glow", art.id), find, lambda _: 0)
 
-    def _quickly(self, art: Art, frame: int, file: InputFile) -> bytes:
-        """Large art, for which compressing would take far longer than sending. A PNG need not be decoded."""
-        if not art.material.keyed and file.info.header and file.info.header.format == "png":
-            return png.stripped(self.loader().data(file))
-        return png.encode(self._plain(art, frame), level=0)
-
     def _plain(self, art: Art, frame: int) -> Picture:
         picture = art.material.picture(frame, self.loader())
         return _with_holes(picture) if art.material.keyed else picture
@@ -113,6 +113,20 @@ class Renderer:
             return scaled_down(picture, LOOK_SIDE, keep_indices=True), glow
 
         return self._memory.get(("small", art.id, frame), prepare, lambda small: 3 * len(small[0].pixels))
+
+
+def needs_draft(material: FileMaterial, frame: int) -> bool:
+    """Whether its `full` picture is slow to make, because the browser cannot be given the file itself."""
+    is_as_saved = _is_png(material.image_of(frame).file) and not material.keyed and not material.is_mended
+    return _is_large(material, frame) and not is_as_saved
+
+
+def _is_large(material: FileMaterial, frame: int) -> bool:
+    return not material.rects and material.image_of(frame).file.pixels > LOOK_SIDE**2
+
+
+def _is_png(file: InputFile) -> bool:
+    return bool(file.info.header and file.info.header.format == "png")
 
 
 def scaled_down(picture: Picture, side: int, keep_indices: bool = False) -> Picture:

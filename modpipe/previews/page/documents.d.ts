@@ -67,6 +67,7 @@ interface FrameInfo {
   number?: number;
   scale?: number;
   stock?: boolean;
+  draft?: boolean;
 }
 
 interface Candidate {

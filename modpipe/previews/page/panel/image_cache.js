@@ -6,6 +6,11 @@ export class ImageCache {
   /** By address, with the one used last at the end. @type {Map<string, HTMLImageElement>} */
   #images = new Map();
 
+  /** @param {string} src */
+  has(src) {
+    return this.#images.has(src);
+  }
+
   /** Null if it cannot be loaded. @param {string} src */
   async load(src) {
     const image = this.#images.get(src) ?? Object.assign(new Image(), { src });

@@ -50,7 +50,7 @@ export class Lighting {
    * @param {FrameInfo} frame
    * @returns {Promise<import("page/panel/viewer.js").Layers>}
    */
-  async layers({ at, build }, detail, frame) {
+  async layers({ at, build }, detail, frame, mayBeDraft = false) {
     const look = lookOf(at, detail);
     /** @param {PictureView} view @param {object[]} looks */
     const load = (view, looks = []) => {
@@ -74,12 +74,16 @@ export class Lighting {
     const cartoon = look === "cartoon";
     const shading = row === null ? [] : [{ name: this.#shading.value, light: row }];
     const bloom = { name: look, strength: this.#strength.valueAsNumber, spread: this.#spread.valueAsNumber };
+    const isSlow = frame.draft && this.#source.isLive && !cartoon && !shading.length;
+    const isDraft = Boolean(
+      mayBeDraft && isSlow && !this.#images.has(this.#source.pictureUrl(frame.art, frame.frame, "full")),
+    );
     const [image, glow, halo] = await Promise.all([
-      cartoon ? load("cartoon", [{ name: look }, ...shading]) : load("full", shading),
+      cartoon ? load("cartoon", [{ name: look }, ...shading]) : load(isDraft ? "draft" : "full", shading),
       frame.lit && light < 1 ? load(cartoon ? "cartoon-glow" : "glow") : null,
       frame.lit && look === "bloom" ? load("halo", [bloom]) : null,
     ]);
-    return { frame, image, glow, halo, light, failed: !image };
+    return { frame, image, glow, halo, light, isDraft, failed: !image };
   }
 
   /** Null if the light does not go through the colormap. The last notch is "as painted". @param {Detail} detail */

@@ -16,6 +16,7 @@ const MIDDLE = 0.5;
  * @property {HTMLImageElement | null} [halo] The light that bloom adds.
  * @property {number} light Below 1, it dims all but the glow.
  * @property {string} [emissive] The encoding in which to show the glow alone.
+ * @property {boolean} [isDraft] Whether `image` only stands in for one that is slow to make.
  * @property {boolean} failed
  */
 

@@ -112,7 +112,8 @@ export class ViewerControls {
     this.#timer = setTimeout(() => this.#moveTo(this.#index + 1), period - (performance.now() - started));
   }
 
-  async #paint() {
+  /** @returns {Promise<void>} */
+  async #paint(mayBeDraft = !this.#playing || this.#frames.length < 2) {
     const [state, frames, frame] = [this.#state, this.#frames, this.#frames.at(this.#index)];
     const detail = state?.detail;
     if (!detail || !frame) {
@@ -121,12 +122,13 @@ export class ViewerControls {
     }
     const stock = this.#comparing && detail.after.length > 0 ? this.#stockFrame : undefined;
     const [after, before] = await Promise.all([
-      this.#lighting.layers(state, detail, frame),
+      this.#lighting.layers(state, detail, frame, mayBeDraft),
       stock && this.#lighting.layers(state, detail, stock),
     ]);
     this.#viewer.show({ after, before, frames, tiles: state.at.tile ? 3 : 1 });
     byId("after-tag").textContent = frame.stock ? "Not replaced" : "Replacement";
     byId("stage-note").textContent = after.failed ? failureNote(state) : note(detail);
+    if (after.isDraft && !this.#isStale) await this.#paint(false);
   }
 
   #showControls() {
