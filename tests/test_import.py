@@ -73,8 +73,10 @@ GAMES = {
 
 @pytest.mark.parametrize("target", GAMES)
 @settings(max_examples=8)
-@given(st.data(), st.randoms(use_true_random=False))
+@given(st.data(), st.randoms(use_true_random=True))
 def test_importing_a_pack_gives_back_the_mod(target, data, chance):
+    """The art is noise, so that none of it is taken for a repaint that needs the stock's glow or holes."""
+
     def noise(mode, values):
         pixels = bytes(chance.choice(values) for _ in range(16 * len(mode)))
         return encoded(Image.frombytes(mode, (4, 4), pixels))
