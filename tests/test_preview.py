@@ -269,7 +269,7 @@ def test_a_taken_port_gives_way_to_the_next_unless_it_was_asked_for(tmp_path, mo
         opened = queue.Queue()
         monkeypatch.setattr(webbrowser, "open", opened.put)
         monkeypatch.setattr(server, "FIRST_PORT", port)
-        with serving(tmp_path, port=None, open_browser=True) as site:
+        with serving(tmp_path, port=None, open_browser=True, read_only=True) as site:
             assert opened.get(timeout=30) == site.url
             assert urlsplit(site.url).port != port
 

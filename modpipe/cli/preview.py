@@ -17,6 +17,10 @@ from modpipe.project.settings import Options
     "--port", type=click.IntRange(0, 65535), metavar="P", help="[default: 8642 or the next free one]"
 )
 @click.option("--no-open", is_flag=True, help="Print the address, but open no browser.")
+@click.option("--read-only", is_flag=True, help="Let the page change nothing in the mod.")
+@click.option(
+    "--editor", envvar="MODPIPE_EDITOR", metavar="PROGRAM", help="The paint program that Paint this opens."
+)
 @options.poll
 @click.option(
     "-o", "--out", type=options.FOLDER, metavar="DIR", help="Write the page as static files instead."
@@ -28,12 +32,14 @@ def command(
     mod: str,
     port: int | None,
     no_open: bool,
+    read_only: bool,
+    editor: str | None,
     poll: bool,
     out: str | None,
     game_art: bool,
     **given: Unpack[Options],
 ) -> None:
-    """Show the mod in a browser, and follow every save. Ctrl-C stops.
+    """Show the mod in a browser, retexture it there, and follow every save. Ctrl-C stops.
 
     \b
     Examples:
@@ -54,7 +60,16 @@ def command(
 
             with suppress(KeyboardInterrupt):
                 modpipe.preview(
-                    mod, port=port, open_browser=not no_open, poll=poll, ready=announce, progress=bar, **given
+                    mod,
+                    port=port,
+                    open_browser=not no_open,
+                    poll=poll,
+                    read_only=read_only,
+                    editor=editor,
+                    ready=announce if read_only else None,
+                    ready_to_edit=announce,
+                    progress=bar,
+                    **given,
                 )
             return
         saved = modpipe.save_preview(mod, out, game_art=game_art, progress=bar, **given)

@@ -21,11 +21,10 @@ from modpipe.problems.errors import BadData, ModpipeError, cause
 from modpipe.problems.wording import count
 from modpipe.project import mappings
 from modpipe.project.mapping_document import MappingDocument, fits_a_line
-from modpipe.project.mappings import Line
 from modpipe.project.mod import Mod
 from modpipe.project.paths import mod_folder
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.layers import Lines, Source
+from modpipe.resolution.layers import Source
 from modpipe.resolution.sources import Sources
 
 
@@ -61,7 +60,7 @@ def assign(
     with turn_at(mod_folder(mod)), TemporaryDirectory(prefix="modpipe-") as scratch:
         sources = Sources(Mod(mod, options))
         subject = Subject.typed(sources, texture, sources.level(level))
-        paths = [path for one in typed for path in _with_companions(_find(subject, one), subject)]
+        paths = [path for one in typed for path in with_companions(_find(subject, one), subject)]
         plan = plan_files(subject, list(dict.fromkeys(paths)), scratch)
         plan.edit.apply()
     return Assigned(subject.level, plan.lines, list(plan.edit.images), plan.notes)
@@ -69,10 +68,10 @@ def assign(
 
 def plan_files(subject: Subject, paths: Sequence[str], scratch: str) -> Plan:
     """For files on disk, which are used where they lie if a line can reach them there."""
-    files = [Incoming(os.path.basename(path), path) for path in paths]
+    files = [Incoming.at(path) for path in paths]
     images = read_images(files)
     for value in filter(_document(subject.mod).can_hold, _values_for(subject, images[0].file)):
-        texture = subject.texture(source := _source(subject, value))
+        texture = subject.texture(source := subject.source_of(value))
         if {image.file.path for image in images} == {pick.file.path for pick in texture.picks}:
             notes = _judged(subject, source) + subject.overruled()
             edit = mapping_edit(subject.mod, dict.fromkeys(subject.places, value))
@@ -93,7 +92,7 @@ def plan_copies(subject: Subject, images: Sequence[NewImage], scratch: str) -> P
         except OSError as error:
             message = f"Cannot copy the files: {cause(error)}."
             raise ModpipeError(message, "Check that there is space for temporary files.") from None
-        layer = _source(one, stem).layer
+        layer = one.source_of(stem).layer
         notes += _judged(one, Source(layer, stem, (one.sources.folders.at(folder),))) + one.overruled()
         values.update(dict.fromkeys(one.places, stem))
         lines[one.name] = stem
@@ -141,12 +140,6 @@ def _judged(subject: Subject, source: Source) -> list[str]:
     return [problem.message for problem in problems]
 
 
-def _source(subject: Subject, value: str) -> Source:
-    """Where a line with this value would look."""
-    lines = Lines("level", "the new line", "mod", subject.sources.own, subject.level, subject.level)
-    return lines.source_of(Line(0, subject.level, subject.name, value, ""))
-
-
 def _values_for(subject: Subject, file: Incoming) -> list[str]:
     """The ways in which a line might name a file where it lies."""
     mod, stem = subject.mod, split_frame(file.stem)[0]
@@ -177,7 +170,7 @@ def _find(subject: Subject, typed: str) -> str:
         if os.path.isfile(path := os.path.join(start, typed)):
             return _as_the_mod_has_it(os.path.abspath(path), mod)
     stem, extension = os.path.splitext(typed) if typed.lower().endswith(EXTENSIONS) else (typed, "")
-    source = _source(subject, stem or ".")
+    source = subject.source_of(stem or ".")
     for folder in source.folders:
         for file in folder.images.get(fold(source.stem)) or folder.images.get(f"{fold(source.stem)}#0", []):
             if file.path.lower().endswith(extension.lower()) and file.trusted:
@@ -198,7 +191,7 @@ def _as_the_mod_has_it(path: str, mod: Mod) -> str:
     return mod.disk.file(folder, os.path.basename(path)) or path
 
 
-def _with_companions(path: str, subject: Subject) -> list[str]:
+def with_companions(path: str, subject: Subject) -> list[str]:
     """A file with its maps. `door#0.png` brings the other frames too, unless the texture is a still."""
     folder, name = os.path.split(path)
     stem, extension = os.path.splitext(fold(name))

@@ -32,6 +32,10 @@ class Incoming(Struct, frozen=True):
     name: str
     path: str
 
+    @classmethod
+    def at(cls, path: str) -> "Incoming":
+        return cls(os.path.basename(path), path)
+
     @property
     def stem(self) -> str:
         return os.path.splitext(self.name)[0]

@@ -8,9 +8,9 @@ from modpipe.images.names import split_frame
 from modpipe.problems.errors import ModpipeError
 from modpipe.problems.wording import closest, listed
 from modpipe.project.mapping_document import Place
-from modpipe.project.mappings import MISSION
+from modpipe.project.mappings import MISSION, Line
 from modpipe.resolution.choice import choose
-from modpipe.resolution.layers import Source
+from modpipe.resolution.layers import Lines, Source
 from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
@@ -66,6 +66,11 @@ class Subject:
     def played_with(self) -> Sequence[str]:
         """The keys of its animation, in a game whose frames are textures of their own."""
         return next((group.keys for group in self.sources.game.animations() if self.key in group.keys), ())
+
+    def source_of(self, value: str) -> Source:
+        """Where a line with this value would look."""
+        lines = Lines("level", "the new line", "mod", self.sources.own, self.level, self.level)
+        return lines.source_of(Line(0, self.level, self.name, value, ""))
 
     def texture(self, source: Source) -> Texture:
         """What it would get from a source."""

@@ -15,6 +15,7 @@ DATA_SCRIPT = f"{PREVIEW_FOLDER}/data.js"
 
 _FOLDER = Path(__file__).parent / "page"
 _LIVE_MAP = json.dumps({"imports": {"page/": "./"}})
+_EDITING = ("editing/",)  # a saved page has none of it
 _SCRIPTS = "<!-- scripts -->"
 
 
@@ -37,7 +38,7 @@ def saved_files() -> dict[str, str]:
     """All but `DATA_SCRIPT` and the pictures, with the page itself last."""
     urls = {
         f"page/{name}": "data:text/javascript;base64," + b64encode(source.encode()).decode()
-        for name, source in _files("js").items()
+        for name, source in _files("js", without=_EDITING).items()
     }
     import_map, start = json.dumps({"imports": urls}), 'import "page/main.js";'
     policy = _policy("'self' file:", f"data: {_hash(import_map)} {_hash(start)}")
@@ -48,18 +49,18 @@ def saved_files() -> dict[str, str]:
         f'<script type="module">{start}</script>',
     )
     index = read(PREVIEW_PAGE).replace('href="./', f'href="{PREVIEW_FOLDER}/')
-    assets = {f"{PREVIEW_FOLDER}/{name}": text for name, text in _assets().items()}
+    assets = {f"{PREVIEW_FOLDER}/{name}": text for name, text in _assets(without=_EDITING).items()}
     return assets | {PREVIEW_PAGE: index.replace(_SCRIPTS, "\n".join(scripts))}
 
 
-def _files(extension: str) -> dict[str, str]:
+def _files(extension: str, without: tuple[str, ...] = ()) -> dict[str, str]:
     names = sorted(path.relative_to(_FOLDER).as_posix() for path in _FOLDER.rglob(f"*.{extension}"))
-    return {name: read(name) for name in names}
+    return {name: read(name) for name in names if not name.startswith(without)}
 
 
-def _assets() -> dict[str, str]:
+def _assets(without: tuple[str, ...] = ()) -> dict[str, str]:
     """The icon, and every style sheet as one, with the main one first."""
-    sheets = _files("css")
+    sheets = _files("css", without)
     return {"style.css": "\n".join([sheets.pop("style.css"), *sheets.values()]), "icon.svg": read("icon.svg")}
 
 

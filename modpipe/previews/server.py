@@ -1,4 +1,4 @@
-"""The web server: it answers on this machine only, and can change nothing."""
+"""The web server: it answers on this machine only, and only `editing` can change anything."""
 
 import asyncio
 import errno
@@ -28,6 +28,8 @@ from modpipe.previews import page_files
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import Overview
 from modpipe.previews.download import stock_download
+from modpipe.previews.editing.routes import Editing
+from modpipe.previews.editing.secret import Secret
 from modpipe.previews.level.scenes import Scenes
 from modpipe.previews.render import Renderer, View
 from modpipe.problems.errors import BadData, ModpipeError, cause
@@ -67,7 +69,9 @@ def listen(port: int | None) -> socket.socket:
 class Server:
     """Runs in a thread from the first `show` until `close`."""
 
-    def __init__(self, listener: socket.socket, renderer: Renderer) -> None:
+    def __init__(
+        self, listener: socket.socket, renderer: Renderer, secret: Secret, editing: Editing | None
+    ) -> None:
         self.url = f"http://{HOST}:{listener.getsockname()[1]}/"
         self._renderer = renderer
         self._scenes = Scenes(renderer)
@@ -86,11 +90,12 @@ class Server:
             Route("/api/packets", self._packets),
             Route("/api/stock", self._stock),
             Route("/art/{art}-{frame:int}-{view}.png", self._picture),
+            *(editing.routes if editing else ()),
             Route("/{name:path}", self._page_file),
         ]
         hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"], www_redirect=False)
         config = uvicorn.Config(
-            Starlette(routes=routes, middleware=[hosts]),
+            Starlette(routes=routes, middleware=[hosts, Middleware(secret.middleware)]),
             headers=_HEADERS,
             log_config=None,
             log_level="error",

@@ -9,4 +9,9 @@ import { texturesView } from "page/views/textures.js";
 const VIEWS = [texturesView, matrixView, problemsView, levelView];
 
 const saved = globalThis.savedPreview;
-new Page(saved ? await SavedSource.unpack(saved) : new ServerSource(), VIEWS).start();
+const page = new Page(saved ? await SavedSource.unpack(saved) : new ServerSource(), VIEWS);
+if (!saved && location.pathname.startsWith("/edit-")) {
+  const { Editing } = await import("page/editing/editing.js");
+  page.parts.push(new Editing(page));
+}
+page.start();

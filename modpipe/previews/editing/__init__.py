@@ -1,0 +1,1 @@
+"""Changing the mod from the live page."""
