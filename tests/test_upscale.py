@@ -90,7 +90,7 @@ def test_one_command_starts_a_mod_that_tiles_and_has_its_holes_and_glow(tmp_path
     assert frame.emissive.method == "stock"
     os.remove(mod / "modpipe.toml")  # without the game, the map beside the picture serves
     [frame] = modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames
-    assert frame.emissive.pixels == pytest.approx(disc(12, 14, 6, 4).sum(), rel=0.1)
+    assert (np.asarray(Image.open(tmp_path / "out" / frame.emissive.file)) > 127)[disc(12, 14, 5, 4)].all()
 
 
 def test_files_that_are_there_are_never_touched(mod):

@@ -43,10 +43,10 @@ def command(
     timeout: float,
     **given: Unpack[Options],
 ) -> None:
-    """Add enlarged copies of the textures that are still stock. Overwrites nothing.
+    """Add enlarged copies of the textures that are still stock.
 
-    They keep their tiling, holes and glow. Without a NAME, walls and floors are enlarged.
-    A NAME may be a glob, such as "door*" or "sprites/*".
+    Nothing is overwritten. The copies keep their tiling, holes and glow.
+    Without a NAME, walls and floors are enlarged. A NAME may be a glob, such as "door*" or "sprites/*".
 
     \b
     Examples:

@@ -83,15 +83,12 @@ class Plan:
         yield from (self._addition(item, frame) for frame in frames if frame in self._lacking(item, MISSION))
 
     def _lacking(self, item: Item, level: str) -> list[int]:
-        """The frames that are still stock. An animation that a run left unfinished has some.
-
-        Frame 0 comes last, since by itself it would pass for a whole film strip.
-        """
+        """The frames that are still stock. An animation that a run left unfinished has some."""
         texture, frames = self._resolution.texture(item.key, level), range(item.material.count)
         if not texture or (texture.is_games and texture.source.art):
-            return list(reversed(frames))
-        if texture.is_own and texture.status == "missing" and texture.picks and not texture.source.line:
-            return sorted(set(frames) - {pick.number for pick in texture.picks}, reverse=True)
+            return list(frames)
+        if texture.is_own and texture.status == "incomplete" and not texture.source.line:
+            return sorted(set(frames) - {pick.number for pick in texture.picks})
         return []
 
     def _addition(self, item: Item, frame: int) -> Addition:

@@ -10,7 +10,6 @@ from modpipe.materials.repaints.holes import Holes
 from modpipe.materials.repaints.texels import image_of
 
 _PADDING = 8  # texels; a neural upscaler looks about this far
-_HARD = [0] * 128 + [255] * 128
 
 
 class Enlarging:
@@ -22,8 +21,7 @@ class Enlarging:
         image = picture.image("RGBA")
         self._holes = Holes.of(image, keyed)
         self._alpha = ImageChops.darker(image.getchannel("A"), image_of(~self._holes.key))
-        visible = self._padded(self._alpha).point([0] + [255] * 255)
-        self.source = spread(self._padded(image.convert("RGB")), visible)
+        self.source = spread(self._padded(image.convert("RGB")), self._padded(self._alpha))
 
     def scale_of(self, enlarged: Image.Image) -> float | None:
         """By how much an upscaler has enlarged `source`, if at all."""
@@ -54,7 +52,7 @@ class Enlarging:
     def _mask(self, mask: Image.Image, size: Size) -> Image.Image:
         """One of only black and white stays so, but its staircases become slopes."""
         smooth = self._cut(self._padded(mask), size, Image.Resampling.BICUBIC)
-        return smooth if any(mask.histogram()[1:255]) else smooth.point(_HARD)
+        return smooth if any(mask.histogram()[1:255]) else smooth.convert("1", dither=Image.Dither.NONE).convert("L")
 
     def _padded(self, image: Image.Image) -> Image.Image:
         pixels = np.asarray(image)

@@ -67,7 +67,8 @@ def _steps(image: Image.Image, visible: Mask, axis: int) -> tuple[int, NDArray[n
     pixels = np.asarray(image)[..., :3].swapaxes(0, axis)[:, ::stride].astype(np.int16)
     shown = visible.swapaxes(0, axis)[:, ::stride]
     both = shown & np.roll(shown, 1, axis=0)
-    totals = (np.abs(pixels - np.roll(pixels, 1, axis=0)).max(axis=2) * both).sum(axis=1, dtype=np.int64)
+    red, green, blue = np.abs(pixels - np.roll(pixels, 1, axis=0)).transpose(2, 0, 1)
+    totals = (np.maximum(np.maximum(red, green), blue) * both).sum(axis=1, dtype=np.int64)
     steps = 16 * totals // np.maximum(both.sum(axis=1), 1)
     meeting = 4 * both.sum(axis=1) >= both.shape[1]
     inner = steps[1:][meeting[1:]]
