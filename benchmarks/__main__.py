@@ -11,7 +11,19 @@ from pathlib import Path
 
 from benchmarks.harness import Row, Timing, stop_forking
 
-NAMES = ("build", "watch", "export", "scene", "pack", "import_pack", "looks", "preview", "windows")
+NAMES = (
+    "build",
+    "watch",
+    "export",
+    "scene",
+    "pack",
+    "import_pack",
+    "looks",
+    "glow",
+    "upscale",
+    "preview",
+    "windows",
+)
 
 
 def main() -> None:

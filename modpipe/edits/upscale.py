@@ -153,6 +153,8 @@ class _Run:
         for path in {os.path.dirname(addition.stem) for job in jobs for addition in job}:
             for name in filter(is_temporary, list_folder(path).files):  # left by a run that was killed
                 os.remove(os.path.join(path, name))
+        # Once it has freed a block this large, glibc reuses the memory of pictures. That saves a tenth.
+        bytes(16 << 20)
         outcomes = each(lambda job: self._do(job, folder), jobs, self._progress, label, self._weight)
         self._added += [path for outcome in outcomes for path in outcome.added]
         self._problems += [one.problem for one in outcomes if one.problem and not one.sent]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import deflate
@@ -149,7 +150,7 @@ def encode(picture: Picture, tag: bytes = b"", level: int = 1) -> bytes:
 def _has_many_colours(picture: Picture) -> bool:
     """Whether it has more than a palette could hold."""
     colours: set[object] = set()
-    for band in picture.bands():
+    for band in chain([picture.rows(picture.height // 2, 1)], picture.bands()):  # one row often tells
         counts = band.image().getcolors(256)
         colours.update(colour for _, colour in counts or ())
         if counts is None or len(colours) > 256:
@@ -159,15 +160,16 @@ def _has_many_colours(picture: Picture) -> bool:
 
 def _rows(picture: Picture, as_differences: bool) -> bytes:
     """Each row behind the byte that names its filter."""
-    pixels = picture.pixels
-    if as_differences:
-        from PIL import ImageChops
+    if not as_differences:
+        rows = struct.unpack(f"{len(picture.pixels) // picture.height}s" * picture.height, picture.pixels)
+        return b"\0".join((b"", *rows))
+    import numpy as np
 
-        image = picture.image()
-        shifted = image.crop((-1, 0, picture.width - 1, picture.height))
-        pixels = ImageChops.subtract_modulo(image, shifted).tobytes()
-    rows = struct.unpack(f"{len(pixels) // picture.height}s" * picture.height, pixels)
-    return (b"\1" if as_differences else b"\0").join((b"", *rows))
+    pixels, step = np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, -1), len(picture.mode)
+    filtered = np.empty((picture.height, pixels.shape[1] + 1), np.uint8)
+    filtered[:, 0], filtered[:, 1 : step + 1] = 1, pixels[:, :step]
+    np.subtract(pixels[:, step:], pixels[:, :-step], out=filtered[:, step + 1 :])
+    return filtered.tobytes()
 
 
 @lru_cache(maxsize=64)

@@ -21,7 +21,7 @@ class Enlarging:
         image = picture.image("RGBA")
         self._holes = Holes.of(image, keyed)
         self._alpha = ImageChops.darker(image.getchannel("A"), image_of(~self._holes.key))
-        self.source = spread(self._padded(image.convert("RGB")), self._padded(self._alpha))
+        self.source = spread(self._padded(image.convert("RGB")), self._padded(self._alpha), _PADDING)
 
     def scale_of(self, enlarged: Image.Image) -> float | None:
         """By how much an upscaler has enlarged `source`, if at all."""
@@ -52,7 +52,11 @@ class Enlarging:
     def _mask(self, mask: Image.Image, size: Size) -> Image.Image:
         """One of only black and white stays so, but its staircases become slopes."""
         smooth = self._cut(self._padded(mask), size, Image.Resampling.BICUBIC)
-        return smooth if any(mask.histogram()[1:255]) else smooth.convert("1", dither=Image.Dither.NONE).convert("L")
+        return (
+            smooth
+            if any(mask.histogram()[1:255])
+            else smooth.convert("1", dither=Image.Dither.NONE).convert("L")
+        )
 
     def _padded(self, image: Image.Image) -> Image.Image:
         pixels = np.asarray(image)

@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from modpipe.images.picture import KEY_COLOUR, Picture
-from modpipe.images.resize import key_mask
 from modpipe.images.spread import spread
 from modpipe.materials.emissive.masks import brightest_channel
 from modpipe.materials.repaints.comparison import Loss
@@ -18,6 +17,7 @@ from modpipe.materials.repaints.texels import Bytes, Mask, around, colours_of, i
 
 KEEP, FRINGE, CLEAR, KEY = 0, 1, 2, 3  # the values of a stencil
 
+_REACH = 256  # pixels; more than a fringe is wide at any size
 _FLAT = 24  # how far the colours of a flat backdrop may stray
 
 
@@ -28,10 +28,9 @@ class Holes(NamedTuple):
     @classmethod
     def of(cls, image: Image.Image, keyed: bool) -> "Holes":
         """`keyed` says whether the game knows the key colour."""
-        nowhere = np.zeros((image.height, image.width), np.bool_)
-        found = key_mask(image) if keyed else None
-        key = np.asarray(found) > 0 if found else nowhere
-        return cls((np.asarray(image.getchannel("A")) < 128) & ~key if image.mode == "RGBA" else nowhere, key)
+        words = np.frombuffer(image.convert("RGBA").tobytes(), "<u4").reshape(image.height, image.width)
+        key = (words & 0xFFFFFF == int.from_bytes(bytes(KEY_COLOUR), "little")) & keyed
+        return cls((words < 128 << 24) & ~key, key)
 
     @property
     def both(self) -> Mask:
@@ -78,7 +77,7 @@ def restore_holes(picture: Picture, stencil: Picture) -> Picture:
     kept, alpha = where(KEEP), picture.image("RGBA").getchannel("A")
     sound = ImageChops.darker(kept, alpha.point([0] * 128 + [255] * 128))
     result = picture.image("RGB").copy()
-    result.paste(spread(result, sound), mask=where(FRINGE, CLEAR))
+    result.paste(spread(result, sound, _REACH), mask=where(FRINGE, CLEAR))
     result.paste(KEY_COLOUR, mask=where(KEY))
     result.putalpha(Image.composite(alpha, where(FRINGE), kept))
     return Picture.of(result, picture.offset)
@@ -93,7 +92,7 @@ def _against_backdrop(
     of it is solid. Where the two colours are alike, only the stock's `cover` can tell.
     """
     samples = colours_of(repaint.resize(stock.key.shape[::-1], Image.Resampling.NEAREST))
-    expected = spread(Image.fromarray(match.expected.astype(np.uint8)), image_of(match.visible))
+    expected = spread(Image.fromarray(match.expected.astype(np.uint8)), image_of(match.visible), 4)
     within_reach = _enlarged(image_of(around(match.visible, np.maximum)), repaint.size) > 127
     solid, tinted = cover > 127, np.zeros_like(key_side)
     for hole, side in (stock.clear, ~key_side), (stock.key, key_side):
