@@ -15,6 +15,7 @@ from modpipe.images import dds, read
 from modpipe.images.channels import NORMAL, OTHER_CHANNELS
 from modpipe.images.other_maps import as_map, resize_map
 from modpipe.images.picture import KEY_COLOUR, Picture
+from tests.games import quake_files
 from tests.support import encoded, make_mod, manifest_in, picture, rules, run, write
 from tests.test_build import SCHEMA
 
@@ -232,3 +233,22 @@ def test_maps_survive_pack_and_import(tmp_path, game, extra):
     packed(mod, tmp_path / "p.zip")
     run("import", tmp_path / "p.zip", "-o", tmp_path / "mods/again")
     assert modpipe.diff(mod, tmp_path / "mods/again").changes == []
+
+
+@pytest.mark.parametrize("suffix", ["_norm", "_s", "_glow"])
+def test_a_game_texture_that_is_named_like_a_map_stays_a_texture(tmp_path, suffix):
+    level = quake_files.walls([quake_files.miptex(name) for name in ("wall", f"wall{suffix}")])
+    names = ["wall.png", f"wall{suffix}.png", "wall_height.png"]
+    mod = make_mod(tmp_path, "", names, {"maps/start.bsp": level})
+    textures = modpipe.build(mod, tmp_path / "out").mission.textures
+    assert {key: maps_of(entry.frames[0]) for key, entry in textures.items()} == {
+        "wall": {"height": "wall_height.png"},
+        f"wall{suffix}": {},
+    }
+
+
+def test_real_letter_textures_stay_textures_even_without_the_game(tmp_path, corpus):
+    modpipe.export(corpus / "quake/maps/e3m1.bsp", tmp_path / "mods/m", names=["{charlow_*"])
+    names = {path.stem for path in (tmp_path / "mods/m/textures").iterdir() if "_mtl" not in path.stem}
+    assert {"{charlow_n", "{charlow_s", "{charlow_d"} <= names
+    assert modpipe.resolve(tmp_path / "mods/m", game="quake").textures.keys() == names

@@ -12,17 +12,18 @@ from modpipe.exports.items import Item
 from modpipe.exports.listing import Image, RawFile
 from modpipe.files.cache import Cache
 from modpipe.images import png
-from modpipe.images.channels import SUFFIX_OF_ENCODING, Encoding
+from modpipe.images.channels import CHANNEL_OF_SUFFIX, SUFFIX_OF_ENCODING, Encoding
 from modpipe.images.names import file_stem
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive.methods import export_tag
 from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import Frame
+from modpipe.materials.other_maps import other_map_files
 from modpipe.materials.unpainted import origin_tag
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
-from modpipe.resolution.manifest import Emissive
+from modpipe.resolution.manifest import Emissive, OtherMap
 
 RAW_FOLDER = "raw"  # apart, since an original may be a PNG too
 
@@ -40,14 +41,15 @@ class Writer(Struct, frozen=True):
         material, loader = item.material, Loader(self.cache)
         try:
             frames, details = list(material.frames(loader)), item.details()
+            others = [other_map_files(material, number, loader) for number in range(material.count)]
             original = material.original(loader) if self.raw else None
         except BadData as error:
             return [], [item.blame(error)]
         numbers, problems, images = item.numbers, list[Diagnostic](), list[Image]()
         palette = item.palette if item.needs_palette else None
         raw = self._write_raw(item, *original, problems) if original else None
-        for number, shown, frame in zip(
-            numbers or (None,), self._with_look(item, frames), frames, strict=False
+        for number, shown, frame, maps in zip(
+            numbers or (None,), self._with_look(item, frames), frames, others, strict=False
         ):
             suffix = "" if number is None else f"#{number}"
             stem = f"{item.folder}/{item.stem}{suffix}"
@@ -73,6 +75,7 @@ class Writer(Struct, frozen=True):
                 frame_seconds=round(item.frame_seconds, 4) if numbers else None,
                 look=self.look.name if self.look else None,
                 emissive=self._write_map(item, stem, frame, problems),
+                maps=self._write_other_maps(stem, maps, problems) or None,
                 raw=None if images else raw,
                 details=None if images else details or None,
             )
@@ -96,6 +99,13 @@ class Writer(Struct, frozen=True):
         drawn = glow.map(self.encoding, lambda: frame.picture)
         problems += self.folder.write_png(file, png.encode(drawn, export_tag(drawn)))
         return Emissive(file, glow.method, pixels, item.material.intensity(glow.method))
+
+    def _write_other_maps(
+        self, stem: str, maps: dict[str, bytes], problems: list[Diagnostic]
+    ) -> dict[str, OtherMap]:
+        for suffix, data in maps.items():
+            problems += self.folder.write_png(f"{stem}{suffix}.png", data)
+        return {CHANNEL_OF_SUFFIX[suffix].name: OtherMap(f"{stem}{suffix}.png") for suffix in maps}
 
     def _write_raw(self, item: Item, extension: str, data: bytes, problems: list[Diagnostic]) -> RawFile:
         file = f"{RAW_FOLDER}/{item.folder}/{item.stem}.{file_stem(extension.lstrip('.'))}"

@@ -10,7 +10,7 @@ from msgspec import Struct
 from modpipe.files.output_folder import OutputFolder
 from modpipe.games.protocol import Kind
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.resolution.manifest import Emissive
+from modpipe.resolution.manifest import Emissive, OtherMap
 
 
 class RawFile(Struct, frozen=True, gc=False):
@@ -35,6 +35,7 @@ class Image(Struct, frozen=True, gc=False, omit_defaults=True):
     frame_seconds: float | None = None
     look: str | None = None
     emissive: Emissive | None = None
+    maps: dict[str, OtherMap] | None = None
     raw: RawFile | None = None
     details: Mapping[str, Any] | None = None
 
@@ -68,7 +69,8 @@ class Exported(Struct, frozen=True):
     @property
     def files(self) -> list[str]:
         parts = [part for image in self.images for part in (image, image.emissive, image.raw) if part]
-        return [part.file for part in (*parts, *self.animations, *self.scenes)] + self.sheets
+        maps = [one for image in self.images for one in (image.maps or {}).values()]
+        return [part.file for part in (*parts, *maps, *self.animations, *self.scenes)] + self.sheets
 
 
 Listed = TypeVar("Listed", bound=Image | Playable | SceneFile)

@@ -49,7 +49,7 @@ def split_suffix(stem: str) -> tuple[str, str]:
 
 def channel_of(stem: str) -> Channel:
     """The stem must be a map's."""
-    return CHANNEL_OF_SUFFIX[split_suffix(stem)[1].casefold()]
+    return CHANNEL_OF_SUFFIX[split_suffix(stem)[1]]
 
 
 def emissive_encoding(suffix: str) -> Encoding:

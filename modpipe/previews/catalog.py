@@ -12,6 +12,7 @@ from modpipe.games.protocol import Asset
 from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
+from modpipe.materials.other_maps import other_maps
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
 from modpipe.previews.render import Art, Renderer, needs_draft
@@ -182,7 +183,7 @@ class Catalog:
         frames = [f for f in (own or self._manifest.mission.textures[texture.key]).frames if f.file in usable]
         # A map's name holds a hash of its content.
         contents = [(usable[f.file], f.rect, f.emissive and f.emissive.file) for f in frames]
-        painted = [file.info.sha256 for image in material.images for file in image.maps.values()]
+        painted = [{name: file.info.sha256 for name, file in image.maps.items()} for image in material.images]
         art = Art(
             content_id(contents, painted, material.comparisons, material.sprite, self.game.traits.id),
             material,
@@ -218,7 +219,8 @@ class Catalog:
                 width, height = built.rect[2:] if built.rect else (file.width or 0, file.height or 0)
                 method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
                 info = FrameInfo(art.id, number, image.shown, width, height, method, lit, named)
-                frames.append(replace(info, draft=needs_draft(material, number)))
+                maps = tuple(other_maps(material, number))
+                frames.append(replace(info, draft=needs_draft(material, number), maps=maps))
         elif isinstance(material, StockMaterial):
             name = f"{material.asset.name} in {material.asset.origin}"
             for number, frame in enumerate(material.frames(self._renderer.loader())):

@@ -80,6 +80,7 @@ class FrameInfo(Struct, frozen=True, gc=False, omit_defaults=True):
     number: int | None = None  # the one in its file's name
     scale: float = 1  # how fine it is beside the other frames, which the game draws at one size
     stock: bool = False  # it is the game's, and plays among replaced frames
+    maps: tuple[str, ...] = ()  # the channels of its other maps
     draft: bool = False  # it is worth asking for a draft first
 
 

@@ -1,7 +1,6 @@
 """From art to the pictures that the page shows."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from modpipe.files.cache import Cache, digest
 from modpipe.files.memory import Memory
 from modpipe.images import png
+from modpipe.images.channels import OTHER_CHANNELS
 from modpipe.images.palette import Palette
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive import masks
@@ -16,11 +16,12 @@ from modpipe.materials.emissive.methods import Glow
 from modpipe.materials.loader import InputFile, Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial, Material
+from modpipe.materials.other_maps import other_map
 from modpipe.problems.errors import BadData
 
 # The page dims `full` or `cartoon`, lays its glow over that, and adds `halo`, the light of the bloom.
 # A `draft` stands in for `full` until that is ready. It may be smaller, or lack its holes.
-View = Literal["thumb", "draft", "full", "glow", "halo", "cartoon", "cartoon-glow"]
+VIEWS = ("thumb", "draft", "full", "glow", "halo", "cartoon", "cartoon-glow", *OTHER_CHANNELS)
 
 THUMBNAIL_SIDE = 256
 LOOK_SIDE = 1024  # larger art is scaled down for a look, so that the sliders keep up
@@ -46,7 +47,7 @@ class Renderer:
         return Loader(self._cache, self._memory)
 
     def draw(
-        self, art: Art, frame: int, view: View, *, looks: Sequence[Look] = (), palette: Palette | None = None
+        self, art: Art, frame: int, view: str, *, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> bytes:
         """`picture` as a PNG file."""
         material = art.material
@@ -68,13 +69,15 @@ class Renderer:
         return encoded(level=0)  # compressing it would take far longer than sending it
 
     def picture(
-        self, art: Art, frame: int, view: View, looks: Sequence[Look] = (), palette: Palette | None = None
+        self, art: Art, frame: int, view: str, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> Picture:
         """A view that is named after a look gets it, unless `looks` says more."""
         if view == "thumb":
             return scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
         if view == "draft":
             return scaled_down(art.material.picture(frame, self.loader()), LOOK_SIDE)
+        if view in OTHER_CHANNELS:  # a map's alpha is no transparency
+            return Picture.of(other_map(art.material, frame, view, self.loader()).image("RGB"))
         looks = looks or _DEFAULT_LOOKS.get(view, ())
         if not looks and view == "full":
             return self._plain(art, frame)

@@ -14,13 +14,13 @@ from modpipe.materials.loader import BadImage
 from modpipe.materials.material import FileMaterial
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import FrameInfo
-from modpipe.previews.render import THUMBNAIL_SIDE, Art, Renderer, View, scaled_down
+from modpipe.previews.render import THUMBNAIL_SIDE, VIEWS, Art, Renderer, scaled_down
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, out_of_memory
 
 FOLDER = f"{PREVIEW_FOLDER}/art"
 
-_OURS = re.compile(r"[0-9a-f]{24}-[0-9]+-(thumb|full|glow|bloom|halo|cartoon|cartoon-glow)\.(png|webp)")
+_OURS = re.compile(rf"[0-9a-f]{{24}}-[0-9]+-(bloom|{'|'.join(VIEWS)})\.(png|webp)")
 _PIXEL_ART = 128 * 128  # art this small is shown enlarged, where any loss would show
 _MAX_SIDE = 16383  # of a WebP file
 _LOSSLESS = 100
@@ -87,13 +87,13 @@ class Writer:
             stamps[name] = take_stamp(self._site.path_of(name))
         return stamps
 
-    def _draw(self, art: Art, frame: FrameInfo) -> dict[View, bytes]:
+    def _draw(self, art: Art, frame: FrameInfo) -> dict[str, bytes]:
         """The best quality that fits in the size of the frame's own file, or else the smallest."""
         full = self._renderer.picture(art, frame.frame, "full")
         extras = {view: self._renderer.picture(art, frame.frame, view) for view in _extra_views(frame)}
         room, attempts = _bytes_of(art, frame.frame), []
         for quality, lesser in _qualities(full, room):
-            files: dict[View, bytes] = {"full": _webp(full, quality)}
+            files: dict[str, bytes] = {"full": _webp(full, quality)}
             for view, picture in extras.items():
                 files[view] = _webp(picture, quality if view == "glow" else lesser)
             attempts.append((sum(map(len, files.values())), files))
@@ -102,8 +102,8 @@ class Writer:
         return min(attempts, key=lambda attempt: attempt[0])[1]
 
 
-def _extra_views(frame: FrameInfo) -> Iterator[View]:
-    yield "cartoon"
+def _extra_views(frame: FrameInfo) -> Iterator[str]:
+    yield from ("cartoon", *frame.maps)
     if frame.frame == 0 and max(frame.width, frame.height) > THUMBNAIL_SIDE:
         yield "thumb"
     if frame.lit:

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import get_args
 from urllib.parse import quote
 
 import msgspec
@@ -31,7 +30,7 @@ from modpipe.previews.download import stock_download
 from modpipe.previews.editing.routes import Editing
 from modpipe.previews.editing.secret import Secret
 from modpipe.previews.level.scenes import Scenes
-from modpipe.previews.render import Renderer, View
+from modpipe.previews.render import VIEWS, Renderer
 from modpipe.problems.errors import BadData, ModpipeError, cause
 
 HOST = "127.0.0.1"
@@ -185,7 +184,7 @@ class Server:
     async def _picture(self, request: Request) -> Response:
         catalog, asked, query = self._catalog, request.path_params, request.query_params
         art = catalog.arts.get(asked["art"]) if catalog else None
-        if not catalog or not art or asked["view"] not in get_args(View):
+        if not catalog or not art or asked["view"] not in VIEWS:
             raise HTTPException(404)
 
         def draw() -> bytes:

@@ -1,6 +1,8 @@
 // The JSON that modpipe sends, as documents.py defines it. A field that has its default value may be absent.
 
 type Status = "replaced" | "missing" | "incomplete" | "broken" | "stock";
+/** The name of a row in the table of channels, such as "normal". */
+type MapChannel = string & { readonly isChannel: true };
 type Severity = "error" | "warning" | "info";
 
 interface Card {
@@ -67,6 +69,7 @@ interface FrameInfo {
   number?: number;
   scale?: number;
   stock?: boolean;
+  maps?: MapChannel[];
   draft?: boolean;
 }
 

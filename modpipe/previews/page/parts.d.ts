@@ -5,7 +5,7 @@ type Page = import("page/page.js").Page;
 type Address = typeof import("page/data/address.js").DEFAULTS;
 type Filter = keyof typeof import("page/data/address.js").NO_FILTERS;
 type Child = Node | string | false | 0 | null | undefined;
-type PictureView = "thumb" | "draft" | "full" | "glow" | "halo" | "cartoon" | "cartoon-glow";
+type PictureView = "thumb" | "draft" | "full" | "glow" | "halo" | "cartoon" | "cartoon-glow" | MapChannel;
 
 /** All that the page is drawn from. */
 interface PageState {

@@ -3,14 +3,18 @@
 import { go } from "page/data/address.js";
 import { byId, setPressed } from "page/dom.js";
 import { ImageCache } from "page/panel/image_cache.js";
+import { MapButtons, mapsOf } from "page/panel/other_maps.js";
 
 const NEED_GLOW = ["emissive", "bloom"];
 
 /** @param {Detail} detail */
 const glows = ({ after, before }) => [...after, ...before].some((frame) => frame.lit);
 
-/** The look in the address, unless this texture has no glow for it. @param {Address} at @param {Detail} detail */
-const lookOf = (at, detail) => (NEED_GLOW.includes(at.look) && !glows(detail) ? "" : at.look);
+/** The look or map in the address, unless this texture lacks what it shows. @param {Address} at @param {Detail} detail */
+function lookOf({ look }, detail) {
+  const offered = ["cartoon", ...(glows(detail) ? NEED_GLOW : []), ...mapsOf(detail)];
+  return offered.includes(look) ? look : "";
+}
 
 export class Lighting {
   #buttons = [...byId("looks").querySelectorAll("button")];
@@ -18,6 +22,7 @@ export class Lighting {
   #shading = byId("shading", HTMLSelectElement);
   #strength = byId("strength", HTMLInputElement);
   #spread = byId("spread", HTMLInputElement);
+  #maps = new MapButtons();
   #images = new ImageCache();
   #source;
 
@@ -36,7 +41,8 @@ export class Lighting {
       setPressed(button, button.value === look);
       button.disabled = NEED_GLOW.includes(button.value) && !glows(detail);
     }
-    byId("lighting").hidden = look === "emissive";
+    this.#maps.show(detail, look);
+    byId("lighting").hidden = look === "emissive" || mapsOf(detail).some((name) => name === look);
     byId("bloom").hidden = look !== "bloom" || !this.#source.isLive;
     this.#shading.hidden = !this.#source.isLive || !detail.shades;
     const [row, light] = [this.#colormapRow(detail), this.#light.valueAsNumber];
@@ -59,6 +65,10 @@ export class Lighting {
         this.#source.pictureUrl(frame.art, frame.frame, view, looks.length ? query : undefined),
       );
     };
+    if (mapsOf(detail).some((name) => name === look)) {
+      const image = await load(frame.maps?.find((name) => name === look) ?? "full");
+      return { frame, image, glow: null, light: 1, failed: !image };
+    }
     if (look === "emissive") {
       const glow = frame.lit ? await load("glow") : null;
       return {
