@@ -12,6 +12,7 @@ from modpipe.files.disk import Disk, Stamp, read_file, read_stamped, take_stamp
 from modpipe.files.stamps import has_aged, is_settled
 from modpipe.files.workers import Progress, each
 from modpipe.images import read
+from modpipe.images.channels import ALL_SUFFIXES
 from modpipe.images.picture import Header
 from modpipe.images.seal import has_seal
 from modpipe.problems.errors import BadData, out_of_memory
@@ -44,7 +45,10 @@ def probe_and_hash(path: str) -> ImageInfo:
     try:
         data, stamp = read_stamped(path, read.MAX_FILE)
         sha256 = hashlib.sha256(data).hexdigest()
-        return ImageInfo(read.probe(data, path), "", sha256, stamp, has_seal(data))
+        header = read.probe(data, path)
+        if path[:-4].lower().endswith(ALL_SUFFIXES):  # a build may never decode a map, and so miss its damage
+            read.verify(data, path)
+        return ImageInfo(header, "", sha256, stamp, has_seal(data))
     except BadData as error:
         return ImageInfo(None, str(error), sha256, stamp or take_stamp(path))
     except MemoryError:
