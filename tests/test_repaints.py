@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import zipfile
 
 import numpy as np
 import pytest
@@ -290,3 +291,27 @@ def test_real_enlargements_reach_the_overlap(real, saved_as):
 
 def test_unrelated_real_pictures_seldom_glow(real):
     assert benchmark.false_glow(*real, each=2) <= benchmark.MOST_FALSE_GLOW
+
+
+def test_a_real_monitor_glows_on_its_screen_and_not_on_its_frame(corpus, tmp_path):
+    modpipe.export(corpus / "descent/d1-shareware", tmp_path, ["misc060", "misc060b"])
+    glow = Image.open(tmp_path / "textures/misc060#0_mtl.png").getbbox()
+    outline = Image.open(tmp_path / "textures/misc060#0.png").convert("RGBA").getbbox()
+    assert min(np.subtract(glow, outline) * (1, 1, -1, -1)) >= 4
+    assert not list(tmp_path.glob("textures/misc060b*_mtl.png"))
+
+
+def test_a_real_mission_keeps_its_glow_through_export_and_enlarging(corpus, tmp_path):
+    mod = tmp_path / "mods/m"
+    with zipfile.ZipFile(corpus / "dark-forces/mods/condred_modern.zip") as archive:
+        archive.extractall(mod)
+    exported = modpipe.export(
+        corpus / "dark-forces/mods/condred_modern.zip", tmp_path / "art", kinds=["textures"]
+    )
+    for image in exported.images:
+        larger = enlarged(Image.open(tmp_path / "art" / image.file).convert("RGB"), 2)
+        write(mod, {image.file: encoded(larger, compress_level=0)})
+    built = modpipe.build(mod, tmp_path / "out")
+    glowing = {key for key, entry in built.mission.textures.items() if any(f.emissive for f in entry.frames)}
+    assert glowing == {image.name.partition("#")[0].lower() for image in exported.images if image.emissive}
+    assert len(glowing) == 53 and "lost-glow" not in rules(built.diagnostics)

@@ -71,6 +71,7 @@ class Light(Struct, frozen=True, gc=False):
 
     intensity: float
     unlit: bool = False  # every pixel is drawn at full brightness
+    screen: bool = False  # it is a monitor in a frame
 
 
 class Animation(Struct, frozen=True):

@@ -107,7 +107,7 @@ class DescentGame(Game):
         value = max((lights.get(number, 0) for number in asset.numbers), default=0)
         unlit = asset.is_unlit()
         is_monitor = not self._monitors.isdisjoint(asset.numbers)
-        return Light(value / FIX, unlit) if unlit or is_monitor or value >= MIN_LIGHT else None
+        return Light(value / FIX, unlit, is_monitor) if unlit or is_monitor or value >= MIN_LIGHT else None
 
     def findings(self) -> Sequence[Diagnostic]:
         levels = self.levels.values() if self._source else ()

@@ -51,8 +51,9 @@ class Table(Struct, frozen=True):
 
     def monitors(self) -> set[int]:
         """The bitmaps of screens, which can be shot out and show the alarm. Descent 1 gives them no light."""
-        screens = (e for e in self.effects.values() if min(e.destroyed_texture, e.alarm_effect) >= 0)
-        return {bitmap for effect in screens for bitmap in effect.clip.bitmaps}
+        screens = [e for e in self.effects.values() if min(e.destroyed_texture, e.alarm_effect) >= 0]
+        alarms = [self.effects[e.alarm_effect] for e in screens if e.alarm_effect in self.effects]
+        return {bitmap for effect in screens + alarms for bitmap in effect.clip.bitmaps}
 
     def wall_bitmaps(self) -> set[int]:
         return {slot.bitmap for slot in self.slots} | self.extras(range(len(self.slots)))

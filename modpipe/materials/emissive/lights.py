@@ -5,30 +5,35 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageFilter
 
+from modpipe.games.protocol import Light
 from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive.masks import brightest_channel
 
-# Where the glow starts and where it is full, in percent of the peak. Bright grey steel must stay dark.
-_GREY_RAMP = 80, 92
-_COLOUR_RAMP = 60, 85
+# Where the glow starts and where it is full, in percent of the peak: for grey, and for other colours.
+_RAMPS = (80, 92), (60, 85)  # bright steel must stay dark
+_SCREEN_RAMPS = (55, 75), (35, 60)
+_FRAME_SHARE = 16  # a monitor's frame is about this part of the texture's width
 _DIMMEST = 64
 
 _ANY = bytes([0] + [255] * 255)
+_FULL = bytes([0] * 230 + [255] * 26)  # a stray hole in a screen is no outline
 _SOLID = bytes([0] * 128 + [255] * 128)
 _FIFTH = bytes(-(-level // 5) for level in range(256))
 
 
-def light_masks(frames: Sequence[Picture], unlit: bool) -> list[Picture]:
+def light_masks(frames: Sequence[Picture], light: Light) -> list[Picture]:
     """The brightest parts glow. All frames share one peak, so that an animation does not flicker."""
     measured = [_measure(frame) for frame in frames]
-    if unlit:
+    if light.unlit:
         return [Picture.of(opaque) for _, _, opaque in measured]
+    if light.screen:
+        measured = [(value, grey, _inside_frame(opaque)) for value, grey, opaque in measured]
     histograms = [value.histogram(opaque) for value, _, opaque in measured]
     up_to = list(accumulate(map(sum, zip(*histograms, strict=True))))
     peak = bisect_right(up_to, (up_to[-1] - 1) * 99 // 100)
-    ramps = _ramp(peak, _GREY_RAMP), _ramp(peak, _COLOUR_RAMP)
+    ramps = [_ramp(peak, percent) for percent in (_SCREEN_RAMPS if light.screen else _RAMPS)]
     return [
         Picture.of(
             ImageChops.darker(
@@ -48,6 +53,11 @@ def _measure(frame: Picture) -> tuple[Image.Image, Image.Image, Image.Image]:
     grey = _through(ImageChops.subtract(_through(value, _FIFTH), spread), _ANY)
     not_key = brightest_channel(ImageChops.difference(image, Image.new("RGBA", frame.size, KEY_COLOUR)))
     return value, grey, ImageChops.darker(_through(alpha, _SOLID), _through(not_key, _ANY))
+
+
+def _inside_frame(opaque: Image.Image) -> Image.Image:
+    """Without a band along the outline, where rust and highlights would glow."""
+    return _through(opaque.filter(ImageFilter.BoxBlur(opaque.width // _FRAME_SHARE)), _FULL)
 
 
 @cache

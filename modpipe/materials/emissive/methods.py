@@ -87,7 +87,7 @@ def find_glows(
         if not glow and recipe.light:
             from modpipe.materials.emissive import lights
 
-            light_masks = light_masks or lights.light_masks(frames, recipe.light.unlit)
+            light_masks = light_masks or lights.light_masks(frames, recipe.light)
             glow = Glow("light", light_masks[number])
         if not glow and own and not comparison.glow:  # else it shows the lights of a design that is gone
             glow = own.glow
