@@ -197,3 +197,10 @@ def test_a_kill_leaves_no_half_file_and_the_next_run_finishes(tmp_path, art, ren
     assert (mod / "texture-mappings.txt").read_text() == "[mission]\n"
     assert modpipe.assign(mod, "x", art / "rust.png").lines == {"x": "rust"}
     assert shown(mod, "x") == [RED]
+
+
+def test_a_name_that_only_another_map_could_have_gets_a_note(tmp_path, art):
+    mod = make_mod(write(tmp_path, {"doom2.wad": doom_files.iwad()}), "[mission]\n")
+    assert modpipe.assign(mod, "plainn", art / "rust.png").notes == [
+        "No level here has plainn. Did you mean plain?"
+    ]

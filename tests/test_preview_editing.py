@@ -1,6 +1,7 @@
 """The edits that the page asks for, and who may ask."""
 
 import io
+import json
 import os
 import queue
 import re
@@ -8,7 +9,7 @@ import stat
 import sys
 import webbrowser
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 import pytest
@@ -80,6 +81,23 @@ def test_undo_keeps_what_was_typed_or_painted_since(mod):
         write(mod, {"texture-mappings.txt": (typed := MAPPINGS + "metl002: old\r\n")})
         assert "has been changed since" in editor.do("redo", status=422)
         assert lines(mod) == typed and (mod / "textures/rust.png").read_bytes() == picture((1, 2, 3))
+
+
+def test_any_of_the_mods_images_can_be_picked(tmp_path):
+    files = ["a b.tga", "lava#0.png", "lava#1.png", "lava#0_mtl.png", "level02/c d.png", "walls/e.png"]
+    mod = make_mod(
+        write(tmp_path, {"mods/art/f.png": None}),
+        "[settings]\ntexture folder: mods/art\n[mission]\nlava: x\n",
+        files,
+    )
+    with editing(mod) as editor:
+        names = [file["name"] for file in json.loads(editor.site.get(f"{editor.path}api/files").body)]
+        assert names == ["%f.png", "a b.tga", "lava#0.png", "level02/c d.png", "walls/e.png"]
+        for name, value in zip(names, ["%f", "a b", "lava", "level02/c d", "walls/e"], strict=True):
+            assert editor.site.get(f"{editor.path}api/thumbnail?name={quote(name)}").status == 200
+            editor.do("pick", "lava", file=name)
+            assert lines(mod).rstrip().endswith(value)
+    assert len(snapshot(mod / "textures")) == len(files)
 
 
 def test_a_check_or_a_wrong_file_writes_nothing(mod):

@@ -8,6 +8,7 @@ from PIL import Image
 
 import modpipe
 from tests.browsers import BLUE, GREEN, RED
+from tests.editing import editing
 from tests.support import eventually, indexed, make_mod, picture, write
 from tests.test_preview import serving
 
@@ -120,3 +121,15 @@ def test_a_save_shows_and_keeps_the_place_until_modpipe_stops(tab, tmp_path):
         tab.expect_colour(BLUE)
         assert tab.find("#grid").get_property("scrollTop") == scrolled > 0
     tab.expect("#pulse", "Stopped")
+
+
+def test_an_image_from_the_computer_is_used_and_undone(tab, tmp_path):
+    mod = small_mod(write(tmp_path, {"new.png": picture(GREEN)}))
+    with editing(mod) as editor:
+        tab.open(f"{editor.url}#texture=rust")
+        tab.find("#edit-bar:not([hidden], [inert]) .primary + button").click()
+        tab.find("#edit-dialog [type=file]").send_keys(str(tmp_path / "new.png"))
+        tab.find("#edit-dialog:not(:has(.many)) .primary").click()
+        tab.expect_colour(GREEN)
+        tab.find("#undo:enabled").click()
+        tab.expect_colour(BLUE)

@@ -16,8 +16,6 @@ from modpipe.resolution.image_folders import ImageFile, ImageFolder
 from modpipe.resolution.other_maps import lone_map_hint
 from modpipe.resolution.resolution import Resolution
 
-MAX_DEPTH = 16
-
 
 def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     sources = resolution.sources
@@ -39,7 +37,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
         cache(lambda: {*resolution.mod.game.data_files()}),
     )
     of_kinds = [one.search_path[0] for found in sources.own.kind_folders.values() for one in found]
-    for folder in (*(_folders_below(resolution, top.path, MAX_DEPTH) if top else ()), *of_kinds):
+    for folder in (*(sources.folders.below(top.path) if top else ()), *of_kinds):
         yield from _in_other_formats(resolution, folder)
         for stem, files in folder.images.items():
             # Files beside a winner are reported by the resolver.
@@ -59,14 +57,6 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
                 else:
                     meant = did_you_mean(file, wanted()) if next(suggestions) < MAX_SUGGESTIONS else None
                     yield _unused(resolution, file, folder, meant)
-
-
-def _folders_below(resolution: Resolution, path: str, depth: int) -> Iterator[ImageFolder]:
-    yield resolution.sources.folders.at(path)
-    listing = resolution.mod.disk.listing(path)
-    for name in listing.folders if depth else ():
-        if not name.startswith(".") and name not in listing.links:
-            yield from _folders_below(resolution, os.path.join(path, name), depth - 1)
 
 
 def _offered(resolution: Resolution) -> dict[tuple[ImageFolder, str], str]:

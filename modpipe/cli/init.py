@@ -27,4 +27,4 @@ def command(mod: str, level: str | None, **given: Unpack[Options]) -> None:
         say(f"Created {path}", "green")
     for path in started.kept:
         say(f"Kept {path}, which was already there")
-    say(f'Put your pictures in its textures folder, then run: modpipe preview "{mod}"')
+    say(f'To see it and give it pictures, run: modpipe preview "{mod}"')

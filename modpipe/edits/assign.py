@@ -73,7 +73,7 @@ def plan_files(subject: Subject, paths: Sequence[str], scratch: str) -> Plan:
     for value in filter(_document(subject.mod).can_hold, _values_for(subject, images[0].file)):
         texture = subject.texture(source := subject.source_of(value))
         if {image.file.path for image in images} == {pick.file.path for pick in texture.picks}:
-            notes = _judged(subject, source) + subject.overruled()
+            notes = _judged(subject, source) + subject.doubts()
             edit = mapping_edit(subject.mod, dict.fromkeys(subject.places, value))
             return Plan(edit, {subject.name: value}, notes)
     return plan_copies(subject, images, scratch)
@@ -93,7 +93,7 @@ def plan_copies(subject: Subject, images: Sequence[NewImage], scratch: str) -> P
             message = f"Cannot copy the files: {cause(error)}."
             raise ModpipeError(message, "Check that there is space for temporary files.") from None
         layer = one.source_of(stem).layer
-        notes += _judged(one, Source(layer, stem, (one.sources.folders.at(folder),))) + one.overruled()
+        notes += _judged(one, Source(layer, stem, (one.sources.folders.at(folder),))) + one.doubts()
         values.update(dict.fromkeys(one.places, stem))
         lines[one.name] = stem
         for name in () if is_there else (stem + ending for ending in endings):

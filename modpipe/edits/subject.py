@@ -35,13 +35,14 @@ class Subject:
         name, game = fold(typed.strip()), sources.game
         if split_frame(name)[1] is not None:
             raise ModpipeError(f"{typed} is a single frame.", f"Give all frames to {split_frame(name)[0]}.")
-        if not game.find(name) and not game.spellings(name) and game.complete and not game.traits.open_names:
+        subject = cls(sources, name, level)
+        if subject.is_unknown and game.complete and not game.traits.open_names:
             meant = closest(name, sorted(game.assets))
             hint = (
                 f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
             )
             raise ModpipeError(f"The game has no texture called {typed}.", hint)
-        return cls(sources, name, level)
+        return subject
 
     @classmethod
     def of_key(cls, sources: Sources, key: str, level: str) -> "Subject":
@@ -49,6 +50,10 @@ class Subject:
         asset = sources.game.assets.get(key)
         is_shared = asset and len(keys_of(sources.game, key)) > 1
         return cls(sources, f"{asset.kind}/{key}" if asset and is_shared else key, level)
+
+    @property
+    def is_unknown(self) -> bool:
+        return not self.asset and not self.sources.game.spellings(self.name)
 
     @property
     def places(self) -> list[Place]:
@@ -81,8 +86,12 @@ class Subject:
     def winner(self, level: str) -> Source | None:
         return next(self.sources.ranked(self.key, level), None)
 
-    def overruled(self) -> list[str]:
-        """A sentence for each thing that would beat its line in some level."""
+    def doubts(self) -> list[str]:
+        """A sentence for each reason why its line might not show in some level."""
+        game = self.sources.game
+        if self.is_unknown and game.installed:
+            meant = closest(self.name, sorted(game.assets))
+            return [f"No level here has {self.name}." + (f" Did you mean {meant}?" if meant else "")]
         levels: dict[str, list[str]] = {}
         for level in self.sources.levels if self.level == MISSION else [self.level]:
             winner = self.winner(level)

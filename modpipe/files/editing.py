@@ -81,6 +81,9 @@ def _swap(path: str, limit: int, old: tuple[bytes | None, Stamp | None], new: by
                 os.fsync(file.fileno())
             with suppress(OSError):  # the file is new, or its drive knows no permissions
                 shutil.copymode(path, temporary)
+                if sys.platform != "win32":
+                    status = os.stat(path)
+                    os.chown(temporary, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
         if _read(path, limit) != old:
             return False
         if new is None:

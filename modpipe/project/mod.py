@@ -53,7 +53,9 @@ class Mod:
 
         self.game_disk: Disk
         self.game: Game
-        if previous and previous.settings == self.settings and not previous.game_disk.changed():
+        # A new emissive rule, as from the preview's slider, is no reason to read the game again.
+        is_alike = previous and replace(previous.settings, emissive=self.settings.emissive) == self.settings
+        if previous and is_alike and not previous.game_disk.changed():
             self.game_disk, self.game = previous.game_disk, previous.game
         else:
             self.game_disk = Disk()

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from modpipe.project.mod import Mod
 from modpipe.project.trust import is_network_path
 
 _RANKS = {extension: rank for rank, extension in enumerate(EXTENSIONS)}
+_MAX_DEPTH = 16
 _DRIVE = re.compile(r"[A-Za-z]:")
 
 
@@ -113,6 +114,14 @@ class ImageFolders:
         if folder not in self.by_path:
             self.by_path[folder] = ImageFolder(self._mod, folder, self._is_texture)
         return self.by_path[folder]
+
+    def below(self, folder: str, depth: int = _MAX_DEPTH) -> Iterator[ImageFolder]:
+        """A folder and all within it, apart from hidden ones and links."""
+        yield self.at(folder)
+        listing = self._mod.disk.listing(folder)
+        for name in listing.folders if depth else ():
+            if not name.startswith(".") and name not in listing.links:
+                yield from self.below(os.path.join(folder, name), depth - 1)
 
     def typed(self, typed: str) -> TypedFolder:
         """A folder as a line spells it: with either slash, relative to the game folder or absolute."""

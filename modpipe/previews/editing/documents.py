@@ -84,7 +84,7 @@ class Status(Struct, frozen=True):
 
 
 class ModFile(Struct, frozen=True):
-    """A still or an animation in the mod's texture folders. `name` is its first file's, from `textures`."""
+    """A still or an animation of the mod. `name` is its first file's path, from the textures folder."""
 
     name: str
     frames: int

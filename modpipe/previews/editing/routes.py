@@ -52,16 +52,16 @@ class Editing:
         return _json(self._workbench.status(subject))
 
     async def _files(self, request: Request) -> Response:
-        index = self._admit(request).resolution.sources.own
-        return await _on(self._reader, lambda: _json(mod_files(index)))
+        sources = self._admit(request).resolution.sources
+        return await _on(self._reader, lambda: _json(mod_files(sources)))
 
     async def _thumbnail(self, request: Request) -> Response:
-        index = self._admit(request).resolution.sources.own
+        sources = self._admit(request).resolution.sources
 
         def draw() -> Response:
             try:
-                path, _ = first_frames(index)[request.query_params.get("name", "")]
-                data = thumbnail(path, Cache(index.mod.folder))
+                path, _ = first_frames(sources)[request.query_params.get("name", "")]
+                data = thumbnail(path, Cache(sources.mod.folder))
             except (KeyError, BadData, MemoryError):
                 raise HTTPException(404) from None
             return Response(data, media_type="image/png", headers={"cache-control": "private, max-age=86400"})

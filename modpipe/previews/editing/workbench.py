@@ -24,7 +24,7 @@ from modpipe.project.settings import Threshold
 from modpipe.resolution.sources import Sources
 
 _GLOWS = {
-    None: "glows by itself again",
+    None: "has no glow rule",
     "off": "does not glow",
     "all": "glows all over",
     "stock": "glows where the stock does",
@@ -88,7 +88,7 @@ class Workbench:
         return Outcome("", plan.notes) if action.only_check else self._assign(subject, plan)
 
     def _pick(self, subject: Subject, action: asked.Pick, scratch: str) -> Outcome:
-        if not (found := first_frames(subject.sources.own).get(action.file)):
+        if not (found := first_frames(subject.sources).get(action.file)):
             raise ModpipeError(f"The mod no longer has {action.file}.")
         return self._assign(subject, plan_files(subject, with_companions(found[0], subject), scratch))
 
@@ -103,13 +103,14 @@ class Workbench:
         else:
             paths = own_files(subject)
         path = paths[min(action.frame, len(paths) - 1)]
-        name = subject.mod.shown(path)
         try:
             open_image(subject.mod.folder, path, self._editor)
         except ModpipeError as error:
             notes = [error.message, error.hint, *made.notes]
             return Outcome(f"The file to paint is {path}", notes, can_undo=made.can_undo)
-        return Outcome(f"Opening {name}. Each save shows here.", made.notes, can_undo=made.can_undo)
+        return Outcome(
+            f"Opening {os.path.basename(path)}. Each save shows here.", made.notes, can_undo=made.can_undo
+        )
 
     def _assign(self, subject: Subject, plan: Plan) -> Outcome:
         names, stems = ", ".join(plan.lines), ", ".join(plan.lines.values())
@@ -119,7 +120,8 @@ class Workbench:
 
     def _back_to_stock(self, subject: Subject) -> Outcome:
         edit, line, notes = plan_removal(subject)
-        title = f"{subject.key} loses its line in {_place(line.section)}"
+        what = "no longer has its line" if notes else "is back to stock"
+        title = f"{subject.key} {what} in {_place(line.section)}"
         self._history.do(title, edit)
         return Outcome(title, notes, can_undo=True)
 

@@ -1,3 +1,4 @@
+import { offersEditing } from "page/data/address.js";
 import { SavedSource } from "page/data/saved_source.js";
 import { ServerSource } from "page/data/server_source.js";
 import { levelView } from "page/level/view.js";
@@ -10,7 +11,7 @@ const VIEWS = [texturesView, matrixView, problemsView, levelView];
 
 const saved = globalThis.savedPreview;
 const page = new Page(saved ? await SavedSource.unpack(saved) : new ServerSource(), VIEWS);
-if (!saved && location.pathname.startsWith("/edit-")) {
+if (offersEditing()) {
   const { Editing } = await import("page/editing/editing.js");
   page.parts.push(new Editing(page));
 }

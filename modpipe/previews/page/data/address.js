@@ -57,3 +57,6 @@ export function go(changes, replace = false) {
 
 /** The change that turns a setting on, or off again. @param {keyof Address} key */
 export const toggled = (key, value = "1") => ({ [key]: current()[key] === value ? "" : value });
+
+/** The address of the page that may edit holds a secret. */
+export const offersEditing = () => !globalThis.savedPreview && location.pathname.startsWith("/edit-");

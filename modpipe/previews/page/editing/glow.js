@@ -58,26 +58,31 @@ export class GlowControls {
     if (target.texture !== this.#target?.texture) this.#stopTrying();
     this.#target = target;
     const frame = detail?.after[detail.start] ?? detail?.after[0];
-    // Rules are for image files: the game's own pictures glow as the game says.
-    this.element.hidden = !(choices?.own_files || choices?.is_shared) || !frame;
-    if (!choices || !frame) return;
-    const url = this.#source.pictureUrl(frame.art, frame.frame, "full");
-    if (url !== this.#picture?.url) this.#picture = { url };
+    this.element.hidden = !choices;
+    if (!choices) return;
+    const hasFile = Boolean(frame && (choices.own_files || choices.is_shared));
+    this.element.title = hasFile
+      ? ""
+      : "The game decides what glows in its own pictures. Paint or replace it first.";
+    const url = frame ? this.#source.pictureUrl(frame.art, frame.frame, "full") : "";
+    if (url !== this.#picture?.url) this.#picture = url ? { url } : null;
     const { rule, pattern } = choices;
     const brightness = typeof rule === "object" ? rule?.brightness : null;
     const kind = brightness != null ? "brightness" : (rule ?? "auto");
     for (const button of this.#buttons) {
       setPressed(button, button.value === kind);
-      button.disabled = button.value === "stock" && !detail?.card.stock;
+      const removesRule = button.value === "auto" && rule;
+      button.disabled = !(hasFile || removesRule) || (button.value === "stock" && !detail?.card.stock);
     }
-    this.#threshold.hidden = brightness == null;
+    this.#threshold.hidden = brightness == null || !hasFile;
     const isDragged = this.#slider.matches(":active") || this.#saving;
     if (!isDragged) this.#slider.valueAsNumber = brightness ?? USUAL_BRIGHTNESS;
     if (this.#sample.hidden) this.#value.textContent = this.#slider.value;
     else this.#try();
     fill(
       this.#note,
-      frame.method === "authored" && "A map that you painted lies beside the image, and beats any rule. ",
+      !hasFile && rule && "Its rule has no image here to apply to. Auto removes it. ",
+      frame?.method === "authored" && "A map that you painted lies beside the image, and beats any rule. ",
       pattern && `The rule “${pattern}” in modpipe.toml holds for it. `,
       typeof rule === "object" && rule?.entries && `Palette entries ${rule.entries} glow.`,
     );

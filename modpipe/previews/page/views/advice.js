@@ -1,6 +1,6 @@
 // What to do when a view has nothing to list.
 
-import { link, MISSION, NO_FILTERS } from "page/data/address.js";
+import { link, MISSION, NO_FILTERS, offersEditing } from "page/data/address.js";
 import { isSerious } from "page/data/build.js";
 import { cardFilter } from "page/data/card_filter.js";
 import { make } from "page/dom.js";
@@ -74,6 +74,10 @@ export function noTextures(state, isLive) {
     make("pre", {}, "[mission]\nmetl002: dented hull plate"),
     text(code("modpipe init"), " writes that file for you. This page follows as you save."),
   ];
+  const byEditing = [
+    text("Then drop an image on one, or click it and press ", make("b", {}, "Paint this"), "."),
+    text("You can also ", linkTo({ view: "level" }, "fly through a level"), " and drop images on its walls."),
+  ];
   const onlyInLevels = at.level === MISSION && build.overridden.size > 0;
   return (
     unreadOrFiltered(state) ?? [
@@ -81,7 +85,7 @@ export function noTextures(state, isLive) {
       build.overview.diagnostics.some(isSerious) &&
         text(linkTo({ view: "problems" }, "The problems"), " may say why."),
       build.levels.size > 0 && text("Pick a level to see its textures."),
-      ...(isLive ? howTo : []),
+      ...(offersEditing() && build.levels.size > 0 ? byEditing : isLive ? howTo : []),
     ]
   );
 }
