@@ -13,12 +13,11 @@ if TYPE_CHECKING:
     from modpipe.builds.changes import Change as Change
     from modpipe.builds.watch import Update as Update
     from modpipe.builds.watch import watch as watch
-    from modpipe.checks.check import check as check
-    from modpipe.diffs.diff import Difference as Difference
-    from modpipe.diffs.diff import diff as diff
     from modpipe.edits.assign import Assigned as Assigned
     from modpipe.edits.assign import assign as assign
     from modpipe.edits.init import init as init
+    from modpipe.edits.lock import Locked as Locked
+    from modpipe.edits.lock import lock as lock
     from modpipe.edits.upscale import Upscaled as Upscaled
     from modpipe.edits.upscale import upscale as upscale
     from modpipe.exports.export import Exported as Exported
@@ -36,21 +35,23 @@ if TYPE_CHECKING:
     from modpipe.problems.diagnostics import Diagnostic as Diagnostic
     from modpipe.problems.errors import ModpipeError as ModpipeError
     from modpipe.project.settings import Options as Options
+    from modpipe.reports.check import check as check
+    from modpipe.reports.diff import Difference as Difference
+    from modpipe.reports.diff import diff as diff
+    from modpipe.reports.explain import explain as explain
+    from modpipe.reports.resolve import Resolved as Resolved
+    from modpipe.reports.resolve import resolve as resolve
     from modpipe.resolution.explanation import Explanation as Explanation
-    from modpipe.resolution.explanation import explain as explain
     from modpipe.resolution.manifest import Manifest as Manifest
     from modpipe.resolution.manifest import to_json as to_json
-    from modpipe.resolution.report import Resolved as Resolved
-    from modpipe.resolution.report import resolve as resolve
 else:
     _MODULES = {
         "builds.build": ["build"],
         "builds.changes": ["Change"],
         "builds.watch": ["Update", "watch"],
-        "checks.check": ["check"],
-        "diffs.diff": ["Difference", "diff"],
         "edits.assign": ["Assigned", "assign"],
         "edits.init": ["init"],
+        "edits.lock": ["Locked", "lock"],
         "edits.upscale": ["Upscaled", "upscale"],
         "exports.export": ["Exported", "export"],
         "images.palette": ["Palette"],
@@ -63,9 +64,12 @@ else:
         "problems.diagnostics": ["Diagnostic"],
         "problems.errors": ["ModpipeError"],
         "project.settings": ["Options"],
-        "resolution.explanation": ["Explanation", "explain"],
+        "reports.check": ["check"],
+        "reports.diff": ["Difference", "diff"],
+        "reports.explain": ["explain"],
+        "reports.resolve": ["Resolved", "resolve"],
+        "resolution.explanation": ["Explanation"],
         "resolution.manifest": ["Manifest", "to_json"],
-        "resolution.report": ["Resolved", "resolve"],
     }
     _HOMES = {name: module for module, names in _MODULES.items() for name in names}
     __all__ = sorted(_HOMES)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from modpipe.builds.maps import Maps
 from modpipe.builds.up_to_date import UpToDate
-from modpipe.checks.check import problems_of
+from modpipe.checks.problems import problems_of
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk
 from modpipe.files.output_folder import OutputFolder
@@ -18,6 +18,7 @@ from modpipe.files.workers import Progress
 from modpipe.images.info import HashedImages, ImageInfo
 from modpipe.materials.library import Library
 from modpipe.materials.loader import CHANGED
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import has_errors
 from modpipe.problems.errors import needing_memory
 from modpipe.project.mappings import MISSION
@@ -112,7 +113,7 @@ class Builder:
     def _open(self) -> Mod:
         self.disks = [Disk()]
         previous = self._mod if self._mod and _is_sound(self._mod) else None
-        self._mod = Mod(self.mod_folder, self._options, self.disks[0], previous)
+        self._mod = open_mod(self.mod_folder, self._options, self.disks[0], previous)
         self.disks.append(self._mod.game_disk)
         self._mod.palettes  # noqa: B018 - a bad palette must fail before anything is written
         return self._mod

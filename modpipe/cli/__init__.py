@@ -21,6 +21,7 @@ COMMANDS = (
     "pack",
     "import",
     "diff",
+    "lock",
     "export",
     "init",
     "upscale",

@@ -11,6 +11,7 @@ from modpipe.cli.progress import Bar
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mod import Mod
 from modpipe.project.paths import names_mappings
+from modpipe.project.places import Places
 from modpipe.project.settings import Options
 
 
@@ -36,9 +37,9 @@ def command(
     if as_json or style == "json":
         print_json({"diagnostics": diagnostics})
     elif style == "github":
-        game_folder = Mod(mod, given).game_folder if os.path.isdir(mod) or names_mappings(mod) else "."
+        places = Mod(mod, given).places if os.path.isdir(mod) or names_mappings(mod) else Places(os.getcwd())
         for found in diagnostics:
-            click.echo(_annotation(found, game_folder))
+            click.echo(_annotation(found, places))
     else:
         print_diagnostics(diagnostics, everything=True, collapse=not each)
         say(f"{tally(diagnostics).capitalize()}.", bold=True)
@@ -46,9 +47,9 @@ def command(
     sys.exit(1 if any(found.severity in failing for found in diagnostics) else 0)
 
 
-def _annotation(found: Diagnostic, game_folder: str) -> str:
+def _annotation(found: Diagnostic, places: Places) -> str:
     # GitHub finds a file by its path in the repository, which is where a job runs.
-    path = os.path.abspath(os.path.join(game_folder, found.file)).removeprefix(os.path.join(os.getcwd(), ""))
+    path = places.local(found.file).removeprefix(os.path.join(os.getcwd(), ""))
     file = _escape(path.replace(os.sep, "/")).replace(":", "%3A").replace(",", "%2C")
     level = "notice" if found.severity == "info" else found.severity
     line = f",line={found.line}" if found.line else ""

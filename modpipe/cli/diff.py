@@ -9,10 +9,10 @@ from modpipe.builds.changes import Change
 from modpipe.cli import options
 from modpipe.cli.printing import CHANGE_COLOURS, describe, finish, plain, print_diagnostics, print_json, say
 from modpipe.cli.progress import Bar
-from modpipe.diffs.diff import FileChange
 from modpipe.problems.wording import count
 from modpipe.project.mappings import MISSION
 from modpipe.project.settings import Options
+from modpipe.reports.diff import FileChange
 
 _NO_CHANGE = "Players will see no change."
 

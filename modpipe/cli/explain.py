@@ -44,9 +44,8 @@ def _print(explanation: Explanation) -> None:
     for step in explanation.steps:
         say()
         outcome = "idle" if step.outcome == "other-level" else step.outcome
-        say(
-            f"{outcome:5} {f'line {step.line}: ' if step.line else ''}{step.text}", _COLOURS.get(step.outcome)
-        )
+        place = f"line {step.line}{f' of {step.layer}' if step.layer else ''}: " if step.line else ""
+        say(f"{outcome:5} {place}{step.text}", _COLOURS.get(step.outcome))
         say(f"      because {step.reason}")
         for candidate in step.candidates:
             say(

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 @click.option("--max-size", type=click.IntRange(min=1), metavar="PIXELS", help="Shrink larger textures.")
 @click.option("--look", type=click.Choice(["cartoon"], case_sensitive=False), help="Bake a look in.")
 @click.option("--emissive", is_flag=True, help="Add emissive maps although the engine reads none.")
+@click.option("--merge", is_flag=True, help="Add the files of the mod's bases, with their licences.")
 @options.level
 @click.option("--dry-run", is_flag=True, help="List what would go in and why; write nothing.")
 @options.as_json

@@ -7,8 +7,8 @@ from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, print_json, say
 from modpipe.problems.wording import count, listed
 from modpipe.project.settings import Options
+from modpipe.reports.resolve import Resolved
 from modpipe.resolution.manifest import Entry
-from modpipe.resolution.report import Resolved
 
 _SOURCES = {
     "level-file": "its name, in the level's folder",
@@ -78,4 +78,5 @@ def _row(key: str, entry: Entry, overrides: list[str]) -> tuple[str, ...]:
     chosen_by = (
         f"{entry.via} line {entry.line}" if entry.line else _SOURCES.get(entry.via, "the level's own art")
     )
+    chosen_by += f" ({entry.layer})" if entry.layer else ""
     return key, file, frames, chosen_by, ", ".join(overrides)

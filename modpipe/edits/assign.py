@@ -16,6 +16,7 @@ from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import split_frame
 from modpipe.images.read import EXTENSIONS
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import has_errors
 from modpipe.problems.errors import BadData, ModpipeError, cause
 from modpipe.problems.wording import count
@@ -58,7 +59,7 @@ def assign(
     """
     typed = [os.fspath(one) for one in ([file] if isinstance(file, str | os.PathLike) else file)]
     with turn_at(mod_folder(mod)), TemporaryDirectory(prefix="modpipe-") as scratch:
-        sources = Sources(Mod(mod, options))
+        sources = Sources(open_mod(mod, options))
         subject = Subject.typed(sources, texture, sources.level(level))
         paths = [path for one in typed for path in with_companions(_find(subject, one), subject)]
         plan = plan_files(subject, list(dict.fromkeys(paths)), scratch)

@@ -11,6 +11,7 @@ from modpipe.files.text import fold
 from modpipe.files.writing import create_file, writing_to
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import file_stem, texture_name
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError
 from modpipe.project import mappings, settings
@@ -48,7 +49,7 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
     with writing_to(os.fspath(mod)):
         if not os.path.exists(folder := folder_meant(mod)):
             os.makedirs(folder)
-        opened = Mod(mod, options)
+        opened = open_mod(mod, options)
         lines = _mapping_file(opened, level)
         if not opened.disk.folder(opened.folder, "textures"):
             os.mkdir(textures := os.path.join(opened.folder, "textures"))

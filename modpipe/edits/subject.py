@@ -74,7 +74,7 @@ class Subject:
 
     def source_of(self, value: str) -> Source:
         """Where a line with this value would look."""
-        lines = Lines("level", "the new line", "mod", self.sources.own, self.level, self.level)
+        lines = Lines("level", "the new line", self.sources.own, self.level, self.level)
         return lines.source_of(Line(0, self.level, self.name, value, ""))
 
     def texture(self, source: Source) -> Texture:

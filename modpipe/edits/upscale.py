@@ -26,6 +26,7 @@ from modpipe.materials.emissive.masks import fit_mask
 from modpipe.materials.emissive.methods import Glow, export_tag
 from modpipe.materials.enlarging import Enlarging
 from modpipe.materials.loader import Loader
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, ModpipeError, cause, needing_memory
 from modpipe.problems.wording import listed
@@ -107,7 +108,7 @@ def _planned(
     if is_new := not os.path.lexists(folder):
         os.makedirs(folder)
     try:
-        mod = Mod(folder, options)
+        mod = open_mod(folder, options)
         plan = Plan(Sources(mod), names, level)
     except ModpipeError:
         if is_new:

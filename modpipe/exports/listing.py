@@ -66,12 +66,6 @@ class Exported(Struct, frozen=True):
     sheets: list[str]
     scenes: list[SceneFile] = []
 
-    @property
-    def files(self) -> list[str]:
-        parts = [part for image in self.images for part in (image, image.emissive, image.raw) if part]
-        maps = [one for image in self.images for one in (image.maps or {}).values()]
-        return [part.file for part in (*parts, *maps, *self.animations, *self.scenes)] + self.sheets
-
 
 Listed = TypeVar("Listed", bound=Image | Playable | SceneFile)
 

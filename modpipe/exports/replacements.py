@@ -17,6 +17,7 @@ from modpipe.materials.emissive.methods import Recipe
 from modpipe.materials.library import Library
 from modpipe.materials.loader import InputFile
 from modpipe.materials.material import FileMaterial, Image
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import tidy
 from modpipe.problems.errors import ModpipeError
 from modpipe.project.mappings import MISSION
@@ -32,7 +33,7 @@ def of_mod(
     folder: str, typed_level: str | int | None, options: Options, cache: Cache, *, still_stock: bool
 ) -> Contents:
     """The mod's replacements or, with `still_stock`, the game's images for all that it does not replace."""
-    sources = Sources(Mod(folder, options))
+    sources = Sources(open_mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
     resolution = Resolution(sources, [level])
     library = Library(resolution, cache)

@@ -136,6 +136,16 @@ class Asset(ABC):
         except BadData:
             return None
 
+    def sizes(self) -> list[tuple[int, int]]:
+        """Each frame's width and height. Only a sprite's differ."""
+        if self.kind == "sprites" and self.frames:
+            return [picture.size for picture in self.pictures(bytes(768))]
+        return [self.size()] * (self.frames or 1)
+
+    def looks(self, palette: Palette | None) -> Sequence[str] | None:
+        """A hash of each frame, if that is known without its pixels."""
+        return None
+
     def scaling(self) -> Scaling:
         return Scaling()
 
@@ -243,6 +253,13 @@ class Game:
     def mesh(self, level: str) -> "Mesh":
         """The level's geometry, made anew. Raises `BadData` for an unknown, damaged or huge level."""
         raise BadData("it is not among the game's levels")
+
+    def areas(self, level: str) -> Mapping[str, float]:
+        """The square metres that each texture covers in a level. Nothing if it has no mesh."""
+        try:
+            return {key: round(area, 3) for key, area in self.mesh(level).areas().items()}
+        except BadData:
+            return {}
 
     def own_art(self, level: str) -> Mapping[str, Asset]:
         """By key, the images that a level brings in place of the game's: a POG, or a Quake map's variant."""

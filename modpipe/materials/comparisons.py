@@ -36,7 +36,7 @@ class Comparisons:
 
     def pairs(self, material: FileMaterial, stock: StockMaterial) -> list[Pair]:
         """Raises `BadData` if the stock is damaged, and `BadImage` if a file cannot be read."""
-        loader, digests, pairs = Loader(self._cache), _digests(stock), []
+        loader, digests, pairs = Loader(self._cache), self.stock_digests(stock), []
         for index, image in enumerate(material.images):
             frames = tuple(
                 (rect, (index + row) * len(digests) // material.count)
@@ -45,6 +45,16 @@ class Comparisons:
             key = digest((loader.sha256(image.file), [(rect, digests[number]) for rect, number in frames]))
             pairs.append(Pair(key, image.file, frames, stock))
         return pairs
+
+    def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:
+        """For each frame, a hash of all that decides its pixels and its glow."""
+        known, recipe = _stock_digests.setdefault(stock.asset, {}), stock.recipe
+        if recipe not in known:
+            pictures = stock.pictures()
+            # A light's frames share one peak, so each depends on all.
+            whole = digest((recipe_digest(recipe), stock.keyed, pictures))
+            known[recipe] = tuple(whole + number.to_bytes(4) for number in range(len(pictures)))
+        return known[recipe]
 
     def work_out(self, pairs: Iterable[Pair], progress: Progress | None = None) -> dict[str, str]:
         """Returns the files that could not be decoded, and why."""
@@ -89,14 +99,3 @@ class Comparisons:
             return error
         except MemoryError:
             raise out_of_memory(pair.file.path) from None
-
-
-def _digests(stock: StockMaterial) -> tuple[bytes, ...]:
-    """For each frame, a hash of all that decides its pixels and its glow."""
-    known, recipe = _stock_digests.setdefault(stock.asset, {}), stock.recipe
-    if recipe not in known:
-        pictures = stock.pictures()
-        # A light's frames share one peak, so each depends on all.
-        whole = digest((recipe_digest(recipe), stock.keyed, pictures))
-        known[recipe] = tuple(whole + number.to_bytes(4) for number in range(len(pictures)))
-    return known[recipe]

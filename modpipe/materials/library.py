@@ -32,10 +32,14 @@ class Library:
         self.resolution = resolution
         self.cache = cache
         self._mod = mod = resolution.mod
-        self._rules = GlowRules(mod.settings.emissive)
+        self._rules = {one: GlowRules(one.settings.emissive) for one in (mod, *mod.bases)}
         self._plain = Recipe.of(mod.palettes)
         self.has_fullbright = bool(self._plain.fullbright or any(p.fullbright for p in self._plain.palettes))
         self._comparisons = Comparisons(cache)
+        if mod.is_locked and mod.lock:
+            from modpipe.materials.locked import LockedComparisons
+
+            self._comparisons = LockedComparisons(cache, mod.lock.compared)
         self._pairs: dict[tuple[str, str], list[Pair]] = {}
 
     def of(self, texture: Texture, level: str) -> Material | None:
@@ -74,7 +78,9 @@ class Library:
         return None
 
     def recipe(self, texture: Texture, level: str) -> Recipe:
-        rule, asset = self._rules.get(texture.key), texture.asset
+        rule, asset = self._rules[self._mod].get(texture.key), texture.asset
+        if not rule and texture.source.layer.owner == "base":
+            rule = self._rules[texture.source.mod].get(texture.key)
         if rule == "stock" and not asset:
             rule = None  # `check` says that the rule needs game data
         light = self._mod.game.light(asset, self._mod.game_level(level)) if asset and not rule else None
@@ -82,12 +88,16 @@ class Library:
 
     def comparisons(self, texture: Texture, level: str) -> tuple[Comparison, ...]:
         """For each frame, how it compares with the stock. Empty if either cannot be had."""
-        return self._comparisons.of(self._pairs_of(texture, level)) if texture.asset else ()
+        return self._comparisons.of(self.pairs_of(texture, level)) if texture.asset else ()
 
     def compare_all(self, progress: Progress | None) -> dict[str, str]:
         """Works out the comparisons on every core. Returns the files that could not be decoded, and why."""
+        if self.resolution.beneath:
+            from modpipe.materials.borrowing import borrowed_maps
+
+            self.resolution.lend_maps(borrowed_maps(self.resolution, self.input, self.cache))
         scopes = self.resolution.scopes.items() if self._mod.game.assets else ()
-        pairs = (self._pairs_of(texture, level) for level, scope in scopes for texture in scope.values())
+        pairs = (self.pairs_of(texture, level) for level, scope in scopes for texture in scope.values())
         return self._comparisons.work_out((pair for some in pairs for pair in some), progress)
 
     def has_painted_maps(self, texture: Texture) -> bool:
@@ -128,7 +138,7 @@ class Library:
         carried = any(comparison.glow for comparison in comparisons)
         return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette or carried)
 
-    def _pairs_of(self, texture: Texture, level: str) -> list[Pair]:
+    def pairs_of(self, texture: Texture, level: str) -> list[Pair]:
         asset, game = texture.asset, self._mod.game
         if not asset or not texture.is_replaced or not all(self._is_usable(p.file) for p in texture.picks):
             return []
@@ -163,6 +173,8 @@ def open_library(
     def hashed(paths: Sequence[str]) -> list[ImageInfo]:
         return HashedImages(cache).infos(paths, sources.mod.disk, progress)
 
-    library = Library(Resolution(sources, levels, hashed if sources.game.assets else probe_all), cache)
+    library = Library(
+        Resolution(sources, levels, hashed if sources.game.assets or sources.mod.bases else probe_all), cache
+    )
     library.resolution.mark_broken(library.compare_all(progress))
     return library

@@ -99,6 +99,11 @@ class StockMaterial(Material):
         """Each frame's number of pixels, and a hash of how it looks."""
 
         def find() -> list[tuple[int, str]]:
+            if (looks := self.asset.looks(self.palette)) is not None:
+                return [
+                    (width * height, look)
+                    for (width, height), look in zip(self.asset.sizes(), looks, strict=False)
+                ]
             return [(one.width * one.height, appearance(one, self.keyed)) for one in self.pictures()]
 
         return loader.remembered("appearances", (self.asset, self.palette), find, len)

@@ -92,6 +92,7 @@ class MapFile(Struct, frozen=True):
     count: int
     size: Size
     copied: bool = False
+    always: bool = False  # where nothing glows it is black, to hide another pack's map
 
 
 class ToEmissiveMaps(Step, frozen=True):
@@ -117,7 +118,7 @@ class ToEmissiveMaps(Step, frozen=True):
                 return Output(encode(loader.picture(painted), header.format), found)
             return Output(verified(painted, loader.data(painted)), found)
         if not any(pixels for _, pixels in found):
-            return None
+            return Output(encode(Picture("L", 4, 4, bytes(16)), self.format), found) if file.always else None
         black = Picture("L", *file.size, bytes(file.size[0] * file.size[1]))
         maps = [
             resize(glow.map(self.encoding, partial(material.picture, number, loader)), file.size)

@@ -5,10 +5,17 @@ import re
 from contextlib import suppress
 
 import msgspec
+from msgspec import Struct
 
 from modpipe.files.disk import Disk, read_file
-from modpipe.files.output_folder import OutputFolder
-from modpipe.files.ownership import MAX_RECORD_BYTES, PACK_RECORD, PREVIEW_FOLDER, RECORDS, writers_of
+from modpipe.files.ownership import (
+    MANIFEST,
+    MAX_RECORD_BYTES,
+    PACK_RECORD,
+    PREVIEW_FOLDER,
+    RECORDS,
+    writers_of,
+)
 from modpipe.images.names import is_built_map
 from modpipe.problems.errors import BadData
 from modpipe.resolution.manifest import Manifest
@@ -28,6 +35,26 @@ _JUNK = {
 }
 
 
+class _Exported(Struct):
+    file: str
+    emissive: "_Exported | None" = None
+    raw: "_Exported | None" = None
+    maps: "dict[str, _Exported] | None" = None
+
+    @property
+    def files(self) -> list[str]:
+        return [part.file for part in (self, self.emissive, self.raw, *(self.maps or {}).values()) if part]
+
+
+class _Export(Struct):
+    """The part of an export's manifest that names its files."""
+
+    images: list[_Exported]
+    animations: list[_Exported]
+    sheets: list[str]
+    scenes: list[_Exported] = []
+
+
 def is_junk(name: str) -> str | None:
     """What kind of leftover a file or folder of this name is."""
     return next((kind for kind, pattern in _JUNK.items() if pattern.fullmatch(name.lower())), None)
@@ -41,10 +68,14 @@ def output_files(disk: Disk, folder: str, *, with_pack: bool = True) -> set[str]
     if "preview" in writers:
         names.append(PREVIEW_FOLDER)
     if "export" in writers:
-        from modpipe.exports.listing import read_earlier
-
-        if export := read_earlier(OutputFolder(folder, "export")):
-            names += export.files
+        with suppress(BadData, ValueError, RecursionError):
+            export = msgspec.json.decode(
+                read_file(os.path.join(folder, MANIFEST), MAX_RECORD_BYTES), type=_Export
+            )
+            names += [
+                *export.sheets,
+                *(name for one in (*export.images, *export.animations, *export.scenes) for name in one.files),
+            ]
     if "pack" in writers and with_pack:
         with suppress(BadData, ValueError):
             data = read_file(os.path.join(folder, PACK_RECORD), MAX_RECORD_BYTES)

@@ -14,7 +14,8 @@ from modpipe.packs.globs import Globs, literal_glob
 from modpipe.packs.names import composed
 from modpipe.packs.useful_files import UsefulFiles
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.project.mod import Mod
+from modpipe.project import lock_file
+from modpipe.project.mod_folder import ModFolder
 
 MAX_DEPTH = 64
 
@@ -50,7 +51,7 @@ class LeftOut(Struct, frozen=True, gc=False):
 class ExtraFiles:
     """`used` are the paths that the textures take. `reasons` says why some other paths stay out."""
 
-    def __init__(self, mod: Mod, used: Collection[str], reasons: Mapping[str, str] = {}) -> None:
+    def __init__(self, mod: ModFolder, used: Collection[str], reasons: Mapping[str, str] = {}) -> None:
         self._mod = mod
         self._useful = UsefulFiles(mod)
         self._used = used
@@ -69,6 +70,11 @@ class ExtraFiles:
         for glob in sorted(self._include.unused):
             message = f"The include pattern {glob} fits no file."
             self._report("pack-note", mod.settings_path or "", message, "Start it at the mod's folder.")
+
+    def withdraw(self, sources: Collection[str]) -> None:
+        """Leaves out files that a texture turned out to take the place of."""
+        self.shipped = [extra for extra in self.shipped if self._mod.shown(extra.path) not in sources]
+        self.left_out += [LeftOut(source, "shadowed or unused") for source in sorted(sources)]
 
     def _walk(self, folder: str, prefix: str, inherited: str | None) -> None:
         listing = self._mod.disk.listing(folder)
@@ -136,7 +142,7 @@ class ExtraFiles:
 
     def _reason(self, path: str, relative: str) -> str | None:
         mod = self._mod
-        if path == mod.settings_path:
+        if path in (mod.settings_path, mod.disk.file(mod.folder, lock_file.FILE_NAME)):
             return "modpipe's settings"
         if path == mod.mappings_path:
             return "baked into the layout"

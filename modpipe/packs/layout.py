@@ -1,13 +1,13 @@
 """What goes where in a pack. A target names the places; the work to fill them is planned here."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from modpipe.files.text import fold
-from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING, split_suffix
+from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING, channel_of, split_suffix
 from modpipe.images.picture import Format, Header, Rect
 from modpipe.materials.library import Library
 from modpipe.materials.loader import InputFile
@@ -64,7 +64,12 @@ class Layout:
         self.scopes = (
             {MISSION: resolution.replacements(options.level)} if options.level else resolution.scopes
         )
+        self._over_bases = bool(self.mod.bases) and not options.merge  # the player installs those
+        self._contested = self._find_contested() if self._over_bases and not options.level else set()
+        for level, key in sorted(self._contested):
+            self.scopes = {**self.scopes, level: {**self.scopes[level], key: self.scopes[MISSION][key]}}
         self.stock, self.problems = stock_copies(library, self.scopes, options)
+        self.superseded: set[str] = set()  # the other files that a texture takes the place of, by source
         self.jobs: list[Job] = []
         self.placements: dict[tuple[str, str], Sequence[Placement]] = {}
         self._owners: dict[str, tuple[str, Texture]] = {}  # by folded stem
@@ -74,7 +79,7 @@ class Layout:
         """The mod's own replacements that can be packed: the mission's, then what differs in each level."""
         for level, scope in self.scopes.items():
             for texture in scope.values():
-                if not texture.is_own or (level, texture.key) in self.stock:
+                if not self.options.ships(texture) or (level, texture.key) in self.stock:
                     continue
                 everywhere = self.placements.get((MISSION, texture.key))
                 if everywhere and not self.differs(texture.key, level):
@@ -82,10 +87,27 @@ class Layout:
                 elif self._is_packable(texture, level):
                     yield level, texture
 
+    def is_borrowed(self, texture: Texture, its_map: InputFile) -> bool:
+        """Whether the map is a base's, which the player gets by installing that."""
+        return self._over_bases and any(
+            its_map.path == one.path for pick in texture.picks for one in pick.borrowed
+        )
+
+    def maps_beneath(self, texture: Texture) -> set[str]:
+        """The channels in which an installed base has a map of this name."""
+        found = self.resolution.beneath.get(texture.picks[0].file.path) if self._over_bases else None
+        return {channel_of(file.stem).name for pick in found[1] for file in pick.maps} if found else set()
+
+    def covers_base(self, texture: Texture, level: str) -> bool:
+        """Engines find maps by name, so there the base's would show unless the pack has its own."""
+        return self._over_bases and self.resolution.sources.is_in_base(texture.key, level)
+
     def differs(self, key: str, level: str) -> bool:
         """Whether a level gets other files for a texture than the mission does."""
         own = self.scopes.get(level, {}).get(key)
-        return own is not None and _paths(own) != _paths(self.scopes[MISSION][key])
+        return (level, key) in self._contested or (
+            own is not None and _paths(own) != _paths(self.scopes[MISSION][key])
+        )
 
     def name(self, texture: Texture) -> str:
         """As the engine knows it."""
@@ -159,7 +181,8 @@ class Layout:
             )
             own_sizes = sizes[number : number + count]
             file = files[number] if is_cut else self._add_image(texture, part, stem + frame, own_sizes, style)
-            wanted = MapFile(number, count, (width, height))
+            always = bool(self.target.map_encoding) and self.covers_base(texture, level)
+            wanted = MapFile(number, count, (width, height), always=always)
             its_map = style.glows and self._map(
                 texture, part, (style.map_stem or stem) + frame, wanted, style
             )
@@ -170,7 +193,8 @@ class Layout:
         if maps:
             step = ToEmissiveMaps(material, tuple(maps.values()), self._map_encoding, self.map_format(style))
             self.add(tuple(maps), step)
-        if texture.other_maps and self.target.map_paths:  # no engine that reads them has numbered frames
+        # No engine that reads other maps has numbered frames.
+        if self.target.map_paths and (texture.other_maps or self.maps_beneath(texture)):
             placements = [replace(placements[0], other_maps=add_other_maps(self, texture, stem, style))]
         return placements
 
@@ -207,6 +231,26 @@ class Layout:
     def report(self, rule: str, file: str | None, message: str, hint: str) -> None:
         """A problem that is no single texture's."""
         self.problems.append(diagnose(rule, file or self.mod.mappings_file, message, hint))
+
+    def supersede(self, names: Collection[str]) -> None:
+        """Takes other files out again."""
+        self.superseded.update(
+            job.members[0].source
+            for job in self.jobs
+            if job.members[0].name in names and not job.members[0].format
+        )
+        self.jobs = [job for job in self.jobs if job.members[0].format or job.members[0].name not in names]
+
+    def _find_contested(self) -> set[tuple[str, str]]:
+        """In the engine, a base's texture for one level would beat the mod's for the whole game."""
+        mission = self.scopes[MISSION]
+        return {
+            (level, key)
+            for level in (self.resolution.levels if self.target.has_levels else ())
+            for base in self.resolution.sources.indexes[1:]
+            for key in base.affected(level)
+            if key in mission and mission[key].is_own and key not in self.scopes[level]
+        }
 
     def _report(self, rule: str, texture: Texture, message: str, hint: str) -> None:
         self.problems.append(texture.problem(rule, self.mod.mappings_file, message, hint))
@@ -275,7 +319,9 @@ class Layout:
         self, texture: Texture, part: FileMaterial, stem: str, wanted: MapFile, style: Style
     ) -> tuple[Member, MapFile] | None:
         painted = next(filter(None, (image.maps.get(EMISSIVE.name) for image in part.images)), None)
-        if not part.recipe or not (painted or self.options.emissive):
+        if painted and self.is_borrowed(texture, painted):
+            return None
+        if not wanted.always and (not part.recipe or not (painted or self.options.emissive)):
             return None
         format, size = self.map_format(style), (wanted.size[0], wanted.size[1] * wanted.count)
         suffix = SUFFIX_OF_ENCODING[self._map_encoding]

@@ -9,6 +9,7 @@ from modpipe.games import GameId
 from modpipe.images.channels import Encoding
 from modpipe.images.picture import Format
 from modpipe.materials.looks.look import Look
+from modpipe.resolution.texture import Texture
 
 TargetName = Literal["d2x-xl", "d2x-xl-1", "tfe", "gzdoom", "quake"]
 TARGET_NAMES: tuple[TargetName, ...] = get_args(TargetName)
@@ -45,3 +46,7 @@ class PackOptions(Struct, frozen=True):
     look: Look | None
     emissive: bool
     bc7: bool
+    merge: bool = False  # the bases' files ship too
+
+    def ships(self, texture: Texture) -> bool:
+        return texture.is_own or (self.merge and texture.source.layer.owner == "base")

@@ -49,11 +49,14 @@ def _is_plain_png(data: bytes) -> bool:
 def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) -> dict[str, str]:
     """Adds those that the engine reads, and returns their names by channel."""
     target, options = layout.target, layout.options
-    files = {name: layout.library.input(one.file) for name, one in texture.other_maps[0].items()}
+    files = {
+        name: layout.library.input(one.file) for maps in texture.other_maps[:1] for name, one in maps.items()
+    }
+    borrowed = {name for name, file in files.items() if layout.is_borrowed(texture, file)}
     stems = {name: path.format(style.other_maps_stem or stem) for name, path in target.map_paths.items()}
     names = {}
     for name, file in files.items():
-        if name in stems and (header := file.info.header):
+        if name in stems and name not in borrowed and (header := file.info.header):
             format = style.format or options.format or header.format
             size = layout.fitted((header.width, header.height), format)
             has_height = name == NORMAL.name and target.height_in_normal and HEIGHT.name in files
@@ -65,8 +68,12 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) ->
                     FileMaterial([image], (), None), (size,), None, format, options.bc7, OTHER_CHANNELS[name]
                 ),
             )
-    for name in _lacking(names, target.map_sets):
-        why = f"plain {name} map of {texture.key}, without which the engine would ignore its other maps"
+    reasons = dict.fromkeys(_lacking(names, target.map_sets), "the engine would ignore its other maps")
+    reasons |= dict.fromkeys(
+        sorted(layout.maps_beneath(texture) & stems.keys() - names.keys()), "a base's would show"
+    )
+    for name in (name for name in reasons if name not in borrowed):
+        why = f"plain {name} map of {texture.key}, without which {reasons[name]}"
         names[name] = f"{layout.root}{stems[name]}.png"
         member = Member(names[name], texture.picks[0].file.shown, why, "png", (1, 1))
         layout.jobs.append(Job((member,), _neutral_map(OTHER_CHANNELS[name])))
@@ -102,7 +109,7 @@ def report_unused_maps(layout: Layout) -> None:
     outranked: dict[str, str] = {}
     for level, scope in layout.scopes.items():
         for key, texture in scope.items():
-            if not texture.other_maps or not texture.is_own:
+            if not texture.other_maps or not layout.options.ships(texture):
                 continue
             placements = layout.placements.get((level, key)) or layout.placements.get((MISSION, key), ())
             for maps in texture.other_maps:

@@ -8,12 +8,13 @@ from typing import Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.checks.check import full_report
+from modpipe.checks.problems import full_report
 from modpipe.files.cache import Cache
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.files.workers import Progress
 from modpipe.images.info import ImageInfo
+from modpipe.images.names import file_stem
 from modpipe.images.picture import Format
 from modpipe.materials.library import open_library
 from modpipe.materials.loader import InputFile
@@ -27,7 +28,9 @@ from modpipe.packs.options import PackOptions, TargetName
 from modpipe.packs.other_maps import report_unused_maps
 from modpipe.packs.record import pack_manifest, video_memory
 from modpipe.packs.sink import Sink
-from modpipe.packs.targets import Target, find_target, last_jobs
+from modpipe.packs.stack import open_mod
+from modpipe.packs.targets import Target, find_target, install_steps, last_jobs
+from modpipe.packs.useful_files import FOR_PLAYER, is_document
 from modpipe.packs.writer import PackWriter
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors, tidy
 from modpipe.problems.errors import ModpipeError
@@ -75,6 +78,7 @@ def pack(
     look: Look | str | None = None,
     emissive: bool = False,
     bc7: bool = False,
+    merge: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
     **options: Unpack[Options],
@@ -92,6 +96,7 @@ def pack(
         _look(look),
         emissive or engine.map_encoding is not None,
         bc7,
+        merge,
     )
     _validate(wanted)
     # Without game data, the level asked for may be one that the mod never mentions.
@@ -99,6 +104,8 @@ def pack(
     cache = Cache(opened.folder, writable=not dry_run)
     library = open_library(sources, levels, cache, progress)
     diagnostics = full_report(library)
+    if not merge:  # a base's faults are no reason to hold back the mod's own files
+        diagnostics = [problem for problem in diagnostics if not opened.is_in_base(problem.file)]
     for problem in diagnostics:
         if problem.rule == "not-a-mod":  # all that is in it would come along, be it a home folder
             raise ModpipeError(problem.message, problem.hint)
@@ -111,6 +118,7 @@ def pack(
     check_destination(path, layout)
     extras = _add_extra_files(layout, path)
     engine.arrange(layout)
+    extras.withdraw(layout.superseded)
     layout.jobs.sort(key=lambda job: job.members[0].name)
     layout.problems += _name_problems(layout)
     # Silencing an error would not make the pack whole.
@@ -127,13 +135,13 @@ def pack(
         return result
     with nullcontext(Sink()) if dry_run else open_sink(path, layout) as sink:
         result = _write(
-            layout, engine, extras, sink, progress, replace(result, install=engine.install(layout))
+            layout, engine, extras, sink, progress, replace(result, install=install_steps(layout, engine))
         )
     return replace(result, written=not dry_run and not has_errors(result.diagnostics))
 
 
 def _open(folder: StrPath, name: str | None, options: Options) -> tuple[Mod, Target]:
-    mod = Mod(folder, options)
+    mod = open_mod(folder, options)
     game = mod.game
     target = find_target(name or game.traits.pack_target)
     if target.game == game.traits.id:
@@ -141,7 +149,7 @@ def _open(folder: StrPath, name: str | None, options: Options) -> tuple[Mod, Tar
     if options.get("game") or mod.settings.game or game.assets:
         hint = f"Use --target {game.traits.pack_target}, or name the game with --game {target.game}."
         raise ModpipeError(f"The target {target.name} is not for {game.traits.title}.", hint)
-    return Mod(folder, {**options, "game": target.game}), target  # nothing else says which game it is
+    return open_mod(folder, {**options, "game": target.game}), target  # nothing else says which game it is
 
 
 def _look(look: Look | str | None) -> Look | None:
@@ -177,10 +185,13 @@ def _add_extra_files(layout: Layout, out: str) -> ExtraFiles:
         layout.resolution.files, f"not used in {level}" if level else "shadowed or unused"
     )
     reasons |= {file.path: GAMES for texture in layout.stock.values() for file in texture.files}
+    reasons |= {base.path: "a base" for base in mod.bases}
     reasons[out] = "the pack itself"
     if mod.mappings_path and any(job.members[0].source == mod.mappings_file for job in layout.jobs):
         used.add(mod.mappings_path)
     extras = ExtraFiles(mod, used, reasons)
+    if layout.options.merge:
+        _merge_other_files(layout, extras, used, reasons)
     layout.problems += extras.problems
     for extra in extras.shipped:
         member, stamp = (
@@ -190,6 +201,20 @@ def _add_extra_files(layout: Layout, out: str) -> ExtraFiles:
         file = InputFile(extra.path, member.source, "", ImageInfo(None))
         layout.jobs.append(Job((member,), file, stamp[0] if stamp else 0))
     return extras
+
+
+def _merge_other_files(layout: Layout, extras: ExtraFiles, used: set[str], reasons: dict[str, str]) -> None:
+    """Each base's readme and licence get a folder. Of two files for the game, the higher layer's wins."""
+    taken = {fold(extra.name) for extra in extras.shipped}
+    for base in layout.mod.bases:
+        found = ExtraFiles(base, used, reasons)
+        extras.problems += [problem for problem in found.problems if problem.severity == "error"]
+        for extra in found.shipped:
+            if is_document(extra.name) or extra.why == FOR_PLAYER:
+                extra = replace(extra, name=f"licences/{file_stem(base.name)}/{extra.name}")
+            if fold(extra.name) not in taken:
+                taken.add(fold(extra.name))
+                extras.shipped.append(extra)
 
 
 def _name_problems(layout: Layout) -> Iterator[Diagnostic]:

@@ -22,6 +22,7 @@ def pack_manifest(layout: Layout, written: Mapping[str, Written], extras: Sequen
                 entries[key] = Entry(
                     status="replaced",
                     via=texture.source.layer.via,
+                    layer=texture.source.layer_name if layout.options.merge else None,
                     frames=_frames(texture, placements, written),
                 )
             elif (
@@ -51,7 +52,7 @@ def _frames(
         maps = {
             name: OtherMap(file, source=next(iter(written[file].sources), None))
             for name, file in sorted(placement.other_maps.items())
-            if name in texture.other_maps[0]  # and so is not one that only completes a set
+            if texture.other_maps and name in texture.other_maps[0]  # and so is no plain stand-in
         }
         source = sources[row] if sources else None
         frames.append(Frame(placement.file, placement.rect, emissive, source, maps or None))

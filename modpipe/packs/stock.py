@@ -29,7 +29,7 @@ def stock_copies(
         (level, texture)
         for level, scope in scopes.items()
         for texture in scope.values()
-        if texture.is_own and may_be_unpainted(library, texture) and not is_included(texture)
+        if options.ships(texture) and may_be_unpainted(library, texture) and not is_included(texture)
     ]
     found = each(lambda suspect: find_unpainted(library, suspect[1], options.level or suspect[0]), suspects)
     copies, warnings = {}, []
@@ -37,7 +37,8 @@ def stock_copies(
         key = texture.key
         undoes_mission = level != MISSION and key in scopes[MISSION] and (MISSION, key) not in copies
         has_maps = any(name in options.target.map_paths for maps in texture.other_maps for name in maps)
-        is_needed = undoes_mission or has_maps or rules.get(key)
+        undoes_base = texture.is_own and library.resolution.sources.is_in_base(key, level)
+        is_needed = undoes_mission or undoes_base or has_maps or rules.get(key)
         if unpainted.is_stock and not (is_needed or library.has_painted_maps(texture)):
             copies[level, key] = texture
         elif unpainted.paths:

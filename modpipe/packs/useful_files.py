@@ -6,6 +6,9 @@ import re
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold
 from modpipe.project.mod import Mod
+from modpipe.project.mod_folder import ModFolder
+
+FOR_PLAYER = "for the player"
 
 _ABOUT = r"read[ _-]?me|licen[cs]es?|copying|copyright|credits|authors|notice|change(s|log)|install|manual"
 _DOCUMENT = re.compile(
@@ -24,11 +27,11 @@ def is_document(relative: str) -> bool:
 class UsefulFiles:
     """`relative` is a path from the mod's folder, with `/`. `needed` are the files that its levels use."""
 
-    def __init__(self, mod: Mod) -> None:
+    def __init__(self, mod: ModFolder) -> None:
         self._mod = mod
         self._traits = mod.game.traits
         self.needed = {*mod.game.mission_files, *mod.game.data_files()}
-        self._in_game = mod.folder == mod.game_folder and mod.game.installed
+        self._in_game = isinstance(mod, Mod) and mod.folder == mod.game_folder and mod.game.installed
 
     def is_games_own(self, path: str, relative: str) -> bool:
         if path == self._mod.game.hires_folder or re.fullmatch(
@@ -45,7 +48,7 @@ class UsefulFiles:
         if self._is_for_game(path, relative):
             return "for the game"
         is_for_player = not self._in_game and is_document(relative)  # there it is the game's readme
-        return "for the player" if is_for_player or self._describes_something(path, relative) else None
+        return FOR_PLAYER if is_for_player or self._describes_something(path, relative) else None
 
     def _is_for_game(self, path: str, relative: str) -> bool:
         """In the game's own folder, the music and the missions are not the mod's."""

@@ -20,9 +20,9 @@ from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MAX_BYTES, MAX_LINE_LENGTH, MISSION
 from modpipe.project.mod import Mod
+from modpipe.resolution.coverage import coverage
 from modpipe.resolution.explanation import Explanation, explanation
 from modpipe.resolution.manifest import Frame
-from modpipe.resolution.report import coverage
 from modpipe.resolution.texture import Texture
 
 _LEFT_OUT = "The game's own art is left out of this page."
@@ -46,7 +46,7 @@ class Catalog:
         self._manifest = built.manifest
         self._library = built.library
         self._renderer = renderer
-        self._game_art = game_art
+        self._game_art = game_art and not self.resolution.mod.is_locked
         self._palettes = self.resolution.mod.palettes
         declared = [(palette.colours, sorted(palette.fullbright)) for palette in self._palettes.declared]
         self._game_version = content_id(game_version, declared)
@@ -97,6 +97,7 @@ class Catalog:
             before.id if before else None,
             len(group.keys) if group else frames if texture.animated else 0,
             glowing,
+            source.layer_name,
             texture.asset.kind if texture.asset else None,
             tuple(file.shown for file in texture.files[1:]),
             any(fold(os.path.basename(pick.folder.path)) == level for pick in texture.picks),

@@ -3,10 +3,9 @@
 from msgspec import Struct
 
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.resolution.areas import AreaCoverage
+from modpipe.resolution.coverage import AreaCoverage, Coverage
 from modpipe.resolution.explanation import Explanation
 from modpipe.resolution.manifest import Method, Status, Via
-from modpipe.resolution.report import Coverage
 
 
 class Card(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -21,6 +20,7 @@ class Card(Struct, frozen=True, gc=False, omit_defaults=True):
     stock: str | None = None
     frames: int = 0  # 0 for a still
     glowing: bool = False
+    layer: str | None = None  # in a mod with bases, the one that won
     kind: str | None = None  # as the game sorts its images
     other_files: tuple[str, ...] = ()  # those of its later frames, and its maps
     in_level_folder: bool = False

@@ -19,7 +19,7 @@ from modpipe.previews.documents import Detail, FrameInfo, LevelView, Overview
 from modpipe.previews.private_paths import without_private_paths
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mappings import MISSION
-from modpipe.resolution.areas import area_coverage, cached_areas
+from modpipe.resolution.coverage import area_coverage, cached_areas
 from modpipe.resolution.explanation import Step, explanation
 
 

@@ -45,6 +45,8 @@ RULES: dict[str, Severity] = {
     "damaged-data": "error",
     "odd-data": "warning",
     "no-palette": "error",
+    "stale-lock": "warning",
+    "needs-game": "error",
     "unknown-texture": "warning",
     "unknown-level": "warning",
     "for-other-maps": "info",

@@ -62,11 +62,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     fullbright: str | None = None
     encoding: Encoding = "mask"
     ignore: tuple[str, ...] = ()
+    base: tuple[str, ...] = ()
     emissive: dict[str, GlowRule] = {}
     pack: PackSettings = PackSettings()
 
 
 _CHOICES = {
+    "base": 'Write a list of paths, as in base = ["../hires"].',
     "game": 'Use "descent", "dark-forces", "doom" or "quake".',
     "encoding": 'Use "mask" or "colour".',
     "fullbright": 'Write it in quotes, like "1-31,250".',

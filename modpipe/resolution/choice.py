@@ -15,6 +15,7 @@ class Pick(Struct, frozen=True, gc=False):
     file: ImageFile
     folder: ImageFolder
     fitting: list[ImageFile]
+    borrowed: tuple[ImageFile, ...] = ()  # maps of a lower layer's picture that it resembles
 
     @property
     def namesakes(self) -> list[ImageFile]:
@@ -23,7 +24,8 @@ class Pick(Struct, frozen=True, gc=False):
 
     @property
     def maps(self) -> list[ImageFile]:
-        return self.folder.maps.get(fold(self.file.stem), []) if self.folder.maps else []
+        own = self.folder.maps.get(fold(self.file.stem), []) if self.folder.maps else []
+        return [*own, *self.borrowed] if self.borrowed else own
 
 
 def choose(source: Source, asset: Asset | None) -> tuple[Pick, ...]:

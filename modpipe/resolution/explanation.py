@@ -1,23 +1,17 @@
-"""`explain`: every line and file that was considered for one texture, and why each won or lost."""
+"""Every line and file that was considered for one texture, and why each won or lost."""
 
 import os
 from collections.abc import Iterator
-from typing import Literal, Unpack
+from typing import Literal
 
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.images.names import split_frame
 from modpipe.problems.diagnostics import Diagnostic, tidy
-from modpipe.problems.errors import ModpipeError
-from modpipe.problems.wording import closest
-from modpipe.project.mappings import MISSION, Line
-from modpipe.project.mod import Mod
-from modpipe.project.settings import Options, StrPath
+from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
 from modpipe.resolution.layers import Lines, Source
 from modpipe.resolution.manifest import Entry, Via
-from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
@@ -35,6 +29,7 @@ class Step(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """One source. `text` is the line as typed, or says what the source is."""
 
     via: Via
+    layer: str | None = None
     line: int | None = None
     text: str
     outcome: Literal["won", "lost", "other-level"]
@@ -52,26 +47,11 @@ class Explanation(Struct, frozen=True):
     diagnostics: list[Diagnostic]
 
 
-def explain(
-    mod: StrPath, texture: str, level: str | int | None = None, **options: Unpack[Options]
-) -> Explanation:
-    """Why a texture gets what it gets in one level, or mission-wide."""
-    sources = Sources(Mod(mod, options))
-    level = sources.level(level)
-    key = keys_of(sources.game, split_frame(fold(texture.strip()))[0])[0]
-    known = {*sources.game.assets}.union(*map(sources.affected, (MISSION, *sources.levels)))
-    if key not in known and sources.game.complete:
-        meant = closest(key, sorted(known))
-        hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
-        raise ModpipeError(f"Neither the game nor the mod has a texture called {texture}.", hint)
-    return explanation(Resolution(sources, [level]), key, level)
-
-
 def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     sources, mod = resolution.sources, resolution.mod
     texture = resolution.texture(key, level)
     lines = sources.own.lines_for(key)
-    steps = list(_steps(sources, texture, lines, level)) if texture else []
+    steps = list(_steps(sources, texture, level)) if texture else []
     for line in lines:
         if line.section not in (level, MISSION):
             reason = f"it applies only in {line.section}"
@@ -91,14 +71,14 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     return Explanation(key, level, texture.entry() if texture else None, steps, diagnostics)
 
 
-def _steps(sources: Sources, texture: Texture, lines: list[Line], level: str) -> Iterator[Step]:
+def _steps(sources: Sources, texture: Texture, level: str) -> Iterator[Step]:
     winner = texture.source
     for source in sources.ranked(texture.key, level):
         if source.layer.title == winner.layer.title:
             yield _step(source, texture, won=True, reason=_why_won(texture))
         else:
             yield _step(source, texture, won=False, reason=f"{winner.layer.title} comes first")
-        for line in reversed(lines):
+        for line in reversed(source.layer.index.lines_for(texture.key)) if source.layer.index else ():
             if (
                 isinstance(source.layer, Lines)
                 and source.line
@@ -120,6 +100,7 @@ def _why_won(texture: Texture) -> str:
 def _step(source: Source, texture: Texture, won: bool, reason: str) -> Step:
     return Step(
         via=source.layer.via,
+        layer=source.layer_name,
         line=source.line.number if source.line else None,
         text=source.line.text
         if source.line

@@ -15,6 +15,7 @@ from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import Line
 from modpipe.project.mod import Mod
+from modpipe.project.mod_folder import ModFolder
 from modpipe.project.trust import is_network_path
 
 _RANKS = {extension: rank for rank, extension in enumerate(EXTENSIONS)}
@@ -142,24 +143,23 @@ class ImageFolders:
     def _find(self, typed: str) -> TypedFolder:
         if not self._mod.trust.may_touch(typed):
             return TypedFolder(None, typed, forbidden=True)
-        start, rest = self._mod.game_folder, typed.replace("\\", "/")
+        rest = typed.replace("\\", "/")
+        starts = list(self._mod.places.starts(rest))
         if is_absolute(typed):
             drive, rest = os.path.splitdrive(rest)
             if not drive and _DRIVE.match(typed):
                 return TypedFolder(None, typed)  # a Windows drive, on another system
             if not is_network_path(drive):
-                drive = drive.upper() or os.path.splitdrive(start)[0]
-            start = os.path.normpath(drive + "/")
-        parts = rest.split("/")
-        folder = self._mod.disk.folder(start, *parts)
-        if folder is None:
-            return TypedFolder(None, typed)
-        return TypedFolder(
-            self.at(folder), typed, same_spelling(os.path.normpath(os.path.join(start, *parts)), folder)
-        )
+                drive = drive.upper() or os.path.splitdrive(self._mod.game_folder)[0]
+            starts = [(os.path.normpath(drive + "/"), rest.split("/"))]
+        for start, parts in starts:
+            if folder := self._mod.disk.folder(start, *parts):
+                exact = same_spelling(os.path.normpath(os.path.join(start, *parts)), folder)
+                return TypedFolder(self.at(folder), typed, exact)
+        return TypedFolder(None, typed)
 
 
-def path_problems(mod: Mod, line: Line, folder: TypedFolder) -> list[Diagnostic]:
+def path_problems(mod: ModFolder, line: Line, folder: TypedFolder) -> list[Diagnostic]:
     """What is wrong with the way a line spells its folder."""
     problems = []
     if is_absolute(line.value):

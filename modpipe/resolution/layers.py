@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from modpipe.games.protocol import Asset
 from modpipe.project.mappings import Line
+from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, TypedFolder
 from modpipe.resolution.manifest import Via
 from modpipe.resolution.mod_index import ModIndex
 
-Owner = Literal["mod", "level", "game"]  # whose art it is; a level may bring its own in the game's format
+Owner = Literal["mod", "base", "level", "game"]  # whose art it is; a level may bring its own
 
 
 class Source(Struct, frozen=True, gc=False):
@@ -25,16 +26,30 @@ class Source(Struct, frozen=True, gc=False):
     typed_folder: TypedFolder | None = None  # for a value with a path or `%`
     art: Asset | None = None
 
+    @property
+    def mod(self) -> ModFolder:
+        """The mod or base that has its line."""
+        assert self.layer.index
+        return self.layer.index.mod
+
+    @property
+    def layer_name(self) -> str | None:
+        return self.layer.index.layer_name if self.layer.index else None
+
 
 class Layer(ABC):
-    """`offers` has the key of each texture that it can supply. `title` names it in a sentence."""
+    """`offers` has the key of each texture that it can supply. `title` names it in a sentence.
+
+    `index` is that of the mod or base that it belongs to.
+    """
 
     offers: Mapping[str, object]
 
-    def __init__(self, via: Via, title: str, owner: Owner) -> None:
+    def __init__(self, via: Via, title: str, owner: Owner | ModIndex) -> None:
         self.via = via
-        self.title = title
-        self.owner = owner
+        self.index = owner if isinstance(owner, ModIndex) else None
+        self.owner = owner.owner if isinstance(owner, ModIndex) else owner
+        self.title = f"{title} of {self.index.mod.name}" if self.index and self.owner == "base" else title
 
     @abstractmethod
     def source(self, key: str) -> Source: ...
@@ -45,8 +60,8 @@ class Lines(Layer):
 
     offers: Mapping[str, Line]
 
-    def __init__(self, via: Via, title: str, owner: Owner, index: ModIndex, section: str, level: str) -> None:
-        super().__init__(via, title, owner)
+    def __init__(self, via: Via, title: str, index: ModIndex, section: str, level: str) -> None:
+        super().__init__(via, title, index)
         self.offers = index.lines.get(section, {})
         self._index = index
         self._level = level
@@ -65,7 +80,12 @@ class SameNamed(Layer):
     offers: Mapping[str, str]
 
     def __init__(
-        self, via: Via, title: str, owner: Owner, stems: Mapping[str, str], folders: tuple[ImageFolder, ...]
+        self,
+        via: Via,
+        title: str,
+        owner: Owner | ModIndex,
+        stems: Mapping[str, str],
+        folders: tuple[ImageFolder, ...],
     ) -> None:
         super().__init__(via, title, owner)
         self.offers = stems

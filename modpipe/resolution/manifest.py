@@ -55,6 +55,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True, kw_only=True):
 
     status: Status
     via: Via
+    layer: str | None = None  # in a mod with bases, the one that won
     line: int | None = None
     source: str | None = None
     sha256: str | None = None

@@ -33,7 +33,7 @@ class Missing:
         return "missing-file", f"There is no dds, png or tga file for {value}.", self._hint(value, source)
 
     def _hint(self, value: str, source: Source) -> str:
-        if value[0] == "%" and not self._mod.mappings.texture_folder:
+        if value[0] == "%" and not source.mod.mappings.texture_folder:
             return "A value with % needs `texture folder: PATH` below [settings]."
         if not source.stem.strip("."):
             return "The value ends at a folder. Add the file's name, without its extension."

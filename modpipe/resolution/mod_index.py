@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import get_args
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ from modpipe.images.names import texture_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import MISSION, Line
 from modpipe.project.mod import Mod
+from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, ImageFolders, TypedFolder, path_problems
 
 
@@ -28,8 +29,10 @@ class KindFolder(Struct, frozen=True):
 class ModIndex:
     """`texture_folders`, `kind_folders`, `lines` and `same_named` go by level, or `mission`."""
 
-    def __init__(self, mod: Mod, folders: ImageFolders) -> None:
+    def __init__(self, mod: ModFolder, folders: ImageFolders, stacked: bool) -> None:
         self.mod = mod
+        self.owner: Literal["mod", "base"] = "mod" if isinstance(mod, Mod) else "base"
+        self.layer_name = mod.name if stacked else None  # as the JSON has it
         self._game = mod.game
         self._folders = folders
         self.diagnostics: list[Diagnostic] = []

@@ -1,6 +1,8 @@
 """The answers for a whole mod."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from modpipe.games.protocol import Usage
 from modpipe.images.info import ImageInfo, probe_all
@@ -26,13 +28,10 @@ class Resolution:
         self.mod = sources.mod
         self.levels = [level for level in (sources.levels if levels is None else levels) if level != MISSION]
         self._chosen = {level: self._choose(level) for level in (MISSION, *self.levels)}
-        self.files: dict[str, ImageFile] = {}
-        for chosen in self._chosen.values():
-            for _, _, picks in chosen:
-                for pick in picks:
-                    self.files[pick.file.path] = pick.file
-                    for its_map in pick.maps:
-                        self.files[its_map.path] = its_map
+        self.beneath = self._find_maps_beneath() if self.mod.bases else {}
+        picks = [pick for chosen in self._chosen.values() for _, _, picks in chosen for pick in picks]
+        picks += [lower for _, found in self.beneath.values() for lower in found]
+        self.files = {file.path: file for pick in picks for file in (pick.file, *pick.maps)}
         self.infos = dict(zip(self.files, inspect(list(self.files)), strict=True))
         self.scopes: dict[str, dict[str, Texture]] = {}
         self._validate()
@@ -42,6 +41,16 @@ class Resolution:
         for path, error in errors.items():
             self.infos[path] = ImageInfo(None, error, self.infos[path].sha256, self.infos[path].stamp)
         if errors:
+            self._validate()
+
+    def lend_maps(self, maps: Mapping[str, tuple[ImageFile, ...]]) -> None:
+        """Gives images, by path, the maps of a lower layer."""
+        for chosen in self._chosen.values() if maps else ():
+            chosen[:] = [
+                (key, source, tuple(replace(pick, borrowed=maps.get(pick.file.path, ())) for pick in picks))
+                for key, source, picks in chosen
+            ]
+        if maps:
             self._validate()
 
     def texture(self, key: str, level: str) -> Texture | None:
@@ -67,7 +76,7 @@ class Resolution:
         usage = self.usage(level)
         if usage is None:
             return self.replacements(level)
-        lists_all = self.mod.game.traits.open_names  # then a name that a level lacks is another level's
+        lists_all = self.mod.game.traits.open_levels  # then a name that a level lacks is another level's
         keys = usage.used.union(
             key
             for key, texture in self.replacements(level).items()
@@ -86,7 +95,7 @@ class Resolution:
             if error := self.mod.disk.listing(folder).error:
                 message, hint = f"The folder cannot be read: {error}.", "Check its permissions."
                 found.append(diagnose("unreadable-folder", self.mod.shown(folder), message, hint))
-        return self.sources.own.diagnostics + found
+        return [problem for index in self.sources.indexes for problem in index.diagnostics] + found
 
     def _choose(self, level: str) -> list[tuple[str, Source, tuple[Pick, ...]]]:
         chosen = []
@@ -94,11 +103,24 @@ class Resolution:
         for key in self.sources.affected(level):
             source = next(self.sources.ranked(key, level))
             picks = choose(source, assets.get(key))
-            if (
-                picks or source.layer.owner != "game"
-            ):  # a file of the game's that does not fit is not the mod's fault
+            # A file in the game's hi-res folder that does not fit is not the mod's fault.
+            if picks or source.layer.owner != "game":
                 chosen.append((key, source, picks))
         return chosen
+
+    def _find_maps_beneath(self) -> dict[str, tuple[Pick, list[Pick]]]:
+        """By its path, each winning image with the lower layers' images that it hides and that have maps."""
+        found: dict[str, tuple[Pick, list[Pick]]] = {}
+        for level, chosen in self._chosen.items():
+            for key, winner, picks in chosen:
+                losers = (one for one in self.sources.ranked(key, level) if one.layer.owner == "base")
+                for source in (one for one in losers if one.layer.index is not winner.layer.index):
+                    lower = {
+                        one.number: one for one in choose(source, self.mod.game.assets.get(key)) if one.maps
+                    }
+                    for pick in (pick for pick in picks if pick.number in lower):
+                        found.setdefault(pick.file.path, (pick, []))[1].append(lower[pick.number])
+        return found
 
     def _validate(self) -> None:
         validator = Validator(self.mod, self.infos)

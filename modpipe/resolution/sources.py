@@ -20,12 +20,14 @@ class Sources:
         self.mod = mod
         self.game = game = mod.game
         self.folders = ImageFolders(mod)
-        self.own = ModIndex(mod, self.folders)
+        self.indexes = [ModIndex(one, self.folders, bool(mod.bases)) for one in (mod, *mod.bases)]
+        self.own = self.indexes[0]
         hires = (self.folders.at(game.hires_folder),) if game.hires_folder else ()
         stems = same_named(game, hires[0]) if hires else {}
         self._hires = SameNamed("game", "the game's hi-res folder", "game", stems, hires)
         self._layers: dict[str, list[Layer]] = {}
-        self.levels = [*game.levels, *sorted(self.own.levels - {MISSION, *game.levels})]
+        named = {level for index in self.indexes for level in index.levels}
+        self.levels = [*game.levels, *sorted(named - {MISSION, *game.levels})]
 
     def level(self, typed: str | int | None) -> str:
         """The id of a level that the user asks for."""
@@ -33,7 +35,7 @@ class Sources:
 
     def affected(self, level: str) -> list[str]:
         """The textures that are replaced mission-wide, or those that could differ from that in a level."""
-        keys = self.own.affected(level)
+        keys = set[str]().union(*(index.affected(level) for index in self.indexes))
         if level == MISSION:
             keys.update(self._hires.offers)
         return sorted(keys.union(*(layer.offers for layer in self.layers(level) if layer.owner == "level")))
@@ -42,6 +44,9 @@ class Sources:
         for layer in self.layers(level):
             if key in layer.offers:
                 yield layer.source(key)
+
+    def is_in_base(self, key: str, level: str) -> bool:
+        return any(layer.owner == "base" and key in layer.offers for layer in self.layers(level))
 
     def layers(self, level: str) -> list[Layer]:
         """Best first, without those that offer nothing."""
@@ -57,15 +62,16 @@ class Sources:
             yield GameArt("pog", f"the level's {name}", "level", level_art)
         elif level_art:
             stock = {**stock, **level_art}
-        yield from _layers_of(self.own, level)
+        for index in self.indexes:
+            yield from _layers_of(index, level)
         yield self._hires
         yield GameArt("game", "the game's own texture", "game", stock)
 
 
 def _layers_of(index: ModIndex, level: str) -> Iterator[Layer]:
     if level != MISSION:
-        yield Lines("level", "the level's line", "mod", index, level, level)
-    yield Lines("mission", "the mission's line", "mod", index, MISSION, level)
+        yield Lines("level", "the level's line", index, level, level)
+    yield Lines("mission", "the mission's line", index, MISSION, level)
     if level != MISSION:
         yield from _same_named_layers(index, level, "level-file", " in the level's folder")
     yield from _same_named_layers(index, MISSION, "file", "")
@@ -75,7 +81,7 @@ def _same_named_layers(index: ModIndex, level: str, via: Via, where: str) -> Ite
     """A file in `textures` stands for every image of its name, so one in `flats` is the more exact."""
     for folder in index.kind_folders.get(level, ()):
         yield SameNamed(
-            via, f"a same-named file{where} in {folder.kind}", "mod", folder.stems, folder.search_path
+            via, f"a same-named file{where} in {folder.kind}", index, folder.stems, folder.search_path
         )
     stems = index.same_named.get(level, {})
-    yield SameNamed(via, f"a same-named file{where}", "mod", stems, index.search_path(level))
+    yield SameNamed(via, f"a same-named file{where}", index, stems, index.search_path(level))

@@ -70,6 +70,7 @@ class Texture(Struct, frozen=True, gc=False):
         return Entry(
             status=self.status,
             via=source.layer.via,
+            layer=source.layer_name,
             line=source.line.number if source.line else None,
             source=source.art.origin if source.art and source.art is not self.asset else None,
             frames=tuple(frames),
@@ -83,7 +84,13 @@ class Texture(Struct, frozen=True, gc=False):
     def problem(self, rule: str, mappings_file: str, message: str, hint: str) -> Diagnostic:
         """Reported at its line, or at its file if no line chose that."""
         line = self.source.line
-        file = mappings_file if line or not self.picks else self.picks[0].file.shown
+        file = (
+            self.source.mod.mappings_file
+            if line
+            else self.picks[0].file.shown
+            if self.picks
+            else mappings_file
+        )
         return diagnose(rule, file, message, hint, line.number if line else None, self.key)
 
 

@@ -49,7 +49,7 @@ class Validator:
             return Texture(key, "stock" if source.layer.owner == "game" else "replaced", source, (), asset)
         problems: list[Diagnostic] = []
         if source.line and source.typed_folder and source.line.value[0] != "%":
-            problems += path_problems(self._mod, source.line, source.typed_folder)
+            problems += path_problems(source.mod, source.line, source.typed_folder)
         status: Status = "replaced"
         rects: tuple[Rect, ...] = ()
         if not picks:
@@ -155,7 +155,7 @@ class Validator:
 
     def _at_source(self, key: str, source: Source, rule: str, message: str, hint: str) -> Diagnostic:
         if source.line:
-            return diagnose(rule, self._mod.mappings_file, message, hint, source.line.number, key)
+            return diagnose(rule, source.mod.mappings_file, message, hint, source.line.number, key)
         folder = next(folder for folder in source.folders if folder.holds(source.stem))
         stem = (
             source.stem

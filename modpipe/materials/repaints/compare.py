@@ -28,11 +28,7 @@ def compare(
     old = stock.image("RGBA")
     stock_holes = Holes.of(old, keyed)
     lit = glow if glow and glow.pixels.strip(b"\0") else None
-    known = Comparison(
-        stock_tiles=edges.tiling_sides(old, stock_holes),
-        stock_is_fringed=bool(edges.fringe(old, stock_holes, 10)),
-        glow=_packed(lit) if lit else b"",
-    )
+    known = replace(_of_stock(old, stock_holes), glow=_packed(lit) if lit else b"")
     if not (always or lit or stock_holes.both.any()):
         return known
     replacement = load()
@@ -50,6 +46,18 @@ def compare(
         lacks=lacks,
         glow=_packed(carry_glow(lit, found, new)) if lit and not known.is_copy else known.glow,
         stencil=_packed(carry_holes(stock_holes, own_holes, found, new)) if lacks else b"",
+    )
+
+
+def compare_with_any(stock: Picture, glow: Picture | None, keyed: bool) -> Comparison | None:
+    """What holds for every replacement. None if the stock has glow or holes to carry over."""
+    holes = Holes.of(old := stock.image("RGBA"), keyed)
+    return None if holes.both.any() or (glow and glow.pixels.strip(b"\0")) else _of_stock(old, holes)
+
+
+def _of_stock(stock: Image.Image, holes: Holes) -> Comparison:
+    return Comparison(
+        stock_tiles=edges.tiling_sides(stock, holes), stock_is_fringed=bool(edges.fringe(stock, holes, 10))
     )
 
 

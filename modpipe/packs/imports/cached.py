@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from functools import partial
+from typing import cast
 
 from msgspec import Struct
 
@@ -12,8 +13,17 @@ from modpipe.files import cache
 from modpipe.files.disk import Disk, list_folder, take_stamp
 from modpipe.files.writing import temporary_name, writing_to
 from modpipe.games import GameId
+from modpipe.games.protocol import Game
 from modpipe.packs.imports.contents import Contents
-from modpipe.packs.imports.importing import Imported, find_installation, import_pack, open_contents, recognise
+from modpipe.packs.imports.importing import (
+    Imported,
+    Search,
+    find_installation,
+    open_contents,
+    recognise,
+    unpack,
+)
+from modpipe.packs.imports.plan import Installation
 from modpipe.packs.targets import find_target
 from modpipe.problems.errors import BadData
 from modpipe.project.paths import existing_folder
@@ -35,7 +45,7 @@ class CachedMod(Struct, frozen=True):
 
     def options(self, given: Options) -> Options:
         """For opening the mod."""
-        return {**given, "game_dir": self.game_dir} if self.game_dir else given
+        return {**given, "game_dir": self.game_dir} if self.game_dir and not given.get("game_dir") else given
 
 
 def holds_replacements(path: str) -> bool:
@@ -51,30 +61,46 @@ def holds_replacements(path: str) -> bool:
 
 def cached_mod(pack: str, options: Options) -> CachedMod:
     """The pack is imported again only when it has changed. Raises `ModpipeError`."""
-    path, game = os.path.abspath(pack), options.get("game")
+    path = os.path.abspath(pack)
     given = existing_folder(typed, "game folder") if (typed := options.get("game_dir")) else None
-    stamps = open_contents(path).stamps if os.path.isdir(path) else take_stamp(path)
     game_files = Disk().files(given or os.path.dirname(path), ".wad", ".gob", ".hog")  # it may be new there
-    version = cache.digest((stamps, game_files))
+    search = partial(find_installation, path, path, given)
+    return _cached(path, Disk(), options.get("game"), search, (given, game_files))
+
+
+def cached_base(pack: str, disk: Disk, game: Game) -> CachedMod:
+    """As `cached_mod`, for a game that is open already. `disk` learns what was read."""
+    chosen, about_game = cast(GameId, game.traits.id), cache.digest(list(game.assets))
+    return _cached(pack, disk, chosen, lambda _: Installation(game, None), about_game)
+
+
+def _cached(path: str, disk: Disk, game: GameId | None, search: Search, about_game: object) -> CachedMod:
+    version = cache.digest(_stamps_below(path, disk) if os.path.isdir(path) else disk.stamp(path))
     home = cache.cache_folder("imports")
-    entry = os.path.join(home, cache.digest((path, given, game)).hex())
+    entry = os.path.join(home, cache.digest((path, game, about_game)).hex())
     with writing_to(home):
         found = cache.load(os.path.join(entry, _RECORD), CachedMod)
         if not (found and found.version == version and _is_whole(found)):
             _prune(home, entry)
-            found = _import(path, entry, version, given, game)
+            found = _import(path, entry, version, game, search)
         os.utime(entry)
     return found
 
 
-def _import(pack: str, entry: str, version: bytes, given: str | None, game: GameId | None) -> CachedMod:
+def _stamps_below(folder: str, disk: Disk) -> object:
+    own = open_contents(folder).disk
+    disk.listings |= own.listings
+    disk.stamps |= own.stamps
+    return own.stamps
+
+
+def _import(pack: str, entry: str, version: bytes, game: GameId | None, search: Search) -> CachedMod:
     """Beside its place first, so that two commands can do this at once."""
     inner = os.path.join("mod", os.path.splitext(os.path.basename(pack))[0].strip(". ") or "pack")
     staging = temporary_name(os.path.dirname(entry))
     try:
-        imported = import_pack(pack, os.path.join(staging, inner), game=game, game_dir=given)
-        game = game or find_target(imported.target).game
-        game_dir = given or find_installation(pack, staging, None, game).folder
+        imported = unpack(pack, os.path.join(staging, inner), game, search)
+        game_dir = search(game or find_target(imported.target).game).folder
         found = CachedMod(os.path.join(entry, inner), game_dir, imported, version)
         cache.save(os.path.join(staging, _RECORD), found)
         try:

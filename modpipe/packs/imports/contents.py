@@ -36,13 +36,12 @@ class Contents:
         self.files: dict[str, Blob] = {}
         self.refused: dict[str, str] = {}  # by path, why it is not read
         self.opened: tuple[str, ...] = ()
-        self._disk = Disk()
+        self.disk = Disk()
         if os.path.isdir(path):
             self._add_folder(path, "")
         else:
-            archive = Blob.of_file(self._disk, path)
+            archive = Blob.of_file(self.disk, path)
             self._add_members(_members(archive), "")
-        self.stamps = self._disk.stamps
         self._check_growth()
         for name in [name for name in self.files if name.lower().endswith(_INNER_ARCHIVES)]:
             self._open_inner(name)
@@ -50,19 +49,19 @@ class Contents:
         self.files = dict(sorted(self.files.items(), key=lambda item: item[0].lower()))
 
     def _check_growth(self) -> None:
-        stored = sum(stamp[0] for stamp in self.stamps.values() if stamp)
+        stored = sum(stamp[0] for stamp in self.disk.stamps.values() if stamp)
         if sum(file.size for file in self.files.values()) > max(MAX_GROWTH * stored, 1 << 30):
             raise BadData(f"it would unpack to more than {MAX_GROWTH} times its size")
 
     def _add_folder(self, folder: str, prefix: str) -> None:
-        listing = self._disk.listing(folder)
+        listing = self.disk.listing(folder)
         if listing.error or prefix.count("/") > MAX_DEPTH:
             cause = listing.error or f"it lies deeper than the limit of {MAX_DEPTH}"
             raise BadData(f"the folder {prefix or '.'} cannot be read ({cause})")
         self.refused |= {prefix + name: "a link" for name in listing.links}
         for name in listing.files:
             if name not in listing.links:
-                self._add(prefix + name, Blob.of_file(self._disk, os.path.join(folder, name)))
+                self._add(prefix + name, Blob.of_file(self.disk, os.path.join(folder, name)))
         for name in listing.folders:
             if name not in listing.links and not name.startswith("."):
                 self._add_folder(os.path.join(folder, name), f"{prefix}{name}/")

@@ -31,6 +31,8 @@ from modpipe.project.settings import StrPath
 _RECOGNITION_ORDER: tuple[TargetName, ...] = ("d2x-xl", "quake", "gzdoom", "tfe", "d2x-xl-1")
 _FOLDERS_AROUND = 3  # the one that holds the pack, and two above it for GAME/mods/NAME
 
+Search = Callable[[GameId | None], Installation]  # finds the game, when a target asks for it
+
 
 class ImportedFile(Struct, frozen=True, gc=False):
     """`file` is a path from the mod's folder, and `source` one in the pack."""
@@ -61,10 +63,23 @@ def import_pack(
 ) -> Imported:
     """Makes the mod `out`, which must be new or empty, from a folder or archive in an engine's layout."""
     path, folder = os.path.abspath(pack), os.path.abspath(out)
-    _check_destination(path, folder)
-    contents = open_contents(path)
     given = existing_folder(game_dir, "game folder") if game_dir else None
-    search = partial(find_installation, path, folder, given)
+    return unpack(
+        path, folder, game, partial(find_installation, path, folder, given), target, edition, progress
+    )
+
+
+def unpack(
+    pack: str,
+    folder: str,
+    game: GameId | None,
+    search: Search,
+    target: TargetName | None = None,
+    edition: str | None = None,
+    progress: Progress | None = None,
+) -> Imported:
+    _check_destination(pack, folder)
+    contents = open_contents(pack)
     engine = find_target(target) if target else recognise(contents, game, search)
     game = game or engine.game
     plan = Plan(contents, edition and edition.lower(), partial(search, game))
@@ -72,7 +87,7 @@ def import_pack(
     if not any(transfer.is_texture for transfer in plan.transfers.values()):
         reasons = [f"{name} is left out: {why}." for name, why in plan.left_out.items()]
         hint = reasons[-1] if reasons else "If it is for another engine, name that with --target."
-        raise ModpipeError(f"{os.fspath(pack)} holds no textures for {engine.name} that can be used.", hint)
+        raise ModpipeError(f"{pack} holds no textures for {engine.name} that can be used.", hint)
     add_other_files(plan, game)
     transfers = list(plan.transfers.values())
     with writing_to(folder), _staged(folder) as staging:
@@ -109,7 +124,7 @@ def open_contents(path: str) -> Contents:
         raise ModpipeError(f"{path} cannot be imported: {error}.", hint) from None
 
 
-def recognise(contents: Contents, game: GameId | None, search: Callable[[None], Installation]) -> Target:
+def recognise(contents: Contents, game: GameId | None, search: Search) -> Target:
     """A bare `textures/` folder would suit several engines, so then the installed game decides."""
     paths = "\n".join(f"/{path}" for path in contents.files).lower()
     for name in _RECOGNITION_ORDER:

@@ -30,9 +30,15 @@ class Target(Engine, frozen=True, kw_only=True):
     last_files: Callable[[Layout, Collection[str]], Mapping[str, bytes]] = lambda layout, written: {}
 
 
+def install_steps(layout: Layout, target: Target) -> list[str]:
+    bases = [] if layout.options.merge else [base.name for base in reversed(layout.mod.bases)]
+    first = f"First install {', then '.join(bases)}, as its own readme says. This pack goes on top."
+    return [first] * bool(bases) + target.install(layout)
+
+
 def last_jobs(layout: Layout, target: Target, written: Collection[str]) -> list[Job]:
     """The Force Engine takes a pack's title from its first text file, so ours comes after any readme."""
-    steps = [f"{number}. {line}" for number, line in enumerate(target.install(layout), 1)]
+    steps = [f"{number}. {line}" for number, line in enumerate(install_steps(layout, target), 1)]
     text = "\r\n".join([layout.mod_name, "", "How to install it:", *steps, ""])
     files = {
         name: (data, "binds files to textures") for name, data in target.last_files(layout, written).items()

@@ -65,7 +65,8 @@ def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
 def _is_at_home(layout: Layout, texture: Texture) -> bool:
     home = layout.resolution.sources.own.texture_folders.get(MISSION)
     stem = fold(texture.source.stem)
-    return all(pick.folder is home for pick in texture.picks) and _plain(stem) == stem
+    is_namesake = texture.source.layer.owner == "base" and stem == texture.key
+    return (is_namesake or all(pick.folder is home for pick in texture.picks)) and _plain(stem) == stem
 
 
 def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:

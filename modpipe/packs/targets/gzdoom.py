@@ -28,6 +28,7 @@ _REMAP_WORDS = {"textures": "wall", "flats": "flat", "sprites": "sprite"}
 _GLDEFS_WORDS = {"flats": "flat", "sprites": "sprite"}
 _MATERIAL_WORDS = {"occlusion": "ao"}  # for the other channels, the script has their names
 _ARCHIVE_ENDINGS = (".pk3", ".pk7", ".ipk3")
+_FOUND_BY_NAME = re.compile(r"(?i)(filter/[^/]+/)?((?P<hires>hires/(.*/)?)|.*/auto/)(?P<stem>[^/]+)\.\w+")
 
 
 def lay_out(layout: Layout) -> None:
@@ -107,10 +108,19 @@ def _readable(plain: ToImage, material: FileMaterial) -> ToImage | None:
 
 def arrange(layout: Layout) -> None:
     """The engine opens an archive in a pack only if the first .wad in its name is its ending."""
+    layout.supersede(_outranked(layout))
     names = [
         name for name in layout.other_files() if "/" not in name and name.lower().endswith(_ARCHIVE_ENDINGS)
     ]
     layout.move({name: re.sub(r"(?i)\.(?=wad)", "_", name) + ".wad" for name in names})
+
+
+def _outranked(layout: Layout) -> set[str]:
+    """The mod may hold an unpacked pack. Its pictures lose to the mod's own, and their maps go with them."""
+    placed = {_name(layout.scopes[MISSION][key]) for _, key in layout.placements}
+    found = [match for name in layout.other_files() if (match := _FOUND_BY_NAME.fullmatch(name))]
+    losers = {fold(match["stem"])[:8].replace("^", "\\") for match in found if match["hires"]} & placed
+    return {match.string for match in found if fold(match["stem"])[:8].replace("^", "\\") in losers}
 
 
 def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:

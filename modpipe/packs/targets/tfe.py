@@ -66,11 +66,7 @@ def lay_out(layout: Layout) -> None:
 
 
 def _wanted_sizes(asset: Asset) -> list[Size]:
-    if asset.kind == "sprites":
-        sizes = [picture.size for picture in asset.pictures(bytes(768))]
-    else:
-        sizes = [asset.size()] * max(1, asset.frames)
-    return [(2 * width, 2 * height) for width, height in sizes]
+    return [(2 * width, 2 * height) for width, height in asset.sizes()]
 
 
 def _ending(asset: Asset) -> str:

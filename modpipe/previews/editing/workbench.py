@@ -13,6 +13,7 @@ from modpipe.edits.paint import own_files, present_picks, starting_files
 from modpipe.edits.subject import Subject
 from modpipe.files.locks import turn_at
 from modpipe.files.writing import create_file
+from modpipe.packs.stack import open_mod
 from modpipe.previews.editing import documents as asked
 from modpipe.previews.editing.documents import Choices, Outcome, Status
 from modpipe.previews.editing.mod_files import first_frames
@@ -64,7 +65,7 @@ class Workbench:
                 return Outcome(f"Undone: {title}", [f"{shown.shown(path)} {why}" for path in kept[:1]])
             if isinstance(action, asked.Redo):
                 return Outcome(f"Redone: {self._history.redo()}")
-            sources = Sources(Mod(shown.folder, shown.options, previous=shown))
+            sources = Sources(open_mod(shown.folder, shown.options, previous=shown))
             subject = Subject.of_key(sources, action.texture, action.level)
             if isinstance(action, asked.Stock):
                 return self._back_to_stock(subject)
@@ -97,7 +98,7 @@ class Workbench:
         if not own_files(subject):
             plan = plan_copies(subject, read_images(starting_files(subject, action.scale, scratch)), scratch)
             made, (stem,) = self._assign(subject, plan), plan.lines.values()
-            mod = Mod(subject.mod.folder, subject.mod.options, previous=subject.mod)
+            mod = open_mod(subject.mod.folder, subject.mod.options, previous=subject.mod)
             subject = Subject(Sources(mod), subject.name, subject.level)
             paths = [pick.file.path for pick in subject.texture(subject.source_of(stem)).picks]
         else:

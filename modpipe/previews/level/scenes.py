@@ -15,7 +15,7 @@ from modpipe.previews.documents import FrameInfo
 from modpipe.previews.level.packets import failed_packet
 from modpipe.previews.render import Renderer
 from modpipe.problems.errors import BadData
-from modpipe.resolution.areas import AreaCoverage, area_coverage
+from modpipe.resolution.coverage import AreaCoverage, area_coverage
 
 SIDES = (32, 64, 128, 256, 512, 1024, 2048, 4096)
 

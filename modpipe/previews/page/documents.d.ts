@@ -16,6 +16,7 @@ interface Card {
   frames?: number;
   glowing?: boolean;
   kind?: string;
+  layer?: string;
   other_files?: string[];
   in_level_folder?: boolean;
 }
@@ -81,6 +82,7 @@ interface Candidate {
 
 interface Step {
   via: string;
+  layer?: string;
   line?: number;
   text: string;
   outcome: "won" | "lost" | "other-level";

@@ -9,6 +9,7 @@ export const NO_FILTERS = {
   kind: "",
   status: "",
   source: "",
+  layer: "",
   animated: "",
   glowing: "",
   differs: "",

@@ -18,12 +18,13 @@ export function matches(search, texts) {
  * @param {Address} at
  * @returns {(card: Card) => unknown}
  */
-export function cardFilter(build, { level, search, kind, status, source, animated, glowing, differs }) {
+export function cardFilter(build, { level, search, kind, status, source, layer, animated, glowing, differs }) {
   const used = build.levels.get(level)?.used;
   return (card) =>
     (!kind || (kind === SURFACES ? (used?.has(card.key) ?? true) : card.kind === kind)) &&
     (!status || (status === "problems" ? build.severity(card) : card.status === status)) &&
     (!source || card.via === source || (source === "level-file" && card.in_level_folder)) &&
+    (!layer || card.layer?.normalize().toLowerCase() === layer) &&
     (!animated || card.frames) &&
     (!glowing || card.glowing) &&
     (!differs || build.differs(card.key, level)) &&

@@ -84,7 +84,7 @@ function versions(build, { level, texture }) {
 }
 
 /** @param {Step} step */
-function stepItem({ line, text, outcome, reason, candidates }) {
+function stepItem({ layer, line, text, outcome, reason, candidates }) {
   const files = candidates.map((file) =>
     make("li", { class: file.outcome }, make("span", {}, file.file), ` ${file.reason}`),
   );
@@ -96,6 +96,7 @@ function stepItem({ line, text, outcome, reason, candidates }) {
       "div",
       {},
       line ? quotedLine(line, text) : make("p", {}, text),
+      layer && line ? make("p", { class: "hint" }, `in ${layer}`) : null,
       make("p", { class: "hint" }, `because ${reason}`),
       make("ul", { class: "files" }, ...files),
     ),

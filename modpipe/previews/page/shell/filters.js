@@ -41,6 +41,9 @@ export class Filters {
     if (at.kind) kinds.add(at.kind);
     const names = [...kinds].sort().map((kind) => option(kind, kindName(kind)));
     fill(byId("kind"), option("", "Any kind"), ...names);
+    const layers = new Set([...cards, ...build.overview.mission].flatMap((card) => card.layer ?? []));
+    const layerNames = [...layers].sort().map((layer) => option(layer.normalize().toLowerCase(), layer));
+    fill(byId("layer"), option("", "Any layer"), ...layerNames);
 
     const isEmpty = !build.levels.size && !build.mission.size;
     for (const key of ALL) {
@@ -50,6 +53,7 @@ export class Filters {
       else if (control.value !== current()[key]) control.value = current()[key];
     }
     if (kinds.size < 2 && !at.kind) byId("kind").hidden = true;
+    if (!layers.size && !at.layer) byId("layer").hidden = true;
   }
 }
 

@@ -1,4 +1,4 @@
-"""What to paint next: how much of a level's surface each texture covers."""
+"""How much of a level is replaced, by the number of textures and by the area that they cover."""
 
 import time
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from msgspec import Struct
 from modpipe.files.cache import Cache, digest
 from modpipe.files.disk import Stamp, take_stamp
 from modpipe.files.stamps import is_settled
-from modpipe.problems.errors import BadData
 from modpipe.project.mod import Mod
 from modpipe.resolution.resolution import Resolution
 
@@ -53,11 +52,21 @@ def cached_areas(mod: Mod, level: str) -> dict[str, float]:
     if known and all(take_stamp(path) == stamp for path, stamp in known.stamps.items()):
         return known.areas
     started = time.time_ns()
-    try:
-        areas = mod.game.mesh(level).areas()
-    except BadData:
-        areas = {}
+    areas = dict(mod.game.areas(level))
     if all(is_settled(stamp, started) for stamp in disk.stamps.values() if stamp):
         table.put(key, _Measured(areas, disk.stamps))
         cache.save()
     return areas
+
+
+class Coverage(Struct, frozen=True):
+    """How many of the textures that a level shows are replaced."""
+
+    replaced: int
+    used: int
+
+
+def coverage(resolution: Resolution, level: str) -> Coverage | None:
+    if (usage := resolution.usage(level)) is None:
+        return None
+    return Coverage(sum(resolution.is_replaced(key, level) for key in usage.used), len(usage.used))

@@ -8,7 +8,6 @@ from typing import Literal, Unpack
 from msgspec import Struct
 
 from modpipe.builds.changes import Change, compare
-from modpipe.diffs.snapshots import Snapshot, open_snapshot
 from modpipe.files.workers import Progress
 from modpipe.games import GAME_IDS, reader
 from modpipe.images import read
@@ -28,6 +27,7 @@ from modpipe.packs.targets import find_target
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
+from modpipe.reports.snapshots import Snapshot, open_snapshot
 from modpipe.resolution.manifest import Emissive, Entry, Frame, OtherMap, source_id
 
 

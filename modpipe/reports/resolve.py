@@ -4,21 +4,14 @@ from typing import Unpack
 
 from msgspec import Struct
 
+from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
-from modpipe.resolution.areas import AreaCoverage, area_coverage, cached_areas
+from modpipe.resolution.coverage import AreaCoverage, Coverage, area_coverage, cached_areas, coverage
 from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Entry
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
-
-
-class Coverage(Struct, frozen=True):
-    """How many of the textures that a level shows are replaced."""
-
-    replaced: int
-    used: int
 
 
 class Resolved(Struct, frozen=True, omit_defaults=True):
@@ -35,7 +28,7 @@ class Resolved(Struct, frozen=True, omit_defaults=True):
 
 def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Resolved:
     """What each texture gets in one level, or mission-wide."""
-    sources = Sources(Mod(mod, options))
+    sources = Sources(open_mod(mod, options))
     level = sources.level(level)
     resolution = Resolution(sources, [level])
     textures = resolution.visible(level)
@@ -53,11 +46,6 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
     return Resolved(level, entries, overrides, diagnostics, counted, not_shown, area)
 
 
-def coverage(resolution: Resolution, level: str) -> Coverage | None:
-    if (usage := resolution.usage(level)) is None:
-        return None
-    return Coverage(sum(resolution.is_replaced(key, level) for key in usage.used), len(usage.used))
-
-
 def _label(source: Source) -> str:
-    return f"line {source.line.number}" if source.line else f"{source.folders[0].shown}/{source.stem}"
+    where = f" of {source.layer_name}" if source.layer.owner == "base" else ""
+    return f"line {source.line.number}{where}" if source.line else f"{source.folders[0].shown}/{source.stem}"

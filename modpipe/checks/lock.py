@@ -1,0 +1,93 @@
+"""Whether the lock still fits. With the game at hand that is a warning, and without it an error."""
+
+import os
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from modpipe.files.disk import is_inside
+from modpipe.games.protocol import Asset, Game
+from modpipe.materials.comparisons import Pair
+from modpipe.materials.library import Library
+from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.wording import listed
+from modpipe.project.lock_file import RUN_LOCK, Lock, data_files, hash_file
+from modpipe.project.mod import Mod
+from modpipe.resolution.texture import Texture
+
+_changed: WeakKeyDictionary[Game, list[str]] = WeakKeyDictionary()  # `watch` asks again on every save
+
+
+def lock_problems(library: Library) -> Iterator[Diagnostic]:
+    mod = library.resolution.mod
+    if not mod.lock_path:
+        return
+    if not (lock := mod.lock):
+        yield _stale(mod, mod.lock_error)
+        return
+    if mod.game not in _changed:
+        _changed[mod.game] = _changed_data(mod, lock)
+    changed = [*_changed[mod.game], *_uncompared_images(library, lock)]
+    if mod.is_locked:
+        for file in changed:
+            message = (
+                f"{file.rpartition('/')[2]} is not as it was locked, and only the game can tell what follows."
+            )
+            yield diagnose("needs-game", file, message, RUN_LOCK)
+    elif changed:
+        yield _stale(mod, f"it does not know {listed(dict.fromkeys(changed), 4)} as it is now")
+    elif (lock.game, [*lock.data.levels], [*lock.data.assets]) != (
+        mod.game.traits.id,
+        [*mod.game.levels],
+        [*mod.game.assets],
+    ):
+        yield _stale(mod, "the game has other levels or textures now")
+    elif (lock.mod, lock.place) != (mod.name, mod.shown(mod.folder)):
+        yield _stale(mod, f"it was written for {lock.place}")
+
+
+def all_pairs(library: Library) -> Iterator[tuple[Texture, str, list[Pair]]]:
+    """Each comparison that a command could ask for. A level may light the mission's texture differently."""
+    resolution, seen = library.resolution, set()
+    for level in resolution.scopes:
+        for texture in resolution.replacements(level).values():
+            if (pairs := library.pairs_of(texture, level)) and id(pairs) not in seen and not texture.is_games:
+                seen.add(id(pairs))
+                yield texture, level, pairs
+
+
+def _stale(mod: Mod, why: str) -> Diagnostic:
+    message = f"The lock is out of date: {why}."
+    return diagnose(
+        "stale-lock", mod.shown(mod.lock_path or ""), message, "Run `modpipe lock`, and commit it."
+    )
+
+
+def _changed_data(mod: Mod, lock: Lock) -> list[str]:
+    """Without the game, only the mod's own levels and art can be looked at."""
+    locked = {mod.places.local(name): sha256 for name, sha256 in lock.files.items()}
+    own = (path for path in data_files(mod.found_game, mod.game_disk) if is_inside(path, mod.folder))
+    paths = [
+        path
+        for path in sorted({*locked, *own})
+        if is_inside(os.path.normpath(path), mod.game_folder) or is_inside(os.path.normpath(path), mod.folder)
+    ]
+    if mod.is_locked:
+        is_games = mod.game_folder == mod.folder  # then the game's files lay among the mod's
+        paths = [p for p in paths if is_inside(p, mod.folder) and not is_inside(p, mod.lock_path or "")]
+        paths = [path for path in paths if not is_games or os.path.exists(path)]
+    return [mod.shown(path) for path in paths if hash_file(path) != locked.get(path)]
+
+
+def _uncompared_images(library: Library, lock: Lock) -> Iterator[str]:
+    from modpipe.materials.locked import locked_answer
+
+    def plain(asset: Asset, key: str, level: str) -> object:
+        is_common = library.resolution.mod.game.assets.get(key) is asset
+        found = lock.data.levels.get(level)
+        record = (lock.data.assets if is_common or not found else found.own_art).get(key)
+        return record.plain if record else ()
+
+    for texture, level, pairs in all_pairs(library):
+        for pair in pairs:
+            if not locked_answer(pair, lock.compared, plain(pair.stock.asset, texture.key, level)):
+                yield pair.file.shown
