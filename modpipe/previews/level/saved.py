@@ -59,6 +59,8 @@ class Writer:
     def _write_level(self, level: str) -> Scene:
         is_shown = self._game_art or not self._is_games(level)
         scene = replace(self._maker.scene(self._catalog, level), sides=_SIDES) if is_shown else _LEFT_OUT
+        if not self._game_art:
+            scene = replace(scene, colormap="")
         data = packet(scene)
         self.scenes[level] = f"{content_id(data)}-scene"
         for name in filter(None, (self.scenes[level], scene.geometry, scene.colormap)):
