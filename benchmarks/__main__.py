@@ -22,6 +22,7 @@ NAMES = (
     "glow",
     "upscale",
     "preview",
+    "level",
     "windows",
 )
 

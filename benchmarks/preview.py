@@ -69,7 +69,7 @@ def measure(workdir: Path) -> Iterator[Row]:
 
 
 @contextmanager
-def _serving(mod: Path, *options: object) -> Iterator[str]:
+def serving(mod: Path, *options: object) -> Iterator[str]:
     command = modpipe("preview", mod, "--no-open", "--port", 0, *options)
     environment = os.environ | {"MODPIPE_CACHE": str(mod.parent.parent / "cache")}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -85,7 +85,7 @@ def _open(page, url: str) -> None:
     page.wait_for_function(_SCREEN_IS_FULL)
 
 
-def _new_page(browser):
+def new_page(browser):
     return browser.new_page(viewport={"width": 1440, "height": 900}, bypass_csp=True)
 
 
@@ -93,7 +93,7 @@ def _first_screen(browser, url: str, runs: int = 3) -> Timing:
     """Each time with nothing in the browser's cache."""
     seconds = []
     for _ in range(runs):
-        with _new_page(browser) as page:
+        with new_page(browser) as page:
             seconds.append(timed(lambda: _open(page, url), runs=1).seconds)
     return Timing(statistics.median(seconds))
 
@@ -101,9 +101,9 @@ def _first_screen(browser, url: str, runs: int = 3) -> Timing:
 def _ordinary_mod(folder: Path, browser) -> Iterator[Row]:
     mod = mapped_mod(folder, 2000, levels=10)
     options = "--palette", mod / "palette.lmp", "--fullbright", "224-255"
-    with _serving(mod, *options) as url:
+    with serving(mod, *options) as url:
         yield under("preview: first screen, 2,000 textures", _first_screen(browser, url), 1)
-        with _new_page(browser) as page:
+        with new_page(browser) as page:
             _open(page, url)
             picture, seeds = (
                 "document.querySelector('[data-key=t000000] .loaded')?.src",
@@ -115,28 +115,28 @@ def _ordinary_mod(folder: Path, browser) -> Iterator[Row]:
                 (mod / "textures" / "art 0.png").write_bytes(png.encode(palette_art(64, next(seeds))))
                 page.wait_for_function(f"(old) => ({picture} ?? old) !== old", arg=old)
 
-            yield under("preview: save to new picture, 2,000 textures", timed(save, before=_rest), 0.3)
+            yield under("preview: save to new picture, 2,000 textures", timed(save, before=rest), 0.3)
     seconds = []
     for _ in range(3):
-        with _new_page(browser) as page:
-            _rest()
+        with new_page(browser) as page:
+            rest()
             started = time.perf_counter()
-            with _serving(mod, *options) as url:
+            with serving(mod, *options) as url:
                 _open(page, url)
                 seconds.append(time.perf_counter() - started)
     job = "preview: from the command to the first screen, 2,000 textures"
     yield under(job, Timing(statistics.median(seconds)), 1, "built before; the browser is running")
 
 
-def _rest() -> None:
+def rest() -> None:
     time.sleep(0.4)
 
 
 def _huge_mod(folder: Path, browser) -> Iterator[Row]:
-    with _serving(mapped_mod(folder, 20_000, size=16, levels=100)) as url:
+    with serving(mapped_mod(folder, 20_000, size=16, levels=100)) as url:
         yield Row("preview: first screen, 20,000 textures", _first_screen(browser, url))
         for pane, view, part in ("grid", "textures", ".card"), ("matrix", "matrix", ".cell"):
-            with _new_page(browser) as page:
+            with new_page(browser) as page:
                 _open(page, f"{url}#view={view}")
                 frame = Timing(page.evaluate(_SCROLL, pane))
                 job = f"preview: a frame of scrolling the {pane}, 20,000 textures in 100 levels"
@@ -163,13 +163,13 @@ def _large_art(folder: Path, browser) -> Iterator[Row]:
     for name, size in ("lamp", 1024), ("wall", 4096):
         (mod / "textures" / f"{name}.png").write_bytes(png.encode(Picture.of(painted(size, size))))
     for state in "new", "cached":
-        with _serving(mod) as url:
+        with serving(mod) as url:
             timing = _first_screen(browser, f"{url}#search=wall", runs=1)
             yield Row(f"preview: a page with a {state} thumbnail of 4096-pixel art", timing)
-    with _serving(mod) as url, _new_page(browser) as page:
+    with serving(mod) as url, new_page(browser) as page:
         for slider, look in ("strength", "bloom"), ("light", ""):
             _open(page, f"{url}#texture=lamp&look={look}")
-            _rest()
+            rest()
             seconds = [page.evaluate(_SLIDE, [slider, step / 8]) for step in range(1, 8)]
             job = f"preview: the {slider} slider to its picture, 1024 pixels"
             yield under(job, Timing(statistics.median(seconds)), 0.2)
@@ -185,7 +185,7 @@ def _large_saves(folder: Path, browser) -> Iterator[Row]:
         file = make(folder / f"{game}-{kind}") / "textures" / f"lamp.{kind}"
         saves = [encode(art, kind) for art in arts]
         file.write_bytes(saves.pop())
-        with _serving(file.parent.parent) as url, _new_page(browser) as page:
+        with serving(file.parent.parent) as url, new_page(browser) as page:
             page.add_init_script(_COUNT_DRAWINGS)
             _open(page, f"{url}#texture=lamp")
             seconds = []
@@ -205,7 +205,7 @@ def _megabytes(paths: Iterable[Path]) -> float:
 
 
 def _saved_twice(mod: Path, out: Path) -> tuple[Timing, Timing]:
-    _rest()
+    rest()
     command = modpipe("preview", mod, "--out", out)
     return timed(command, runs=1), timed(command, runs=3)
 

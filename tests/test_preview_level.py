@@ -79,7 +79,7 @@ def wait_for_camera(page, condition):
 
 def adjust(page, label, value):
     page.keyboard.press("l")
-    control = page.get_by_label(label)
+    control = page.locator("#level-menu").get_by_label(label)
     control.select_option(value) if isinstance(value, str) else control.fill(str(value))
     page.keyboard.press("l")
     settle(page)
