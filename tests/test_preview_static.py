@@ -1,6 +1,7 @@
 """What `preview --out` writes."""
 
 import base64
+import errno
 import gzip
 import json
 import shutil
@@ -130,6 +131,7 @@ def test_neither_saving_nor_the_help_imports_the_web_server(tmp_path):
         "[mission]\nwall: C:\\Users\\secret name\\photo",
         '[mission]\nwall: "C:\\work\\secret name\\art\\photo"',
         "[mission]\nwall: \\\\secret-host\\share\\art\\photo",
+        "[mission]\nw:/mnt/secret name/art/photo",
         "[mission]\nwall = /mnt/secret name/art/photo",
         "[level2]\nwall: ~/secret name/art/photo\nwall: floor",
     ],
@@ -191,3 +193,21 @@ def test_the_files_of_an_earlier_version_are_removed(tmp_path):
     old = {"modpipe-preview/page.js": "", f"modpipe-preview/art/{'0' * 24}-0-bloom.png": None}
     modpipe.save_preview(make_mod(tmp_path), write(tmp_path / "site", old))
     assert not snapshot(tmp_path / "site").keys() & old.keys()
+
+
+@pytest.mark.parametrize("room", [0, 3, 5, 7])
+def test_a_full_disk_is_a_message_and_the_next_run_finishes_the_page(tmp_path, monkeypatch, room):
+    mod = make_mod(tmp_path, textures={"a.png": picture((1, 2, 3)), "b.png": None})
+    written = []
+
+    def write_while_there_is_room(path, data):
+        if len(written) >= room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        written.append(write_file(path, data))
+
+    with monkeypatch.context() as patch, pytest.raises(modpipe.ModpipeError, match="Cannot write"):
+        patch.setattr("modpipe.files.output_folder.write_file", write_while_there_is_room)
+        modpipe.save_preview(mod, tmp_path / "site")
+    modpipe.save_preview(mod, tmp_path / "site")
+    modpipe.save_preview(mod, tmp_path / "clean")
+    assert snapshot(tmp_path / "site") == snapshot(tmp_path / "clean")

@@ -26,7 +26,7 @@ def without_private_paths(json: str, resolution: Resolution, quoted_lines: Itera
         os.path.dirname(os.path.realpath(f.path)) for f in resolution.files.values() if not f.trusted
     )
     folders = {folder for folder in folders if not folder.startswith(mod.folder + os.sep)}
-    for text in (*(line.text for line in mod.mappings.lines), *quoted_lines):
+    for text in (*(line.value for line in mod.mappings.lines), *quoted_lines):
         if path := _OUTSIDE.search(text):
             folders.add(_parent(path[0]))
     if (setting := mod.mappings.texture_folder) and _OUTSIDE.match(setting.value):
