@@ -13,6 +13,7 @@ from PIL import Image, ImageChops, ImageStat
 
 import modpipe
 from benchmarks.inputs import painted
+from modpipe.files.writing import write_file
 from tests.games import descent_files
 from tests.support import SAMPLES, encoded, eventually, make_mod, picture, rules, run, snapshot, write
 

@@ -111,3 +111,20 @@ def test_large_art_shows_as_a_draft_and_then_with_its_holes(page, tmp_path, kind
         expect_colour(page, KEY_COLOUR)
         eventually(lambda: drawn_width(page) and held)[0].continue_()
         eventually(lambda: drawn_width(page) == 0)
+
+
+def test_a_picture_that_a_save_has_just_retired_is_not_called_damaged(page, tmp_path):
+    mod, held = make_mod(tmp_path, "", {"door#0.png": picture(RED), "door#1.png": picture(GREEN)}), []
+    with serving(mod) as site:
+        page.goto(f"{site.url}#texture=door")
+        expect_colour(page, RED)
+        page.route("**/api/detail*", lambda route: held.append(route))
+        write(mod, {"textures/door#1.png": picture(BLUE)})
+        eventually(lambda: drawn_width(page) and held)
+        with page.expect_response(lambda response: response.status == 404):
+            page.click("#next")
+        expect_colour(page, RED)
+        expect(page.locator("#stage-note")).to_be_hidden()
+        page.unroute_all()
+        page.keyboard.press("t")
+        expect_colour(page, BLUE)

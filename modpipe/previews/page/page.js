@@ -51,6 +51,7 @@ export class Page {
     addEventListener("hashchange", () => this.#render());
     this.source.follow(
       async (overview) => {
+        if (this.#build) this.#build.isOutdated = true;
         this.#build = new Build(overview, this.source);
         await this.#render();
         retryThumbnails();

@@ -19,6 +19,8 @@ export const isFaulty = (card) => card.status !== "replaced" && card.status !== 
 export const isSerious = (problem) => problem.severity !== "info";
 
 export class Build {
+  /** Once there is a newer build, the server may no longer have this one's pictures. */
+  isOutdated = false;
   /** @type {Map<string, Card[]>} */
   #cards = new Map();
   /** @type {Map<string, Detail | null>} */

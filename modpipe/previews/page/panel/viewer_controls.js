@@ -125,6 +125,7 @@ export class ViewerControls {
       this.#lighting.layers(state, detail, frame, mayBeDraft),
       stock && this.#lighting.layers(state, detail, stock),
     ]);
+    if (after.failed && state.build.isOutdated) return;
     this.#viewer.show({ after, before, frames, tiles: state.at.tile ? 3 : 1 });
     byId("after-tag").textContent = frame.stock ? "Not replaced" : "Replacement";
     byId("stage-note").textContent = after.failed ? failureNote(state) : note(detail);
