@@ -48,7 +48,7 @@ def expect_cards(page, *keys):
 
 def colour_at(page, selector, x=0.5, y=0.5):
     """As on the screen, which also works where a script may not read the pixels."""
-    box = page.locator(selector).bounding_box()
+    box = eventually(page.locator(selector).bounding_box)
     clip = {
         "x": int(box["x"] + box["width"] * x),
         "y": int(box["y"] + box["height"] * y),
