@@ -168,6 +168,7 @@ def test_gzdoom_gets_complete_sets_of_maps(tmp_path):
 def test_a_target_without_such_maps_says_so_once(tmp_path):
     result, files = packed(make_mod(tmp_path, "", full_set("a") | full_set("b")), tmp_path / "p.zip")
     assert sorted(name.rpartition("/")[2] for name in files if "textures/" in name) == ["a.png", "b.png"]
+    assert {one.why for one in result.left_out} == {"a map that the engine cannot use"}
     assert notes(result) == [
         "The normal, specular, height maps (6 files) are left out, because d2x-xl cannot use them."
     ]
@@ -252,3 +253,18 @@ def test_real_letter_textures_stay_textures_even_without_the_game(tmp_path, corp
     names = {path.stem for path in (tmp_path / "mods/m/textures").iterdir() if "_mtl" not in path.stem}
     assert {"{charlow_n", "{charlow_s", "{charlow_d"} <= names
     assert modpipe.resolve(tmp_path / "mods/m", game="quake").textures.keys() == names
+
+
+def test_an_exported_glow_map_is_not_taken_for_the_texture_of_that_name(tmp_path):
+    level = quake_files.walls([quake_files.miptex("lamp"), quake_files.miptex("lamp_glow")])
+    mod = make_mod(tmp_path, "", ["lamp.png", "lamp_glow.png", "lamp%5Fglow.png"], {"maps/start.bsp": level})
+    textures = modpipe.build(mod, tmp_path / "out").mission.textures
+    assert textures["lamp"].frames[0].emissive.method == "authored"
+    assert textures["lamp_glow"].frames[0].file.endswith("lamp%5Fglow.png")
+
+
+def test_a_lone_map_is_not_shipped_where_gzdoom_would_take_it_for_the_flat(tmp_path):
+    files = {"flats/floor4_8.png": None, "flats/floor5_1_norm.png": None}
+    result, members = packed(make_mod(tmp_path, files=files), tmp_path / "p.pk3", target="gzdoom")
+    assert [name for name in members if "floor" in name and "floor4_8" not in name] == []
+    assert "unused-file" in rules(result.diagnostics)

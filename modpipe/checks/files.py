@@ -13,7 +13,7 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import MAX_SUGGESTIONS
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
-from modpipe.resolution.other_maps import lone_map_hint
+from modpipe.resolution.other_maps import is_lone_map, lone_map_hint
 from modpipe.resolution.resolution import Resolution
 
 
@@ -48,7 +48,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
             offered = _offered(resolution) if offered is None else offered
             key = offered.get((folder, stem)) or offered.get((folder, split_frame(stem)[0]))
             for file in files:
-                if folder in of_kinds and not key:
+                if folder in of_kinds and not key and not is_lone_map(stem, sources.game):
                     continue  # a new picture, which ships as it is
                 if file.stem.startswith("."):  # macOS leaves ._name.png on foreign disks
                     continue

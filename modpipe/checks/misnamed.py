@@ -61,5 +61,5 @@ def _swaps(name: str) -> Iterator[str]:
 
 def _renaming(file: ImageFile, stem: str) -> str:
     frame = _FRAME.search(file.stem)
-    suffix = next((suffix for suffix in MAP_SUFFIXES if suffix in fold(file.stem)), "")
+    suffix = next((word for word in re.findall("_[a-z]+", fold(file.stem)) if word in MAP_SUFFIXES), "")
     return f"Did you mean {stem}{frame[0] if frame else ''}{suffix}{file.path[-4:]}? If so, rename the file."

@@ -9,7 +9,7 @@ from msgspec import Struct
 from modpipe.files.editing import add_file
 from modpipe.files.text import fold
 from modpipe.files.writing import create_file, writing_to
-from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.names import file_stem, texture_name
 from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic
@@ -85,7 +85,7 @@ def _mapping_file(mod: Mod, typed_level: str | int | None) -> bytes:
             value = files[0].stem if stem in folder.images else files[0].stem.rpartition("#")[0]
             if stem in by_name and value[0] != "%":
                 sections.setdefault(level, []).append(line_text(fold(texture_name(stem)), value))
-            elif not stem.endswith(MAP_SUFFIXES) and not stem.startswith("."):
+            elif not stem.endswith(UNAMBIGUOUS_SUFFIXES) and not stem.startswith("."):
                 sections.setdefault(level, []).append(comment(line_text("TEXTURE", value)))
     if typed_level is not None:
         level = sources.level(typed_level)

@@ -13,7 +13,7 @@ from msgspec import Struct
 from modpipe.files.disk import read_file
 from modpipe.files.text import fold
 from modpipe.images import read
-from modpipe.images.channels import MAP_SUFFIXES, split_suffix
+from modpipe.images.channels import MAP_SUFFIXES, UNAMBIGUOUS_SUFFIXES, split_suffix
 from modpipe.images.names import file_stem, texture_name
 from modpipe.images.picture import Header
 from modpipe.problems.errors import BadData, ModpipeError, needing_memory
@@ -133,7 +133,7 @@ class Namer:
         """Named like a texture, a file would apply in every level and outlast its line."""
         name, game = fold(texture_name(stem)), self._index.mod.game
         is_texture = name == texture or game.find(name) or game.spellings(name)
-        return not is_texture and not name.endswith(MAP_SUFFIXES) and file_stem(stem) == stem
+        return not is_texture and not name.endswith(UNAMBIGUOUS_SUFFIXES) and file_stem(stem) == stem
 
     def _files_of(self, stem: str) -> set[str]:
         """Whatever lies in a texture folder under this stem: a still, frames or maps, in any format."""

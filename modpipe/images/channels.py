@@ -33,9 +33,9 @@ HEIGHT = Channel("height", ("_height", "_bump", "_disp", "_displacement", "_h"),
 OTHER_CHANNELS = {one.name: one for one in (NORMAL, SPECULAR, ROUGHNESS, METALLIC, OCCLUSION, HEIGHT)}
 
 CHANNEL_OF_SUFFIX = {suffix: one for one in (EMISSIVE, *OTHER_CHANNELS.values()) for suffix in one.suffixes}
-ALL_SUFFIXES = tuple(CHANNEL_OF_SUFFIX)
-# Textures have the others in their names too, so those make a map only of a file that lies beside its image.
-MAP_SUFFIXES = tuple(suffix for suffix in ALL_SUFFIXES if suffix not in ("_n", "_s", "_h", "_rough"))
+MAP_SUFFIXES = tuple(CHANNEL_OF_SUFFIX)
+# The names of textures end in the others too, so those mean a map only beside its image.
+UNAMBIGUOUS_SUFFIXES = tuple(one for one in MAP_SUFFIXES if one not in ("_n", "_s", "_h", "_rough"))
 # Texture tools give the image a suffix as well: `brick_normal` belongs to `brick_albedo`.
 IMAGE_SUFFIXES = ("", "_albedo", "_basecolor", "_color", "_diffuse", "_diff")
 SUFFIX_OF_ENCODING: dict[Encoding, str] = {"mask": "_mtl", "colour": "_glow"}

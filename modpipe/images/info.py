@@ -12,7 +12,7 @@ from modpipe.files.disk import Disk, Stamp, read_file, read_stamped, take_stamp
 from modpipe.files.stamps import has_aged, is_settled
 from modpipe.files.workers import Progress, each
 from modpipe.images import read
-from modpipe.images.channels import ALL_SUFFIXES
+from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.picture import Header
 from modpipe.images.seal import has_seal
 from modpipe.problems.errors import BadData, out_of_memory
@@ -46,7 +46,7 @@ def probe_and_hash(path: str) -> ImageInfo:
         data, stamp = read_stamped(path, read.MAX_FILE)
         sha256 = hashlib.sha256(data).hexdigest()
         header = read.probe(data, path)
-        if path[:-4].lower().endswith(ALL_SUFFIXES):  # a build may never decode a map, and so miss its damage
+        if path[:-4].lower().endswith(MAP_SUFFIXES):  # a build may never decode a map, and so miss its damage
             read.verify(data, path)
         return ImageInfo(header, "", sha256, stamp, has_seal(data))
     except BadData as error:

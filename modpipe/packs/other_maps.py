@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from modpipe.files.blob import Blob
 from modpipe.images import png
-from modpipe.images.channels import HEIGHT, NORMAL, OTHER_CHANNELS, Channel
+from modpipe.images.channels import HEIGHT, NORMAL, OTHER_CHANNELS, Channel, channel_of
 from modpipe.images.picture import Picture
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial, Image
 from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.jobs import Job, Member
+from modpipe.packs.options import Engine
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import count, listed
-from modpipe.project.mappings import MISSION
+from modpipe.resolution.image_folders import ImageFile
+from modpipe.resolution.other_maps import is_lone_map
 from modpipe.resolution.texture import Texture
 
 if TYPE_CHECKING:
-    from modpipe.packs.layout import Layout, Style
+    from modpipe.packs.layout import Layout, Placement, Style
 
 
 class ToOtherMap(ToImage, frozen=True):
@@ -68,7 +70,8 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) ->
                     FileMaterial([image], (), None), (size,), None, format, options.bc7, OTHER_CHANNELS[name]
                 ),
             )
-    reasons = dict.fromkeys(_lacking(names, target.map_sets), "the engine would ignore its other maps")
+    lacking = [name for name in _set_in_use(names, target.map_sets) if name not in names]
+    reasons = dict.fromkeys(lacking, "the engine would ignore its other maps")
     reasons |= dict.fromkeys(
         sorted(layout.maps_beneath(texture) & stems.keys() - names.keys()), "a base's would show"
     )
@@ -91,46 +94,50 @@ def is_neutral_map(file: Blob, channel: Channel) -> bool:
     return False
 
 
-def _set_in_use(maps: Mapping[str, object], sets: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+def _set_in_use(maps: Collection[str], sets: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     """The first that has a painted map besides the normal one, which they all share."""
     fitting = (one for one in sets if any(name in maps and name != NORMAL.name for name in one))
     return next(fitting, sets[0] if sets and maps else ())
 
 
-def _lacking(maps: Mapping[str, str], sets: tuple[tuple[str, ...], ...]) -> list[str]:
-    return [name for name in _set_in_use(maps, sets) if name not in maps]
-
-
-def report_unused_maps(layout: Layout) -> None:
-    """One note for each cause, however many files it concerns."""
-    target = layout.target
-    unread: dict[str, str] = {}  # each file's channel
-    unplaced: dict[str, str] = {}
-    outranked: dict[str, str] = {}
+def report_unused_maps(layout: Layout) -> list[str]:
+    """Makes one note for each cause, however many files it concerns. Returns the paths of those files."""
+    causes: dict[tuple[str, str], set[ImageFile]] = {}
     for level, scope in layout.scopes.items():
         for key, texture in scope.items():
-            if not texture.other_maps or not layout.options.ships(texture):
-                continue
-            placements = layout.placements.get((level, key)) or layout.placements.get((MISSION, key), ())
-            for maps in texture.other_maps:
+            for maps in texture.other_maps if layout.options.ships(texture) else ():
+                placements = layout.placements.get((level, key), ())
                 for name, one in maps.items():
-                    if name not in target.map_paths:
-                        unread[one.file.shown] = name
-                    elif not any(placement.other_maps for placement in placements):
-                        unplaced[one.file.shown] = name
-                    elif target.map_sets and name not in _set_in_use(maps, target.map_sets):
-                        outranked[one.file.shown] = name
-    notes = [
-        (unread, f"are left out, because {target.name} cannot use them", "They stay in the mod."),
-        (unplaced, "are left out, because their images are not packed by themselves", _PATCH_HINT),
-        (outranked, "will not show, because the engine prefers a texture's specular map", _SET_HINT),
-    ]
-    for files, what, hint in notes:
-        if files:
-            kinds = listed([name for name in OTHER_CHANNELS if name in files.values()], len(OTHER_CHANNELS))
-            message = f"The {kinds} maps ({count(len(files), 'file')}) {what}."
-            layout.report("pack-note", min(files), message, hint)
+                    if cause := _why_unused(layout.target, name, maps, placements):
+                        causes.setdefault(cause, set()).add(one.file)
+    for (what, hint), files in causes.items():
+        channels = {channel_of(file.stem).name for file in files}
+        kinds = listed([name for name in OTHER_CHANNELS if name in channels])
+        message = f"The {kinds} maps ({count(len(files), 'file')}) {what}."
+        layout.report("pack-note", min(file.shown for file in files), message, hint)
+    return [file.path for files in causes.values() for file in files]
 
 
-_PATCH_HINT = "For a patch, replace the walls that are made from it, and give the maps to those."
-_SET_HINT = "Give a texture either a specular map, or roughness, metallic and occlusion maps."
+def _why_unused(
+    engine: Engine, channel: str, maps: Collection[str], placements: Sequence[Placement]
+) -> tuple[str, str] | None:
+    """What happens to such maps, and a hint."""
+    if channel not in engine.map_paths:
+        return f"are left out, because {engine.name} cannot use them", "They stay in the mod."
+    if not any(placement.other_maps for placement in placements):
+        hint = (
+            "If they belong to a patch, replace the walls that are made from it, and give the maps to those."
+        )
+        return "are left out, because their images are not packed by themselves", hint
+    if engine.map_sets and channel not in _set_in_use(maps, engine.map_sets):
+        hint = "Give a texture either a specular map, or roughness, metallic and occlusion maps."
+        return "will not show, because the engine prefers a texture's specular map", hint
+    return None
+
+
+def lone_maps(layout: Layout) -> Iterator[str]:
+    """Their paths. Shipped in `flats/`, one would become the flat, as the engine cuts names to 8 letters."""
+    for folder in layout.resolution.sources.folders.by_path.values():
+        for stem, files in folder.images.items():
+            if is_lone_map(stem, layout.mod.game):
+                yield from (file.path for file in files if file.path not in layout.resolution.files)

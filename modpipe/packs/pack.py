@@ -25,7 +25,7 @@ from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.options import PackOptions, TargetName
-from modpipe.packs.other_maps import report_unused_maps
+from modpipe.packs.other_maps import lone_maps, report_unused_maps
 from modpipe.packs.record import pack_manifest, video_memory
 from modpipe.packs.sink import Sink
 from modpipe.packs.stack import open_mod
@@ -114,7 +114,6 @@ def pack(
 
     layout, path = Layout(library, wanted), os.path.abspath(out)
     engine.lay_out(layout)
-    report_unused_maps(layout)
     check_destination(path, layout)
     extras = _add_extra_files(layout, path)
     engine.arrange(layout)
@@ -184,6 +183,8 @@ def _add_extra_files(layout: Layout, out: str) -> ExtraFiles:
     reasons = dict.fromkeys(
         layout.resolution.files, f"not used in {level}" if level else "shadowed or unused"
     )
+    reasons |= dict.fromkeys(report_unused_maps(layout), "a map that the engine cannot use")
+    reasons |= dict.fromkeys(lone_maps(layout), "a map without its image")
     reasons |= {file.path: GAMES for texture in layout.stock.values() for file in texture.files}
     reasons |= {base.path: "a base" for base in mod.bases}
     reasons[out] = "the pack itself"

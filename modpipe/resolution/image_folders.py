@@ -9,8 +9,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.images.channels import ALL_SUFFIXES, IMAGE_SUFFIXES, split_suffix
-from modpipe.images.names import is_built_map, split_frame, texture_name
+from modpipe.images.channels import IMAGE_SUFFIXES, MAP_SUFFIXES, split_suffix
+from modpipe.images.names import file_stem, is_built_map, split_frame, texture_name
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import Line
@@ -73,15 +73,16 @@ class ImageFolder:
         return list(dict.fromkeys(split_frame(stem)[0] if "#" in stem else stem for stem in self.images))
 
     def _set_maps_aside(self, is_texture: Callable[[str], bool]) -> None:
-        parts = {stem: split_suffix(stem) for stem in self.images if stem.endswith(ALL_SUFFIXES)}
+        parts = {stem: split_suffix(stem) for stem in self.images if stem.endswith(MAP_SUFFIXES)}
         # Longest first, so that `a_glow_mtl` finds `a_glow`; then in the order in which they win.
-        for stem in sorted(parts, key=lambda s: (-len(parts[s][0]), ALL_SUFFIXES.index(parts[s][1]))):
-            if is_texture(stem):
+        for stem in sorted(parts, key=lambda s: (-len(parts[s][0]), MAP_SUFFIXES.index(parts[s][1]))):
+            # `export` calls the texture `a_glow` `a%5Fglow`, which leaves its plain name to the map of `a`.
+            escaped = fold(file_stem(texture_name(stem)))
+            if is_texture(stem) and (escaped == stem or escaped not in self.images):
                 continue
-            if images := [
-                parts[stem][0] + end for end in IMAGE_SUFFIXES if parts[stem][0] + end in self.images
-            ]:
-                self.maps.setdefault(images[0], []).extend(self.images.pop(stem))
+            names = (parts[stem][0] + ending for ending in IMAGE_SUFFIXES)
+            if (image := next(filter(self.images.__contains__, names), None)) is not None:
+                self.maps.setdefault(image, []).extend(self.images.pop(stem))
             elif is_built_map(f"{stem}.png"):
                 del self.images[stem]
 

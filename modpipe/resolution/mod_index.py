@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Game, Kind
-from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.names import texture_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.project.mappings import MISSION, Line
@@ -187,7 +187,7 @@ class ModIndex:
             0 < len(name) <= self._game.traits.name_length
             and " " not in name
             and not stem.startswith(".")
-            and not stem.endswith(MAP_SUFFIXES)
+            and not stem.endswith(UNAMBIGUOUS_SUFFIXES)
             and not any(one in self._named or (folder, one) in self._named for one in spellings)
         )
 

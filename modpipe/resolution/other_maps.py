@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from modpipe.files.text import fold
+from modpipe.games.protocol import Game
 from modpipe.images.channels import EMISSIVE, MAP_SUFFIXES, channel_of, split_suffix
 from modpipe.images.info import ImageInfo
 from modpipe.images.names import split_frame
@@ -52,6 +53,11 @@ def hidden_maps(key: str, pick: Pick) -> Iterator[Diagnostic]:
             name, other = os.path.basename(file.path), os.path.basename(winner.path)
             message = f"{name} is hidden by {other}: an image has one {channel.name} map."
             yield diagnose("shadowed-file", file.shown, message, "Keep only one of the two.", texture=key)
+
+
+def is_lone_map(stem: str, game: Game) -> bool:
+    """Whether an unused image is meant as a map for a game texture, and not as a new picture."""
+    return stem.endswith(MAP_SUFFIXES) and (not game.installed or bool(game.find(split_suffix(stem)[0])))
 
 
 def lone_map_hint(file: ImageFile, folder: ImageFolder) -> str | None:

@@ -10,7 +10,7 @@ from itertools import count, filterfalse, starmap
 from operator import itemgetter
 
 from modpipe.files.text import fold
-from modpipe.images.channels import MAP_SUFFIXES
+from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.read import EXTENSIONS
 from modpipe.packs.imports.plan import Plan
 from modpipe.packs.layout import Layout
@@ -76,7 +76,7 @@ def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Itera
     is_safe = at_home or " " in stem or len(stem) > layout.mod.game.traits.name_length
     if not is_portable(stem):
         stem, is_safe = f"the {stem.replace('.', ' ')}", True
-    if is_safe and not stem.endswith(MAP_SUFFIXES):
+    if is_safe and not stem.endswith(UNAMBIGUOUS_SUFFIXES):
         yield stem
     if level != MISSION:
         yield f"{stem} {level}"
