@@ -268,3 +268,10 @@ def test_a_lone_map_is_not_shipped_where_gzdoom_would_take_it_for_the_flat(tmp_p
     result, members = packed(make_mod(tmp_path, files=files), tmp_path / "p.pk3", target="gzdoom")
     assert [name for name in members if "floor" in name and "floor4_8" not in name] == []
     assert "unused-file" in rules(result.diagnostics)
+
+
+def test_a_file_that_a_base_s_line_names_is_a_texture(tmp_path):
+    lines = {"texture-mappings.txt": "[mission]\nrock001: wall_s"}
+    write(tmp_path / "mods/below", {**lines, "textures/wall.png": None, "textures/wall_s.png": None})
+    mod = make_mod(tmp_path, files={"modpipe.toml": 'base = ["../below"]'})
+    assert modpipe.resolve(mod).textures["rock001"].status == "replaced"

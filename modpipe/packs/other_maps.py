@@ -108,7 +108,8 @@ def report_unused_maps(layout: Layout) -> list[str]:
             for maps in texture.other_maps if layout.options.ships(texture) else ():
                 placements = layout.placements.get((level, key), ())
                 for name, one in maps.items():
-                    if cause := _why_unused(layout.target, name, maps, placements):
+                    cause = _why_unused(layout.target, name, maps, placements)
+                    if cause and not layout.is_borrowed(texture, layout.library.input(one.file)):
                         causes.setdefault(cause, set()).add(one.file)
     for (what, hint), files in causes.items():
         channels = {channel_of(file.stem).name for file in files}

@@ -138,7 +138,8 @@ class ImageFolders:
 
     @cached_property
     def _named_stems(self) -> set[str]:
-        values = (line.value.replace("\\", "/") for line in self._mod.mappings.lines)
+        layers = self._mod, *self._mod.bases
+        values = (line.value.replace("\\", "/") for layer in layers for line in layer.mappings.lines)
         return {fold(value.rpartition("/")[2].removeprefix("%")) for value in values}
 
     def _find(self, typed: str) -> TypedFolder:
