@@ -5,7 +5,7 @@ import pickle
 import select
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NoReturn, TypeVar
 
@@ -14,10 +14,23 @@ assert sys.platform == "linux"  # elsewhere forking is absent or unsafe
 Result = TypeVar("Result")
 
 
-def in_forks(run: Callable[[int], Result], batches: int, workers: int) -> Iterator[tuple[int, Result]]:
+def in_forks(batches: Sequence[Callable[[], Result]], workers: int) -> Iterator[Result]:
+    """Each batch's result, in order. A batch whose worker failed is run again in this process."""
+    finished: dict[int, Result] = {}
+    due = 0
+    for number, result in _as_finished(batches, workers):
+        finished[number] = result
+        while due in finished:
+            yield finished.pop(due)
+            due += 1
+    for number in range(due, len(batches)):
+        yield finished[number] if number in finished else batches[number]()
+
+
+def _as_finished(batches: Sequence[Callable[[], Result]], workers: int) -> Iterator[tuple[int, Result]]:
     """Each batch's number and result, as they finish. A batch whose worker failed is left out."""
     tickets, ticket_writer = os.pipe()
-    os.write(ticket_writer, bytes(range(batches)))
+    os.write(ticket_writer, bytes(range(len(batches))))
     os.close(ticket_writer)
     children: dict[int, int] = {}
 
@@ -27,14 +40,14 @@ def in_forks(run: Callable[[int], Result], batches: int, workers: int) -> Iterat
                 os.close(inherited)
             with open(writer, "wb") as pipe:
                 while ticket := os.read(tickets, 1):
-                    message = pickle.dumps((ticket[0], run(ticket[0])), pickle.HIGHEST_PROTOCOL)
+                    message = pickle.dumps((ticket[0], batches[ticket[0]]()), pickle.HIGHEST_PROTOCOL)
                     pipe.write(len(message).to_bytes(8) + message)
                     pipe.flush()
         finally:
             os._exit(0)  # the parent runs a failed batch again, and so sees the error itself
 
     try:
-        for _ in range(min(workers, batches)):
+        for _ in range(min(workers, len(batches))):
             reader, writer = os.pipe()
             try:
                 child = os.fork()

@@ -6,6 +6,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -46,11 +48,15 @@ def each(
             break
     rest = items[len(results) :]
     # Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread.
-    may_fork = sys.platform == "linux" and threading.active_count() == 1 and worker_count() > 1
+    may_fork = threading.active_count() == 1 and worker_count() > 1
     if len(rest) < 2:
         outcomes: Iterator[Result] = map(work, rest)
-    elif may_fork and max(map(weigh, rest)) <= MEMORY_PER_WORKER:
-        outcomes = _in_forks(work, rest)
+    elif sys.platform == "linux" and may_fork and max(map(weigh, rest)) <= MEMORY_PER_WORKER:
+        from modpipe.files.forks import in_forks
+
+        size = _batch_size(len(rest))
+        batches = [partial(_run, work, rest[start : start + size]) for start in range(0, len(rest), size)]
+        outcomes = chain.from_iterable(in_forks(batches, worker_count()))
     else:
         outcomes = in_order(work, rest, weigh)
     for outcome in outcomes:
@@ -108,21 +114,3 @@ def _batches(items: Sequence[Item], weigh: Callable[[Item], int]) -> Iterator[tu
         if weight >= _BATCH_WEIGHT or end - start == size or end == len(items):
             yield items[start:end], weight
             start, weight = end, 0
-
-
-def _in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    if sys.platform != "linux":
-        raise NotImplementedError
-    from modpipe.files.forks import in_forks
-
-    size = _batch_size(len(items))
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
-    finished: dict[int, list[Result]] = {}
-    due = 0
-    for number, results in in_forks(lambda n: _run(work, batches[n]), len(batches), worker_count()):
-        finished[number] = results
-        while due in finished:
-            yield from finished.pop(due)
-            due += 1
-    for number in range(due, len(batches)):  # a batch whose worker failed is run again here
-        yield from finished[number] if number in finished else _run(work, batches[number])
