@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=60,
+    max_examples=15 if sys.platform == "win32" else 60,  # files are several times slower there
     database=None,
     suppress_health_check=list(HealthCheck),
 )

@@ -308,6 +308,7 @@ def test_the_output_does_not_depend_on_where_the_game_lies(tmp_path, name):
     assert snapshot(tmp_path / "out") == clean_build(SAMPLES / "mods" / name)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has forked workers")
 def test_threads_give_the_same_bytes_as_forks(tmp_path, monkeypatch):
     mod = lamps(tmp_path, 800)
     run("build", mod, "-o", tmp_path / "out")

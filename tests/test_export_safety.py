@@ -119,6 +119,7 @@ def test_a_killed_export_is_mended_by_the_next(large, out, tmp_path):
     assert snapshot(out) == snapshot(tmp_path / "clean")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has forked workers")
 def test_threads_and_forks_write_the_same(large, out, tmp_path, monkeypatch):
     run("export", large, "-o", out)
     monkeypatch.setattr("threading.active_count", lambda: 2)

@@ -119,7 +119,7 @@ def test_folders_may_vanish_and_come_back(tmp_path, folder, how):
     with watching(mod, tmp_path / "out") as caught_up:
         seen = len(caught_up.updates)
         if how == "moved":
-            os.rename(game / folder, tmp_path / "away")
+            replace(game / folder, tmp_path / "away")
             eventually(lambda: len(caught_up.updates) > seen)
         else:  # and back at once, perhaps with the same inode
             shutil.copytree(game / folder, tmp_path / "away")
