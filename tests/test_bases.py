@@ -136,7 +136,7 @@ def test_a_texture_gets_a_lower_layers_maps_only_if_it_resembles_that_picture(gl
     (frame,) = modpipe.build(mod, glowing_base / "out").mission.textures["wall"].frames
     assert bool(frame.emissive) == resembles
     glow = packed(mod, root="").get("textures/wall_glow.tga")
-    normal = packed(mod, root="").get("textures/wall_norm.png")
+    normal = packed(mod, root="").get("textures/wall_norm.tga")
     assert normal is None if resembles else Image.open(io.BytesIO(normal)).getpixel((0, 0)) == (128, 128, 255)
     if resembles:  # the installed base supplies it
         assert glow is None and "textures/wall_glow.tga" in packed(mod, root="", merge=True)

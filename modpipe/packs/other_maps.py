@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from modpipe.files.blob import Blob
 from modpipe.images import png
 from modpipe.images.channels import HEIGHT, NORMAL, OTHER_CHANNELS, Channel, channel_of
-from modpipe.images.picture import Picture
+from modpipe.images.picture import Format, Picture
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial, Image
 from modpipe.materials.steps import Output, ToImage
@@ -77,20 +77,23 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) ->
     )
     for name in (name for name in reasons if name not in borrowed):
         why = f"plain {name} map of {texture.key}, without which {reasons[name]}"
-        names[name] = f"{layout.root}{stems[name]}.png"
-        member = Member(names[name], texture.picks[0].file.shown, why, "png", (1, 1))
-        layout.jobs.append(Job((member,), _neutral_map(OTHER_CHANNELS[name])))
+        format = "png" if target.maps_apart else layout.map_format(style)  # a base's TGA would beat a PNG
+        names[name] = f"{layout.root}{stems[name]}.{format}"
+        member = Member(names[name], texture.picks[0].file.shown, why, format, (1, 1))
+        layout.jobs.append(Job((member,), _neutral_map(OTHER_CHANNELS[name], format)))
     return names
 
 
-def _neutral_map(channel: Channel) -> bytes:
-    return png.encode(Picture("RGB", 1, 1, bytes(channel.neutral)))
+def _neutral_map(channel: Channel, format: Format) -> bytes:
+    from modpipe.images.write import encode
+
+    return encode(Picture("RGB", 1, 1, bytes(channel.neutral)), format)
 
 
 def is_neutral_map(file: Blob, channel: Channel) -> bool:
     """Whether it is one that `add_other_maps` made, and not the artist."""
     with suppress(BadData):
-        return file.size == len(ours := _neutral_map(channel)) and file.read() == ours
+        return file.size == len(ours := _neutral_map(channel, "png")) and file.read() == ours
     return False
 
 
