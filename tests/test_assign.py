@@ -67,9 +67,7 @@ def test_a_copy_never_overwrites_hides_or_adopts_another_file(tmp_path, art, tak
     assert snapshot(mod / "textures") == {**before, "rust 2.png": RED}
 
 
-@pytest.mark.parametrize(
-    "name", ["metl002.png", "CEIL020.png", "a_glow.png", "%a#3.png", "con.png", ".png", "a.tga"]
-)
+@pytest.mark.parametrize("name", ["metl002.png", "CEIL020.png", "a_glow.png", "%a#3.png", ".png", "a.tga"])
 def test_a_copy_gets_a_name_that_replaces_nothing_else(game, art, name):
     if sys.platform == "win32" and name == "con.png":
         pytest.skip("Windows cannot hold a file of this name")
@@ -154,7 +152,8 @@ def test_a_name_that_the_encoding_lacks_is_not_used(tmp_path, art):
 
 
 def test_a_level_whose_own_line_still_wins_is_named(tmp_path, art):
-    mod = make_mod(tmp_path, "[level2]\nx: a\n", ["a.png"])
+    mod = make_mod(tmp_path, "[level2]\nx: a\n", ["a.png"], {"modpipe.toml": 'base = ["../base"]'})
+    write(tmp_path / "mods/base", {"texture-mappings.txt": "[level3]\nx: b\n", "textures/b.png": None})
     assert modpipe.assign(mod, "x", art / "rust.png").notes == ["In level02, the level's line still wins."]
 
 

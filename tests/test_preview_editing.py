@@ -111,14 +111,14 @@ def test_a_check_or_a_wrong_file_writes_nothing(mod):
 
 
 @pytest.mark.parametrize(
-    "name", ["../../x.png", "..\\..\\x.png", "/x.png", "C:x.png", "x\n[level1].png", "x.exe"]
+    "name", ["../../x.png", "..\\..\\x.png", "/x.png", "C:x.png", "x\n[level1].png", "x.exe", "con.png"]
 )
 def test_an_uploads_name_stays_a_name_in_the_textures_folder(tmp_path, mod, name):
     before = snapshot(tmp_path)
     with editing(mod) as editor:
         editor.do("drop", "metl002", files={name: RED})
     (added,) = snapshot(tmp_path).keys() - before.keys()
-    assert re.fullmatch(r"mods/m/textures/[^/\\:\n]+\.png", added)
+    assert re.fullmatch(r"mods/m/textures/(?!con\.)[^/\\:\n]+\.png", added)
     assert modpipe.resolve(mod).textures["metl002"].frames[0].file == added
 
 
@@ -241,3 +241,14 @@ def test_the_browser_gets_the_secret_through_a_private_file(tmp_path, mod, monke
         launcher = Path(url2pathname(urlsplit(argument).path))
         assert stat.S_IMODE(launcher.stat().st_mode) == 0o600 and editor.url in launcher.read_text()
         assert editor.site.get(editor.path).status == 200 and not launcher.exists()
+
+
+def test_a_base_mod_is_copied_from_and_named_but_never_changed(tmp_path):
+    base = {"texture-mappings.txt": "[mission]\nmetl002: my tiles\n", "textures/my tiles.png": RED}
+    before = snapshot(write(tmp_path / "mods/base", base))
+    mod = sample_mod(tmp_path, files={"modpipe.toml": 'base = ["../base"]'})
+    with editing(mod) as editor:
+        editor.do("paint", "metl002")
+        assert (mod / "textures/my tiles.png").read_bytes() == RED
+        assert re.search("base.*still applies", editor.do("stock", "metl002"))
+    assert snapshot(tmp_path / "mods/base") == before and lines(mod) == MAPPINGS

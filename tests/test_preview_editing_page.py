@@ -1,5 +1,7 @@
 """Retexturing in a real browser."""
 
+import queue
+import webbrowser
 from base64 import b64decode, b64encode
 from pathlib import Path
 
@@ -135,3 +137,12 @@ def test_no_other_page_has_the_controls(page, mod, tmp_path):
             if "edit-0" in url:
                 expect(page.get_by_text("To edit, open the new address")).to_be_visible()
             expect(page.get_by_role("button", name="Paint this")).to_have_count(0)
+
+
+def test_the_page_that_modpipe_opens_can_edit(page, mod, tmp_path, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with editing(mod, open_browser=True):
+        page.goto(opened.get(timeout=30), wait_until="commit")
+        expect(page.locator("#undo")).to_be_visible()

@@ -109,14 +109,15 @@ class Namer:
 
     def stem_for(self, wish: str, texture: str, endings: dict[str, str]) -> tuple[str, bool]:
         """The stem, and whether the mod has these very files under it already."""
-        for stem in self._choices(wish, texture):
+        choices = self._choices(wish, texture)
+        while True:
+            stem = next(choices)
             if present := self._files_of(stem):
                 wanted = {os.path.join(self.folder, stem + end): path for end, path in endings.items()}
                 if present == wanted.keys() and all(map(_is_copy, wanted, wanted.values())):
                     return stem, True
             elif self._is_harmless(stem, texture):
                 return stem, False
-        raise AssertionError("the choices never end")
 
     def _choices(self, wish: str, texture: str) -> Iterator[str]:
         stem = self._plain(wish) or self._plain(texture) or "texture"

@@ -95,6 +95,7 @@ class Subject:
         levels: dict[str, list[str]] = {}
         for level in self.sources.levels if self.level == MISSION else [self.level]:
             winner = self.winner(level)
-            if winner and winner.layer.via in ("pog", "level" if self.level == MISSION else "pog"):
+            has_own_line = level != self.level and self.key in self.sources.own.lines.get(level, ())
+            if winner and (has_own_line or winner.layer.via == "pog"):
                 levels.setdefault(winner.layer.title, []).append(level)
         return [f"In {listed(where)}, {title} still wins." for title, where in levels.items()]
