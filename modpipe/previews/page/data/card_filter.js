@@ -18,7 +18,10 @@ export function matches(search, texts) {
  * @param {Address} at
  * @returns {(card: Card) => unknown}
  */
-export function cardFilter(build, { level, search, kind, status, source, layer, animated, glowing, differs }) {
+export function cardFilter(
+  build,
+  { level, search, kind, status, source, layer, animated, glowing, differs },
+) {
   const used = build.levels.get(level)?.used;
   return (card) =>
     (!kind || (kind === SURFACES ? (used?.has(card.key) ?? true) : card.kind === kind)) &&

@@ -1,4 +1,4 @@
-// Decides when to draw: after a change, and for an animation as often as the GPU can easily afford.
+// Decides when to draw: at once after a change, and otherwise only as often as the GPU can easily afford.
 
 /** @import { GL } from "page/level/gl.js" */
 
@@ -27,9 +27,9 @@ export class Pacer {
     this.#wake();
   }
 
-  /** Asks for a frame of animation. @param {number} milliseconds */
-  animate(milliseconds) {
-    this.#dueAt = performance.now() + milliseconds;
+  /** Asks for a frame after this time, or later if the GPU is slow. @param {number} milliseconds */
+  later(milliseconds) {
+    this.#dueAt = Math.min(this.#dueAt, performance.now() + milliseconds);
     this.#wake();
   }
 
@@ -56,7 +56,8 @@ export class Pacer {
     const wait = Math.max(this.#dueAt, this.#restedAt) - now;
     if (this.changed || (!this.#working && wait <= 0)) {
       this.changed = false;
-      this.animate(this.draw());
+      this.#dueAt = Infinity;
+      this.later(this.draw());
       gl.deleteSync(this.#working?.fence ?? null);
       const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
       this.#working = fence && { fence, start: now };

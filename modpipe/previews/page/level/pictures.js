@@ -95,7 +95,7 @@ export class Pictures {
   #level = "";
   #requests = { small: 0, large: 0 };
 
-  /** @param {GL} gl @param {Source} source @param {() => void} onChange */
+  /** @param {GL} gl @param {Source} source @param {(completes: boolean) => void} onChange Told when the last absent one has come. */
   constructor(gl, source, onChange) {
     this.gl = gl;
     this.source = source;
@@ -162,6 +162,7 @@ export class Pictures {
     const packets = await this.source.packets(this.#level, names).catch(() => []);
     this.#requests[size]--;
     if (this.gl.isContextLost()) return;
+    const { absent } = this.awaited;
     for (const [n, wish] of wishes.entries()) {
       this.#coming.delete(wish.id);
       if (!packets[n] || packets[n].head.failure) {
@@ -173,7 +174,7 @@ export class Pictures {
       kept.set(wish.id, this.#upload(wish, sides[n], packets[n]));
     }
     this.#advance();
-    this.onChange();
+    this.onChange(absent > 0 && !this.awaited.absent);
   }
 
   /** A picture that is larger than planned stays until its room is needed. @param {number} bytes */

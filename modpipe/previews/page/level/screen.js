@@ -23,6 +23,7 @@ import { planStrokes } from "page/level/strokes.js";
  */
 
 const REST_MS = 150;
+const LOADING_MS = 400; // between frames, while pictures arrive
 const FLASH_MS = 700;
 const FLASH = [1, 1, 1];
 const MAX_INKED_TRIANGLES = 400_000;
@@ -57,7 +58,9 @@ export class Screen {
     this.canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
     this.hasGpu = hasGpu(gl);
     this.renderer = new Renderer(gl, settings);
-    this.pictures = new Pictures(gl, source, () => this.change());
+    this.pictures = new Pictures(gl, source, (completes) =>
+      completes ? this.change() : this.pacer.later(LOADING_MS),
+    );
     this.skins = new Skins(this.pictures, settings);
     this.pacer = new Pacer(gl, () => this.#draw());
     onResize(this.canvas, () => this.change(), signal);
@@ -75,6 +78,8 @@ export class Screen {
     this.#colormap.wanted = scene.colormap;
     this.skins.update(scene, state);
     this.loadPictures();
+    if (this.pictures.awaited.absent) this.pacer.later(LOADING_MS);
+    else this.change();
   }
 
   /** @param {Walk | null} walk */
@@ -162,9 +167,10 @@ export class Screen {
     this.#drifts = hits.some(({ batch }) => moving.includes(batch.finish));
     this.#inView = new Set(hits.map(({ texture }) => texture));
     this.loadPictures();
-    if (this.isDraft) this.pacer.change();
-    else this.pacer.animate(this.#untilNextFrame());
-    this.isDraft = false;
+    if (this.isDraft && !this.pictures.awaited.absent) {
+      this.isDraft = false;
+      this.pacer.change();
+    } else this.pacer.later(this.#untilNextFrame());
     this.events.atRest();
   }
 

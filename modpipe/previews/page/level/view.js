@@ -142,7 +142,6 @@ export class LevelView {
     this.#isLoading = false;
     this.#captions.cover();
     this.#followAddress();
-    screen.change();
   }
 
   /** When the level's own file was saved, the camera stays. @param {Geometry} geometry */
