@@ -78,7 +78,7 @@ vec3 lightHere() {
   light *= 0.75 + dot(normalize(cross(dFdx(vPosition), dFdy(vPosition))), vec3(0.2, 0.25, 0.1));
 #endif
 #ifdef CARTOON
-  light = (floor(light * 4.0) + 1.4) / 4.4;
+  light = (floor(light * 4.0 + 0.13) + 1.3) / 4.6; // full light must not lie on the edge of a step
 #endif
   return light;
 }
