@@ -64,7 +64,7 @@ def test_github_annotations_name_files_as_the_repository_does(tmp_path):
         ("level 3/x.png", "level03"),
         ("level3/x.png", "level03"),
         ("walls/x.png", "by its path"),
-        ("ninechars_mtl.png", "beside"),
+        ("ninechars_mtl.png", "side by side"),
     ],
 )
 def test_an_unused_file_comes_with_the_likely_cause(tmp_path, file, hint):

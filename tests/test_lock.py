@@ -2,7 +2,10 @@
 
 import json
 import random
+import re
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -184,3 +187,25 @@ def test_real_games(corpus, tmp_path, name):
             write(mod, {image.file: encoded(art)})
     modpipe.lock(mod)
     assert answers(cloned(mod, tmp_path), tmp_path / "server/out") == answers(mod, tmp_path / "home")
+
+
+@pytest.mark.parametrize("name", ["m", "it's ${{ secrets.X }} $(x)"])
+def test_the_workflow_is_valid_and_its_commands_work_in_a_clone(tmp_path, name):
+    mod = descent(tmp_path / "game")
+    shutil.rmtree(mod)
+    mod = write(mod.with_name(name), {"textures/rock.png": None})
+    (tmp_path / "game/mods/.git").mkdir()
+    run("init", mod, "--workflow")
+    run("lock", mod)
+    clone = shutil.copytree(mod.parent, tmp_path / "clone")
+    (workflow,) = clone.glob(".github/workflows/*.yml")
+    text = workflow.read_text("utf-8")
+    quoted = re.search("MOD: (.*)", text)[1]
+    assert json.loads(quoted).replace("${{ '${{' }}", "${{") == name
+    for command in re.findall("run: modpipe (.*)", text):
+        words = [word.replace("$MOD", name).replace("$RUNNER_TEMP", "..") for word in shlex.split(command)]
+        run(*(word.replace("$PACK", "m.zip") for word in words), cwd=clone)
+    assert (tmp_path / "new/m.zip").exists()
+    if not shutil.which("actionlint"):
+        pytest.skip("needs actionlint")
+    assert subprocess.run(["actionlint", workflow], capture_output=True, text=True).stdout == ""

@@ -6,6 +6,7 @@ from typing import Unpack
 
 from msgspec import Struct
 
+from modpipe.edits.workflow import workflow_for
 from modpipe.files.editing import add_file
 from modpipe.files.text import fold
 from modpipe.files.writing import create_file, writing_to
@@ -43,7 +44,9 @@ class Started(Struct, frozen=True):
     diagnostics: list[Diagnostic] = []
 
 
-def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[Options]) -> Started:
+def init(
+    mod: StrPath = ".", level: str | int | None = None, *, workflow: bool = False, **options: Unpack[Options]
+) -> Started:
     """Starts a mod, or writes a mapping file for its textures. With `level`, lists what that level shows."""
     started = Started([], [])
     with writing_to(os.fspath(mod)):
@@ -61,6 +64,10 @@ def init(mod: StrPath = ".", level: str | int | None = None, **options: Unpack[O
             _create(
                 started, opened.settings_path, os.path.join(opened.folder, settings.FILE_NAME), _native(text)
             )
+        if workflow:
+            path, data = workflow_for(opened)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            _create(started, None, path, data)
     return started
 
 
