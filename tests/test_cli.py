@@ -94,7 +94,8 @@ def test_slips_on_the_command_line_are_met_with_help():
     assert "build" in run("biuld", status=2).stderr.partition("Did you mean")[2]
     assert "one texture" in run("explain", MISTAKES, status=2).stderr
     assert "mods/minimal" in run("resolve", SAMPLES).stdout.partition("Did you mean")[2]
-    assert "..." not in run("--help").stdout.partition("Commands:")[2]
+    assert "..." not in run("--help").stdout.partition("Start a mod:")[2]
+    assert "modpipe init mods/mine" in run("--help").stdout
     assert modpipe.check(MISTAKES / "texture-mappings.txt") == modpipe.check(MISTAKES)
 
 

@@ -11,23 +11,13 @@ from modpipe.cli.streams import prepared
 from modpipe.problems.errors import ModpipeError
 from modpipe.version import __version__
 
-COMMANDS = (
-    "build",
-    "watch",
-    "resolve",
-    "explain",
-    "check",
-    "preview",
-    "pack",
-    "import",
-    "diff",
-    "lock",
-    "export",
-    "init",
-    "upscale",
-    "assign",
-    "completion",
-)
+GROUPS = {
+    "Start a mod": ("init", "export", "upscale", "import"),
+    "Work on it": ("preview", "assign", "resolve", "explain", "check"),
+    "Release it": ("pack", "diff", "lock"),
+    "For build steps and shells": ("build", "watch", "completion"),
+}
+COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
 
 class _Commands(click.Group):
@@ -40,6 +30,15 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:{width}}", one.get_short_help_str(200)) for name, one in commands.items()]
+                )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -67,7 +66,12 @@ class _Commands(click.Group):
 def modpipe() -> None:
     """Texture mods for Descent, Dark Forces, Doom and Quake.
 
-    MOD is the folder that holds texture-mappings.txt, by default the current one.
+    \b
+    To start, open a terminal in the game's folder and run:
+      modpipe init mods/mine
+      modpipe preview mods/mine
+
+    MOD is the mod's folder, by default the current one. `modpipe COMMAND --help` explains a command.
 
     Exit status: 0 done, 1 the input has errors, 2 could not run.
     """
