@@ -1,5 +1,6 @@
 """The Level view in a real Chromium, which without a GPU draws on the same cores as modpipe runs on.
 
+Such a browser first draws each change with fewer pixels, and that is the frame that is timed.
 Doom needs Freedoom, and Quake the real files under MODPIPE_CORPUS.
 """
 
@@ -20,6 +21,7 @@ from benchmarks.preview import new_page, rest, serving
 from modpipe import resolve
 from tests.engines import quakespasm
 from tests.engines.xvfb import hidden_screen
+from tests.support import encoded
 
 HI_RES_TEXTURES, HI_RES_SIDE = 100, 1024
 
@@ -133,19 +135,20 @@ def _saving(browser, mod: Path, level: str) -> Timing:
         page.click("#level-canvas")
         file = mod / "textures" / f"{page.locator('#name:not(:empty)').inner_text().rpartition('/')[2]}.png"
         page.keyboard.press("Escape")
-        art, black = (
-            painted(256, 1).convert("L").point(lambda grey: 128 + grey // 2),
-            Image.new("L", (256, 256)),
-        )
-        channels = itertools.cycle(range(3))
+        pictures = itertools.cycle([(channel, _in_one_colour(channel)) for channel in range(3)])
 
         def save() -> None:
-            lit = next(channels)
-            Image.merge("RGB", [art if n == lit else black for n in range(3)]).save(file, compress_level=1)
-            page.wait_for_function(f"frame.lit === '{lit}'", polling=5)
+            channel, data = next(pictures)
+            file.write_bytes(data)
+            page.wait_for_function(f"frame.lit === '{channel}'", polling=5)
 
         def settle() -> None:
             page.wait_for_selector("[aria-busy=false]")
             rest()
 
         return timed(save, runs=7, before=settle)
+
+
+def _in_one_colour(channel: int) -> bytes:
+    art, black = painted(256, 1).convert("L").point(lambda grey: 128 + grey // 2), Image.new("L", (256, 256))
+    return encoded(Image.merge("RGB", [art if n == channel else black for n in range(3)]))

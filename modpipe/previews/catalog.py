@@ -14,7 +14,7 @@ from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.materials.other_maps import other_maps
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
-from modpipe.previews.documents import Card, Detail, FrameInfo, LevelSummary, LevelView, Overview
+from modpipe.previews.documents import Card, Detail, FrameInfo, LevelCards, LevelSummary, Overview
 from modpipe.previews.render import Art, Renderer, needs_draft
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
@@ -66,12 +66,12 @@ class Catalog:
     def has(self, level: str, key: str | None = None) -> bool:
         return level in self.resolution.scopes and (key is None or bool(self.resolution.texture(key, level)))
 
-    def level(self, level: str) -> LevelView:
+    def level(self, level: str) -> LevelCards:
         if self.resolution.usage(level) is None:
-            return LevelView(None, [])
+            return LevelCards(None, [])
         keys = list(self.resolution.visible(level))
         cards = (self.card(key, level) for key in keys)
-        return LevelView(keys, [card for card in cards if card != self._mission.get(card.key)])
+        return LevelCards(keys, [card for card in cards if card != self._mission.get(card.key)])
 
     def card(self, key: str, level: str) -> Card:
         texture = self._texture(key, level)

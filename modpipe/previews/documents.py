@@ -56,7 +56,7 @@ class Overview(Struct, frozen=True):
     version: str = ""
 
 
-class LevelView(Struct, frozen=True):
+class LevelCards(Struct, frozen=True):
     """The keys that a level shows, and the cards for those that the overview has not or has otherwise.
 
     `keys` is None if it shows all of the mission's and its own.

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from modpipe.files.text import fold
 from modpipe.files.workers import Progress
 from modpipe.previews.catalog import Catalog
-from modpipe.previews.documents import Detail, FrameInfo, LevelView, Overview
+from modpipe.previews.documents import Detail, FrameInfo, LevelCards, Overview
 from modpipe.previews.private_paths import without_private_paths
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mappings import MISSION
@@ -27,7 +27,7 @@ class SavedLevel(Struct, frozen=True):
     """`folders` are its own texture folders. Levels that have theirs in the same places form a `group`."""
 
     id: str
-    view: LevelView
+    view: LevelCards
     folders: list[str]
     group: int
     scene: str = ""

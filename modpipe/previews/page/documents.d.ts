@@ -52,7 +52,7 @@ interface Overview {
   version: string;
 }
 
-interface LevelView {
+interface LevelCards {
   keys: string[] | null;
   cards: Card[];
   /** Shares of the level's surface, from 0 to 1. */
@@ -113,7 +113,7 @@ interface SavedTexture {
 
 interface SavedData {
   overview: Overview;
-  levels: { id: string; view: LevelView; folders: string[]; group: number; scene: string }[];
+  levels: { id: string; view: LevelCards; folders: string[]; group: number; scene: string }[];
   textures: SavedTexture[];
   thumbnails: string[];
 }

@@ -51,7 +51,7 @@ interface View extends Part {
 /** Where documents and pictures come from. A request fails only if modpipe has stopped. */
 interface Source {
   isLive: boolean;
-  level(level: string): Promise<LevelView | null>;
+  level(level: string): Promise<LevelCards | null>;
   detail(level: string, texture: string): Promise<Detail | null>;
   scene(level: string): Promise<Scene | null>;
   /** Those that the level's scene names, in this order. */
