@@ -54,9 +54,11 @@ class ModFolder:
             raise ModpipeError(message, "If you trust it, allow its folder with --allow.")
         path = os.path.normpath(os.path.join(self.folder, value.replace("\\", "/")))
         parts = value.replace("\\", "/").split("/")
-        if os.path.isabs(value) or os.path.exists(path):
+        if os.path.isabs(value):
             return path
-        return self.disk.file(self.folder, *parts) or self.disk.folder(self.folder, *parts) or path
+        # Spelled as on disk even where any spelling would open it, so that every system shows one name.
+        file = None if os.path.isdir(path) else self.disk.file(self.folder, *parts)
+        return file or self.disk.folder(self.folder, *parts) or path
 
     def _parsed_mappings(self) -> Mappings:
         file = self.mappings_file
