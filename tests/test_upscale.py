@@ -164,6 +164,8 @@ def test_a_given_scale_beats_the_upscalers(mod, upscaler):
     [("fails", "vkQueueSubmit failed", 3), ("skips", "left pictures out", 1), ("hangs", "was stopped", 3)],
 )
 def test_a_second_run_goes_on_where_the_upscaler_gave_up(mod, upscaler, fault, words, again):
+    if fault == "hangs" and "WINEPREFIX" in os.environ:
+        pytest.skip("Wine's taskkill cannot stop what a program has started")
     said = run("upscale", mod, "--with", upscaler(fault=f"{fault} door_1"), "--timeout", 5, status=1).stdout
     assert words in said and "door" in said and "again" in said
     assert "blink#1.png" in pictures(mod) and "door#0.png" not in pictures(mod)
