@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.harness import Row, Timing, stop_forking
 
 NAMES = (
+    "realistic",
     "build",
     "watch",
     "export",
@@ -31,6 +32,7 @@ def main() -> None:
     if "--threads" in sys.argv:
         sys.argv.remove("--threads")
         stop_forking()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     for name in sys.argv[1:] or NAMES:
         print(
             f"\n### {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|"

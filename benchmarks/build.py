@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import modpipe as api
-from benchmarks.harness import Row, Timing, faster, modpipe, timed, under, within
-from benchmarks.inputs import PALETTE, mapped_mod, painted, palette_art
+from benchmarks.harness import Row, Timing, faster, forget, modpipe, timed, under, within
+from benchmarks.inputs import FREEDOOM, PALETTE, encoded, mapped_mod, painted, painter, palette_art, save
+from benchmarks.realistic_mod import repainted
+from benchmarks.watch import watching
 from modpipe.images import png
 from modpipe.images.picture import Picture
 
@@ -19,15 +21,16 @@ def measure(workdir: Path) -> Iterator[Row]:
     yield from _small(workdir / "small")
     yield from _maps(workdir / "maps")
     yield from _many_files(workdir / "many")
+    yield from _large_base(workdir / "base")
+    if FREEDOOM.exists():
+        yield from _one_edit(workdir / "edit")
     yield from _large_pictures(workdir / "large")
     yield from _long_animations(workdir / "animations")
 
 
 def _cold(mod: Path, *options: object, runs: int = 5) -> Timing:
     out = mod.parents[1] / "out"
-    return timed(
-        modpipe("build", mod, "-o", out, *options), before=partial(shutil.rmtree, out, True), runs=runs
-    )
+    return timed(modpipe("build", mod, "-o", out, *options), before=partial(forget, out), runs=runs)
 
 
 def _warm(mod: Path, *options: object, runs: int = 5) -> Timing:
@@ -58,10 +61,12 @@ def _small(game: Path) -> Iterator[Row]:
     yield Row("API: resolve, 10 files", timed(partial(api.resolve, mod), runs=11))
     sample = shutil.copytree(HERE.parent / "sample_mods", game / "sample")
     command = modpipe("resolve", sample / "mods/reactor", "--level", 3, "--json")
-    with_data = timed(command, runs=21)
+    first, with_data = timed(command, before=forget, runs=11), timed(command, runs=21)
     for file in *sample.glob("descent.*"), *sample.glob("missions/*"):
         file.unlink()
-    yield within("resolve --level, sample game", with_data, "without the game", timed(command, runs=21), 2)
+    without = timed(command, runs=21)
+    yield within("resolve --level, sample game", with_data, "without the game", without, 2)
+    yield within("the same, the first time", first, "without the game", without, 2)
 
 
 def _maps(game: Path) -> Iterator[Row]:
@@ -96,6 +101,33 @@ def _many_files(folder: Path) -> Iterator[Row]:
     yield within("cold build, 200,000 files", _cold(mod, runs=3), "20,000 files", cold, 12)
     yield within("the same, nothing changed", _warm(mod, runs=3), "20,000 files", warm, 12)
     shutil.rmtree(folder)
+
+
+def _large_base(game: Path) -> Iterator[Row]:
+    mapped_mod(game, 5000).rename(game / "mods/base")
+    mod = mapped_mod(game, 10)
+    alone = _warm(mod, runs=11)
+    (mod / "modpipe.toml").write_text('base = ["../base"]\n')
+    added = Timing(_warm(mod, runs=11).seconds - alone.seconds)
+    yield under("what a base of 5,000 files adds to an unchanged build", added, 0.1)
+
+
+def _one_edit(folder: Path) -> Iterator[Row]:
+    """Both mods have the same game and the same edited file."""
+    api.export(FREEDOOM, folder / "stock", kinds=["sprites"])
+    sprites, rebuilds, saves = sorted(folder.glob("stock/sprites/*.png")), [], []
+    for count in 200, 0:
+        mod, out = folder / f"{count}/mods/m", folder / f"{count}/out"
+        (mod / "textures").mkdir(parents=True)
+        shutil.copy(FREEDOOM, mod.parents[1])
+        for seed, sprite in enumerate(sprites[:count]):
+            (mod / "textures" / sprite.name).write_bytes(encoded(repainted(sprite, 768, seed)))
+        paint = painter(mod / "textures/FLAT1.png", lambda seed: encoded(painted(64, seed)))
+        rebuilds.append(timed(modpipe("build", mod, "-o", out), before=partial(save, paint), runs=11))
+        saves.append(watching(mod, out, paint))
+    job = "rebuild after one small edit, Freedoom 2 and 200 sprites of 768 pixels"
+    yield within(job, rebuilds[0], "that file alone", rebuilds[1], 1.5)
+    yield within("the same under watch", saves[0], "that file alone", saves[1], 1.5)
 
 
 def _large_pictures(game: Path) -> Iterator[Row]:

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Row, faster, modpipe, timed
+from benchmarks.harness import Row, faster, forget, modpipe, timed
+from benchmarks.inputs import FREEDOOM
 from modpipe import export
 from modpipe.images import png
 
-FREEDOOM = Path("/usr/share/games/doom/freedoom2.wad")
 GAMES = {
     "all of Freedoom 2": FREEDOOM,
     "Descent 1 shareware": "descent/d1-shareware",
@@ -62,7 +62,7 @@ def measure(workdir: Path) -> Iterator[Row]:
     out = workdir / "exported"
 
     def empty_out() -> None:
-        shutil.rmtree(out, ignore_errors=True)
+        forget(out)
         out.mkdir()
 
     deutex = shutil.which("deutex") or shutil.which("deutex", path="/usr/games")

@@ -1,6 +1,7 @@
 """Timing whole commands, and the rows that every benchmark yields."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -64,6 +65,12 @@ def modpipe(*arguments: object, threads: bool = False) -> list[str]:
     return [str(Path(sys.executable).with_name("modpipe")), *map(str, arguments)]
 
 
+def forget(*outputs: Path) -> None:
+    """Makes the next run a cold one: modpipe has neither its cache nor these output folders."""
+    for folder in os.environ["MODPIPE_CACHE"], *outputs:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def timed(
     command: Sequence[object] | Callable[[], object],
     *,
@@ -89,11 +96,9 @@ def timed(
 
 def _run(command: list[str], cwd: Path | None, statuses: Sequence[int]) -> float:
     # Through GNU time: a child of ours would report this process's memory as its own peak.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     done = subprocess.run(
         ["time", "-f", "%M", *command],
         cwd=cwd,
-        env=environment,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
     )

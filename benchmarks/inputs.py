@@ -1,5 +1,8 @@
 """Seeded mods for the benchmarks. Every picture is different, so nothing is saved by sharing."""
 
+import itertools
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +11,25 @@ from PIL import Image
 from modpipe.images import png
 from modpipe.images.picture import Picture, rgba_palette
 
+FREEDOOM = Path("/usr/share/games/doom/freedoom2.wad")
 PALETTE = bytes(value for index in range(256) for value in (index, (index * 7 + 1) % 256, 255 - index))
+
+Paint = Callable[[], Callable[[], object]]  # draws a new picture, and returns what saves it
+
+
+def painter(file: Path, draw: Callable[[int], bytes]) -> Paint:
+    """`draw` gets a new seed each time. The first picture is saved at once."""
+    seeds = itertools.count(1_000_000)
+    file.write_bytes(draw(next(seeds)))
+    return lambda: partial(file.write_bytes, draw(next(seeds)))
+
+
+def save(paint: Paint) -> None:
+    paint()()
+
+
+def encoded(image: Image.Image) -> bytes:
+    return png.encode(Picture.of(image))
 
 
 def painted(size: int, seed: int, alpha: bool = False) -> Image.Image:
@@ -32,6 +53,10 @@ def palette_art(size: int, seed: int) -> Picture:
     lamp = indices[y : y + size // 3, x : x + size // 3]
     lamp[:] = random.integers(216, 256, lamp.shape, np.uint8)
     return Picture("P", size, size, indices.tobytes(), rgba_palette(PALETTE))
+
+
+def palette_painter(file: Path) -> Paint:
+    return painter(file, lambda seed: png.encode(palette_art(64, seed)))
 
 
 def mapped_mod(game_folder: Path, textures: int, size: int = 64, levels: int = 0) -> Path:

@@ -14,9 +14,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.export import FREEDOOM
-from benchmarks.harness import Row, Timing, faster, modpipe, timed, under
-from benchmarks.inputs import painted
+from benchmarks.harness import Row, Timing, faster, forget, modpipe, timed, under
+from benchmarks.inputs import FREEDOOM, painted
 from benchmarks.preview import new_page, rest, serving
 from modpipe import resolve
 from tests.engines import quakespasm
@@ -69,7 +68,7 @@ def _doom(game: Path, browser) -> Iterator[Row]:
         painted(HI_RES_SIDE, seed).save(mod / "textures" / f"{key.rpartition('/')[2]}.png", compress_level=1)
     for state in "new", "cached":
         job = f"level: MAP12 with {HI_RES_TEXTURES} {state} textures of {HI_RES_SIDE} px"
-        yield Row(job, _enter_once(browser, mod, "map12")[0])
+        yield Row(job, enter_once(browser, mod, "map12")[0])
 
 
 def _quake(game: Path, browser, corpus: Path) -> Iterator[Row]:
@@ -97,6 +96,7 @@ def _quake(game: Path, browser, corpus: Path) -> Iterator[Row]:
 
 
 def _empty_mod(game: Path) -> Path:
+    forget()
     (game / "mods" / "m" / "textures").mkdir(parents=True)
     return game / "mods" / "m"
 
@@ -115,14 +115,14 @@ def _choose(page, url: str, level: str) -> Callable[[], None]:
     return enter
 
 
-def _enter_once(browser, mod: Path, level: str) -> tuple[Timing, int]:
+def enter_once(browser, mod: Path, level: str) -> tuple[Timing, int]:
     """With a new modpipe and a new page. Also returns the draw calls for the picture, without its bloom."""
     with serving(mod) as url, new_page(browser) as page:
         return timed(_choose(page, url, level), runs=1), page.evaluate("frame.calls")
 
 
 def _entering(browser, mod: Path, level: str, title: str) -> Iterator[Row]:
-    timings, calls = zip(*(_enter_once(browser, mod, level) for _ in range(3)), strict=True)
+    timings, calls = zip(*(enter_once(browser, mod, level) for _ in range(3)), strict=True)
     median = Timing(statistics.median(timing.seconds for timing in timings))
     remark = f"{calls[0]} draw calls for {resolve(mod, level).coverage.used} textures"
     yield under(f"level: from choosing {title} to a textured picture", median, 1, remark)

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Row, Timing, modpipe, timed, under, within
-from benchmarks.inputs import PALETTE, mapped_mod, painted, palette_art
+from benchmarks.harness import Row, Timing, forget, modpipe, timed, under, within
+from benchmarks.inputs import PALETTE, Paint, mapped_mod, painted, palette_painter
 from modpipe.images import png
 from modpipe.images.picture import Picture
 from modpipe.images.write import encode
@@ -65,15 +65,14 @@ def measure(workdir: Path) -> Iterator[Row]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         for scenario in _ordinary_mod, _huge_mod, _large_art, _large_saves:
+            forget()
             yield from scenario(workdir / scenario.__name__, browser)
 
 
 @contextmanager
 def serving(mod: Path, *options: object) -> Iterator[str]:
     command = modpipe("preview", mod, "--no-open", "--port", 0, *options)
-    environment = os.environ | {"MODPIPE_CACHE": str(mod.parent.parent / "cache")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split()[-1]
         finally:
@@ -103,19 +102,28 @@ def _ordinary_mod(folder: Path, browser) -> Iterator[Row]:
     options = "--palette", mod / "palette.lmp", "--fullbright", "224-255"
     with serving(mod, *options) as url:
         yield under("preview: first screen, 2,000 textures", _first_screen(browser, url), 1)
-        with new_page(browser) as page:
-            _open(page, url)
-            picture, seeds = (
-                "document.querySelector('[data-key=t000000] .loaded')?.src",
-                iter(range(5000, 6000)),
-            )
+    save = saving(browser, mod, "t000000", palette_painter(mod / "textures/art 0.png"), *options)
+    yield under("preview: save to new picture, 2,000 textures", save, 0.3)
+    job = "preview: from the command to the first screen, 2,000 textures"
+    yield under(job, from_command(browser, mod, *options), 1, "built before; the browser is running")
 
-            def save() -> None:
-                old = page.evaluate(picture)
-                (mod / "textures" / "art 0.png").write_bytes(png.encode(palette_art(64, next(seeds))))
-                page.wait_for_function(f"(old) => ({picture} ?? old) !== old", arg=old)
 
-            yield under("preview: save to new picture, 2,000 textures", timed(save, before=rest), 0.3)
+def saving(browser, mod: Path, key: str, paint: Paint, *options: object) -> Timing:
+    """From a save until the texture's card shows the new picture."""
+    picture, seconds = f"document.querySelector('[data-key={key}] .loaded')?.src", []
+    with serving(mod, *options) as url, new_page(browser) as page:
+        _open(page, f"{url}#search={key[:4]}")
+        for _ in range(5):
+            old, save = page.wait_for_function(picture).json_value(), paint()
+            rest()
+            started = time.perf_counter()
+            save()
+            page.wait_for_function(f"(old) => ({picture} ?? old) !== old", arg=old)
+            seconds.append(time.perf_counter() - started)
+    return Timing(statistics.median(seconds))
+
+
+def from_command(browser, mod: Path, *options: object) -> Timing:
     seconds = []
     for _ in range(3):
         with new_page(browser) as page:
@@ -124,8 +132,7 @@ def _ordinary_mod(folder: Path, browser) -> Iterator[Row]:
             with serving(mod, *options) as url:
                 _open(page, url)
                 seconds.append(time.perf_counter() - started)
-    job = "preview: from the command to the first screen, 2,000 textures"
-    yield under(job, Timing(statistics.median(seconds)), 1, "built before; the browser is running")
+    return Timing(statistics.median(seconds))
 
 
 def rest() -> None:
@@ -207,7 +214,7 @@ def _megabytes(paths: Iterable[Path]) -> float:
 def _saved_twice(mod: Path, out: Path) -> tuple[Timing, Timing]:
     rest()
     command = modpipe("preview", mod, "--out", out)
-    return timed(command, runs=1), timed(command, runs=3)
+    return timed(command, before=forget, runs=1), timed(command, runs=3)
 
 
 def _saved_levels(folder: Path) -> Iterator[Row]:

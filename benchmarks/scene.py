@@ -4,14 +4,12 @@ Doom needs Freedoom; the other games need the real files under MODPIPE_CORPUS.
 """
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.export import FREEDOOM
-from benchmarks.harness import Row, modpipe, timed, under, within
-from benchmarks.inputs import painted
+from benchmarks.harness import Row, forget, modpipe, timed, under, within
+from benchmarks.inputs import FREEDOOM, painted
 from modpipe import resolve
 
 LEVELS = {
@@ -25,7 +23,7 @@ REPAINTED, SIDE = 40, 1024
 
 def measure(workdir: Path) -> Iterator[Row]:
     out, corpus = workdir / "out", os.environ.get("MODPIPE_CORPUS", "")
-    empty_out = partial(shutil.rmtree, out, ignore_errors=True)
+    empty_out = partial(forget, out)
     for title, (source, level) in LEVELS.items():
         if (path := Path(corpus, source)).exists():
             command = modpipe("export", path, "-o", out, "--level", level, "--scene")
@@ -45,8 +43,5 @@ def measure(workdir: Path) -> Iterator[Row]:
 
     plain = timed(modpipe("resolve", mod, *game))
     by_area = modpipe("resolve", mod, "--level", "map12", *game)
-    empty_cache = partial(shutil.rmtree, os.environ["MODPIPE_CACHE"], ignore_errors=True)
-    yield Row(
-        "resolve MAP12 for the first time", timed(by_area, before=empty_cache), "without a level", plain
-    )
+    yield Row("resolve MAP12 for the first time", timed(by_area, before=forget), "without a level", plain)
     yield within("resolve MAP12 again", timed(by_area), "without a level", plain, 2)

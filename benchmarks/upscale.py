@@ -1,12 +1,11 @@
 """`upscale` on Descent's textures from MODPIPE_CORPUS, beside ImageMagick on an export of the same."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import Row, faster, modpipe, timed
+from benchmarks.harness import Row, faster, forget, modpipe, timed
 
 SCALE = 8
 
@@ -21,14 +20,11 @@ def measure(workdir: Path) -> Iterator[Row]:
     def upscale(*options: object) -> list[str]:
         return modpipe("upscale", mod, "--game-dir", game, "--scale", SCALE, *options)
 
-    start_anew = partial(shutil.rmtree, mod, ignore_errors=True)
+    start_anew = partial(forget, mod)
     yield Row(f"Upscale one level to {SCALE}x", timed(upscale("--level", 1), before=start_anew, runs=3))
     ours = timed(upscale(), before=start_anew, runs=3)
     peer = timed(["mogrify", "-path", enlarged, "-resize", f"{SCALE}00%", "-quality", 11, *files], runs=3)
     yield faster(f"Upscale {len(files)} pictures to {SCALE}x", ours, "mogrify -quality 11", peer, 3)
-
-    def forget() -> None:
-        shutil.rmtree(os.environ["MODPIPE_CACHE"], ignore_errors=True)
 
     yield Row("Check them, the first time", timed(modpipe("check", mod), before=forget, runs=3))
     yield Row("Check them again", timed(modpipe("check", mod), runs=3))

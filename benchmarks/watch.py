@@ -4,12 +4,12 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness import Row, Timing, modpipe, under
-from benchmarks.inputs import mapped_mod, palette_art
-from modpipe.images import png
+from benchmarks.inputs import Paint, mapped_mod, palette_painter
 
 IDLE_SECONDS = 10
 
@@ -18,28 +18,45 @@ def measure(workdir: Path) -> Iterator[Row]:
     for files, goal, with_maps in (10, 0.1, True), (2000, 0.2, True), (20_000, 0.5, False):
         mod, out = mapped_mod(workdir / str(files), files), workdir / f"out{files}"
         maps = ["--palette", mod / "palette.lmp", "--fullbright", "224-255"] if with_maps else []
-        with subprocess.Popen(
-            modpipe("watch", mod, "-o", out, *maps), stdout=subprocess.PIPE, text=True
-        ) as process:
-            try:
-                next(line for line in process.stdout if "Watching" in line)
-                delay = statistics.median(_save(mod, out / "manifest.json", files + n) for n in range(9))
-                job = f"watch: save to manifest, {files:,} files{' with maps' if with_maps else ''}"
-                yield under(job, Timing(delay, _peak_megabytes(process.pid)), goal)
-                if files == 20_000:
-                    yield _idle(process.pid)
-            finally:
-                process.kill()
+        job = f"watch: save to manifest, {files:,} files{' with maps' if with_maps else ''}"
+        yield under(job, watching(mod, out, palette_painter(mod / "textures/art 1.png"), *maps), goal)
+    with _watcher(mod, out) as pid:
+        yield _idle(pid)
 
 
-def _save(mod: Path, manifest: Path, seed: int) -> float:
+def watching(mod: Path, out: Path, paint: Paint, *options: object) -> Timing:
+    with _watcher(mod, out, *options) as pid:
+        delay = statistics.median(_save(paint, out / "manifest.json") for _ in range(9))
+        return Timing(delay, _peak_megabytes(pid))
+
+
+@contextmanager
+def _watcher(mod: Path, out: Path, *options: object) -> Iterator[int]:
+    command, log = modpipe("watch", mod, "-o", out, *options), out.with_suffix(".log")
+    # A pipe that nobody reads would fill with warnings, and stop it.
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+        try:
+            _wait_until(lambda: "Watching" in log.read_text(), pause=0.1)
+            yield process.pid
+        finally:
+            process.kill()
+
+
+def _save(paint: Paint, manifest: Path) -> float:
     time.sleep(0.8)
-    before, art = manifest.stat().st_mtime_ns, png.encode(palette_art(64, seed))
+    before, save = manifest.stat().st_mtime_ns, paint()
     started = time.perf_counter()
-    (mod / "textures/art 1.png").write_bytes(art)
-    while manifest.stat().st_mtime_ns == before:
-        time.sleep(0.001)
+    save()
+    _wait_until(lambda: manifest.stat().st_mtime_ns != before, pause=0.001)
     return time.perf_counter() - started
+
+
+def _wait_until(is_done: Callable[[], bool], pause: float) -> None:
+    deadline = time.monotonic() + 300
+    while not is_done():
+        if time.monotonic() > deadline:
+            raise TimeoutError("modpipe watch does not answer.")
+        time.sleep(pause)
 
 
 def _idle(pid: int) -> Row:
