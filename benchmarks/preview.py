@@ -1,6 +1,5 @@
 """The preview as an artist meets it: the installed command, and a real Chromium."""
 
-import os
 import shutil
 import statistics
 import subprocess
