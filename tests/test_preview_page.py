@@ -232,7 +232,11 @@ def test_the_saved_page_explains_every_texture_in_every_level_as_the_live_one_do
         "[mission]\nwall: stone\nfloor: old\nfloor: slab\n[level1]\nwall: slab\n[level3]\nbad line\nsign: x"
     )
     files = ["stone.png", "slab.png", "door.png", "level01/door.png", "Level02/slab.png", "level04/sign.png"]
-    mod = make_mod(tmp_path, lines, files)
+    mod = make_mod(tmp_path, lines, files, {"modpipe.toml": 'base = ["../under"]'})
+    base = dict.fromkeys(["textures/rock.png", "textures/level02/a.png", "textures/level03/b.png"])
+    write(
+        mod.parent / "under", {"texture-mappings.txt": "[mission]\nwall: rock\n[level4]\nfloor: rock", **base}
+    )
     saved = Path(modpipe.save_preview(mod, tmp_path / "site").index).as_uri()
 
     def panels(url):
