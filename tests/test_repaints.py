@@ -93,6 +93,13 @@ def test_a_lamp_that_is_painted_dark_does_not_glow(tmp_path):
     assert found.resembles and not any(png.decode(found.glow).pixels)
 
 
+def test_a_pattern_of_equally_bright_colours_is_recognised():
+    sign = Image.fromarray(np.where(disc(12, 14, 6)[..., None], (255, 0, 0), (0, 255, 0)).astype(np.uint8))
+    assert compare(
+        Picture.of(sign), None, lambda: Picture.of(enlarged(sign)), keyed=False, always=True
+    ).resembles
+
+
 def test_lights_that_the_artist_adds_in_the_games_palette_are_kept(tmp_path):
     art = in_game_palette(enlarged(shown(rock(1))))
     art.paste(240, (40, 40, 42, 42))

@@ -1,14 +1,15 @@
 """Files whose names were meant to be a texture's, but have a typo or a suffix that a program added."""
 
-import os
 import re
 from collections.abc import Collection, Iterator
+from functools import cache, partial
+from itertools import count
 
 from modpipe.files.text import fold
 from modpipe.images.channels import MAP_SUFFIXES
-from modpipe.images.names import file_stem
+from modpipe.images.names import file_stem, texture_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.problems.wording import closest
+from modpipe.problems.wording import MAX_SUGGESTIONS, closest
 from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.resolution import Resolution
 
@@ -33,18 +34,27 @@ def did_you_mean(file: ImageFile, wanted: dict[str, str]) -> str | None:
 
 
 def misspelt_files(resolution: Resolution) -> Iterator[Diagnostic]:
-    """Where the game's textures are known only in part, any name may be one. So only clear slips count."""
-    game = resolution.mod.game
-    guessed = [t for t in resolution.textures() if t.picks and t.is_own and not (t.asset or t.source.line)]
-    wanted = wanted_stems(resolution) if guessed and game.assets else {}
-    for texture in guessed if wanted else ():
-        file, name = texture.picks[0].file, fold(texture.source.stem)
-        suffixed = (stem for stem in _before_suffixes(name, wanted) if _UPSCALERS.match(name, len(stem)))
-        meant = next(suffixed, None) or next((one for one in _swaps(name) if one in wanted), None)
-        if meant and not game.spellings(texture.key):
-            message = f"No known texture is named like {os.path.basename(file.path)}."
-            hint = _renaming(file, wanted[meant])
-            yield diagnose("unknown-texture", file.shown, message, hint, texture=texture.key)
+    """Files that count as replacements although no known texture has their name."""
+    game, wanted, suggestions = resolution.mod.game, cache(partial(wanted_stems, resolution)), count()
+    for level, scope in resolution.scopes.items() if game.assets else ():
+        for texture in scope.values():
+            if texture.asset or texture.source.line or not texture.picks or game.spellings(texture.key):
+                continue
+            file, name = texture.picks[0].file, fold(texture.source.stem)
+            meant = _clear_slip(name, wanted())
+            # While the game is known only in part, a name that is merely close to another may be right.
+            if not meant and next(suggestions) < MAX_SUGGESTIONS and game.complete:
+                meant = closest(name, wanted())
+                meant = None if meant and resolution.is_replaced(texture_name(meant), level) else meant
+            if meant:
+                message = f"{game.title} has no texture called {texture.key}."
+                hint = _renaming(file, wanted()[meant])
+                yield diagnose("unknown-texture", file.shown, message, hint, texture=texture.key)
+
+
+def _clear_slip(name: str, wanted: Collection[str]) -> str | None:
+    suffixed = (stem for stem in _before_suffixes(name, wanted) if _UPSCALERS.match(name, len(stem)))
+    return next(suffixed, None) or next((one for one in _swaps(name) if one != name and one in wanted), None)
 
 
 def _before_suffixes(name: str, wanted: Collection[str]) -> Iterator[str]:

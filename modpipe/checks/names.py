@@ -49,14 +49,6 @@ def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
             continue
         message = f"No map here has {listed([t.key for t in files])}, but the images are kept for other maps."
         yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, "Check the names.")
-        for texture in files[:MAX_SUGGESTIONS]:
-            if (meant := closest(texture.key, game.assets.keys())) and not resolution.is_replaced(
-                meant, level
-            ):
-                message = f"{game.title} has no texture called {texture.key}."
-                yield texture.problem(
-                    "unknown-texture", resolution.mod.mappings_file, message, f"Did you mean {meant}?"
-                )
 
 
 def unused_lines(resolution: Resolution) -> Iterator[Diagnostic]:

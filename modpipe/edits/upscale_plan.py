@@ -48,14 +48,19 @@ class Plan:
         self.jobs = self._with_namesakes({key: additions for key, additions in by_key.items() if additions})
 
     def _offered(self) -> list[Asset]:
-        """A patch shows only as a part of walls, which are enlarged whole."""
-        assets = [asset for asset in self._mod.game.assets.values() if asset.kind != "patches"]
+        assets = list(filter(self._can_have_a_file, self._mod.game.assets.values()))
         if self._level == MISSION:
             return assets
         if not (usage := self._resolution.usage(self._level)):
             raise ModpipeError(f"The textures of {self._level} are not known.", "Leave out --level.")
         used = usage.shown | usage.extras
         return [asset for asset in assets if asset.key in used or asset.kind not in _SURFACES]
+
+    def _can_have_a_file(self, asset: Asset) -> bool:
+        """A patch shows only as a part of walls. And a few of Descent's namesakes need a mapping line."""
+        name = fold(asset.name)
+        has_folder = asset.kind != "textures" and asset is self._mod.game.find(f"{asset.kind}/{name}")[0]
+        return asset.kind != "patches" and (asset.key == name or has_folder)
 
     def _item(self, asset: Asset, level: str | None = None) -> Item:
         """In the colours that it is compared with later, unless a level was asked for."""
@@ -67,7 +72,7 @@ class Plan:
         game = self._mod.game
         for key in [key for key in jobs if key == fold(game.assets[key].name)]:
             for other in game.find(key)[1:]:
-                if other.kind != "patches" and bool(other.frames) == bool(game.assets[key].frames):
+                if self._can_have_a_file(other) and bool(other.frames) == bool(game.assets[key].frames):
                     jobs[key][:0] = jobs.pop(other.key, None) or self._additions(self._item(other))
         return list(jobs.values())
 

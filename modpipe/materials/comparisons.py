@@ -84,13 +84,12 @@ class Comparisons:
 
         def one(rect: Rect | None, number: int) -> Comparison:
             picture, glow = stock.picture(number, loader), stock.glow(number, loader)
-            may_be_copy = picture.size == (rect[2:] if rect else (header.width, header.height))
             return compare(
                 picture,
                 glow.mask if glow else None,
                 lambda: loader.picture(pair.file).frame(rect),
                 keyed=stock.keyed,
-                always=may_be_copy or header.indexed,
+                always=header.indexed,  # it may have been requantised
             )
 
         try:

@@ -92,7 +92,7 @@ def _flattened(stock: Texels, holes: list[Mask], shrunk: Texels) -> Texels:
 
 
 def _likeness(stock: Texels, shrunk: Texels, visible: Mask) -> int:
-    """In percent. Both the light and dark areas and their edges must agree, but the hues may differ."""
+    """In percent."""
     if not visible.any():
         return 0
     if np.abs(stock - shrunk)[visible].max() <= _SAME_COLOUR:  # a flat texture has no pattern to correlate
@@ -100,13 +100,18 @@ def _likeness(stock: Texels, shrunk: Texels, visible: Mask) -> int:
     if visible.sum() < _FEWEST_TEXELS:
         return 0
     ours, theirs = (_smooth_pattern(texels, visible) for texels in (stock, shrunk))
+    # Brightness survives a change of hues, but cannot tell red from green.
+    return max(_agreement(ours.sum(axis=2), theirs.sum(axis=2)), _agreement(ours, theirs))
+
+
+def _agreement(ours: Texels, theirs: Texels) -> int:
+    """Both the areas and their edges must agree."""
     return (_correlation(ours, theirs) + _correlation(_slopes(ours), _slopes(theirs))) // 2
 
 
 def _smooth_pattern(texels: Texels, visible: Mask) -> Texels:
-    """Brightness above or below the mean. It is blurred, because upscalers redraw the grain."""
-    values = texels.sum(axis=2)
-    centred = np.where(visible, values - values[visible].sum() // visible.sum(), 0)
+    """How the colours depart from their mean. It is blurred, because upscalers redraw the grain."""
+    centred = np.where(visible[..., None], texels - texels[visible].sum(axis=0) // visible.sum(), 0)
     smooth: Texels = around(centred, np.add) + 2 * centred
     return smooth
 
