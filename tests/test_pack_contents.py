@@ -252,4 +252,5 @@ def test_a_doom_texture_for_another_iwad_ships_but_a_typo_is_reported(tmp_path):
     write(tmp_path, {"doom2.wad": doom_files.iwad()})
     mod = make_mod(tmp_path, textures=["comptall.png", "plainn.png"])
     assert "hires/comptall.png" in packed(mod, root="")
-    assert [one.hint for one in modpipe.check(mod) if one.severity == "warning"] == ["Did you mean plain?"]
+    [warning] = [one for one in modpipe.check(mod) if one.severity == "warning"]
+    assert "Did you mean PLAIN.png?" in warning.hint

@@ -194,9 +194,9 @@ def test_a_rebuild_decodes_only_what_was_edited(tmp_path, monkeypatch):
     modpipe.build(mod, tmp_path / "out")
     decoded, decode = [], read.decode
     monkeypatch.setattr(read, "decode", lambda data, name: decoded.append(name) or decode(data, name))
-    write(mod, {"textures/rock.png": encoded(shown(rock(6)))})
+    write(mod, {"textures/door#0.png": encoded(shown(door(3), True))})
     modpipe.build(mod, tmp_path / "out")
-    assert decoded == [str(mod / "textures" / "rock.png")]
+    assert decoded == [str(mod / "textures" / "door#0.png")]
 
 
 def test_a_change_in_the_game_is_not_hidden_by_the_cache(tmp_path, monkeypatch):

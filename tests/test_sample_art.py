@@ -56,7 +56,7 @@ def test_each_level_is_a_closed_mine_with_all_its_textures():
 def test_the_samples_are_small_and_can_be_checked_out_on_windows():
     names = drawn_names(SAMPLES)
     assert len({name.lower() for name in names}) == len(names)
-    assert sum((SAMPLES / name).stat().st_size for name in names) < 1_200_000
+    assert sum((SAMPLES / name).stat().st_size for name in names) < 1_500_000
 
 
 @pytest.mark.parametrize("name", ["common/ice/blue ice.png", "reactor/textures/crystal veins.png"])

@@ -51,7 +51,7 @@ vault.rdl,2
 
 
 def files() -> Iterator[tuple[str, bytes]]:
-    stills, loops = _stills(), _loops()
+    stills, loops = still_surfaces(), _loops()
     door = [metal.door(n / (DOOR_FRAMES - 1), "707070", worn=False) for n in range(DOOR_FRAMES)]
     slots = [*stills, *loops, "door01"]  # texture numbers follow the table's order
     rows = [line.split() for line in _TEXTURES.strip().splitlines()]
@@ -69,7 +69,7 @@ def files() -> Iterator[tuple[str, bytes]]:
     yield "missions/reactor.msn", _MISSION.encode()
 
 
-def _stills() -> dict[str, Surface]:
+def still_surfaces() -> dict[str, Surface]:
     return {
         "rock001": stone.rock("2c2836 565068", 1, 5, 5),
         "rock021": stone.rock("3c3430 706458", 2, 5, 6),
@@ -117,6 +117,8 @@ def _bitmap(surface: Surface) -> bytes:
     """Flatter and duller than the mod's art, so that a replacement stands out."""
     surface.gloss[:] = 0
     surface.height *= 0.5
+    if surface.glow.any():  # a lamp's steel would otherwise be bright enough to count as part of the light
+        surface.colour *= 0.6
     indices = nearest(225 * shrink(surface.lit(), _SIZE), range(_KEY))
     return np.where(holes(surface, _SIZE), _KEY if surface.keyed else _CLEAR, indices).tobytes()
 

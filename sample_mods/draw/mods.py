@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from sample_mods.draw import lamps, metal, stone
+from sample_mods.draw import hires, lamps, metal, stone
 from sample_mods.draw.game import DOOR_FRAMES, LAVA_FRAMES
 from sample_mods.draw.pixels import PALETTE, film_strip, glow_mask, indexed, true_colour
 from sample_mods.draw.surface import Surface
@@ -22,6 +22,7 @@ def files() -> Iterator[tuple[str, bytes]]:
         "reactor/textures": _reactor(),
         "common": _common(),
         "minimal/textures": {"riveted copper.png": _worn(metal.bolted_panels("96583a", 2, 3, 7), 0.2)},
+        "hires/textures": hires.images(),
         "mistakes/textures": _mistakes(),
     }
     for folder, images in folders.items():
