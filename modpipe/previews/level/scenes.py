@@ -22,7 +22,6 @@ SIDES = (32, 64, 128, 256, 512, 1024, 2048, 4096)
 _PICTURE = re.compile(r"(\w+)-([0-9]{1,6})-(plain|cartoon)-([1-9][0-9]{0,3})")
 _MEMORY = 128 << 20
 _NO_DATA = "The game's levels were not found. Start modpipe with --game-dir to say where the game is."
-_NOT_IN_GAME = "The game has no level of this name."
 
 
 class SceneFrame(Struct, frozen=True, gc=False):
@@ -111,6 +110,8 @@ class Scenes:
             return failed_packet("there is not enough memory for it")
 
     def _scene(self, catalog: Catalog, level: str) -> Scene:
+        if catalog.resolution.mod.is_locked or not catalog.game.levels:
+            return Scene(_NO_DATA)
         shape = self._shape(catalog.game, level)
         if shape.failure:
             return Scene(shape.failure)
@@ -128,7 +129,7 @@ class Scenes:
 
 def _shape(game: Game, level: str) -> _Shape:
     if level not in game.levels:
-        return _Shape(_NOT_IN_GAME if game.levels else _NO_DATA)
+        return _Shape("The game has no level of this name.")
     from modpipe.previews.level.geometry import geometry_packet
 
     try:

@@ -64,7 +64,11 @@ export class Bloom {
     return this.#levels[0];
   }
 
-  /** Adds the halo to the canvas. Both settings go from 0 to 1. @param {number} strength @param {number} spread */
+  /**
+   * Adds the halo to the canvas. Both settings go from 0 to 1.
+   * @param {number} strength
+   * @param {number} spread
+   */
   draw(strength, spread) {
     const [gl, levels] = [this.gl, this.#levels];
     /** @param {Target} source */

@@ -21,7 +21,10 @@ export class Captions {
   #note = { text: "", until: 0 };
   elements = [this.#marker, this.#modes, this.#progress, this.#hint, this.#name, this.#message];
 
-  /** Covers the picture with a heading and more words. With no heading, uncovers it. @param {Child[]} words */
+  /**
+   * Covers the picture with a heading and more words. With no heading, uncovers it.
+   * @param {Child[]} words
+   */
   cover(heading = "", ...words) {
     fill(this.#message, heading && make("h2", {}, heading), heading && make("p", {}, ...words));
   }

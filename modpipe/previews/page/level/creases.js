@@ -27,7 +27,10 @@ const SAME_BEND = 0.02;
 /** No edge in a real level is at right angles to this, so it gives each line one direction. @type {Vector} */
 const ASKEW = [0.8317, 0.4513, 0.3229];
 
-/** Edges are matched along whole lines, since a long edge often borders on several short ones. @param {Geometry} geometry */
+/**
+ * Edges are matched along whole lines, since a long edge often borders on several short ones.
+ * @param {Geometry} geometry
+ */
 export function findCreases(geometry) {
   const tolerance = geometry.head.metre / 40;
   /** @type {Map<string, Edge[]>} */
@@ -79,7 +82,10 @@ function creasesAlong(edges, tolerance) {
   return creases;
 }
 
-/** A surface's neighbour is the first that is met by turning from it about the edge, through open space. @param {Edge[]} edges */
+/**
+ * A surface's neighbour is the first that is met by turning from it about the edge, through open space.
+ * @param {Edge[]} edges
+ */
 function sharpestBend(edges) {
   let sharpest = 0;
   for (const edge of edges.filter(({ sky }) => !sky)) {

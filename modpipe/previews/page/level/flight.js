@@ -38,7 +38,11 @@ export class Flight {
     this.pose = pose;
   }
 
-  /** In degrees. A start that is banked levels out as one turns. @param {number} right @param {number} down */
+  /**
+   * In degrees. A start that is banked levels out as one turns.
+   * @param {number} right
+   * @param {number} down
+   */
   turn(right, down) {
     const { position, yaw, pitch, roll } = this.pose;
     const levelled = roll - clamp(roll, -2 * Math.hypot(right, down), 2 * Math.hypot(right, down));

@@ -1,4 +1,4 @@
-// A level's triangles, as `previews/geometry.py` sends them, and what a ray meets among them.
+// A level's triangles, as `previews/level/geometry.py` sends them, and what a ray meets among them.
 
 import { cross, dot, length, subtract, unit } from "page/level/vectors.js";
 

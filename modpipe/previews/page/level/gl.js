@@ -35,7 +35,12 @@ export class Program {
   constructor(gl, { vertex, fragment, samplers }, defines = []) {
     this.gl = gl;
     this.program = gl.createProgram();
-    const top = ["#version 300 es", "precision highp float;", ...defines.map((name) => `#define ${name}`)];
+    const top = [
+      "#version 300 es",
+      "precision highp float;",
+      "precision highp int;",
+      ...defines.map((name) => `#define ${name}`),
+    ];
     const stages = [vertex, fragment].map((source, n) => {
       const stage = /** @type {WebGLShader} */ (gl.createShader(n ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER));
       gl.shaderSource(stage, [...top, source].join("\n"));
@@ -82,7 +87,10 @@ export function bind(gl, unit, texture) {
   gl.bindTexture(gl.TEXTURE_2D, texture);
 }
 
-/** An empty texture that is sampled linearly and does not repeat. @type {(gl: GL, format: number, width: number, height: number, levels?: number) => WebGLTexture} */
+/**
+ * An empty texture that is sampled linearly and does not repeat.
+ * @type {(gl: GL, format: number, width: number, height: number, levels?: number) => WebGLTexture}
+ */
 function emptyTexture(gl, format, width, height, levels = 1) {
   const texture = gl.createTexture();
   bind(gl, 0, texture);

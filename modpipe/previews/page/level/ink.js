@@ -29,11 +29,13 @@ void main() {
   // Only the part in front of the eye is drawn.
   float crossing = (near - a.w) / (b.w - a.w);
   float first = a.w < near ? crossing : 0.0, last = b.w < near ? crossing : 1.0;
-  float along = mix(first, last, float(gl_VertexID >> 1) / ${PIECES}.0), side = float(gl_VertexID & 1) * 2.0 - 1.0;
+  float along = mix(first, last, float(gl_VertexID >> 1) / ${PIECES}.0);
+  float side = float(gl_VertexID & 1) * 2.0 - 1.0;
   vec3 point = mix(from, to, along);
   float depth = mix(a.w, b.w, along), phase = 40.0 * style.y;
 
-  float pressure = (0.3 + 0.7 * sqrt(max(sin(3.14159 * along), 0.0))) * (1.0 + 0.2 * sin(9.0 * along + phase));
+  float taper = 0.3 + 0.7 * sqrt(max(sin(3.14159 * along), 0.0));
+  float pressure = taper * (1.0 + 0.2 * sin(9.0 * along + phase));
   float nearness = min(pow(3.0 * metre / distance(point, eye), 0.65), 1.4);
   float radius = screen.y / 95.0 * style.x * pressure * nearness;
 

@@ -11,7 +11,12 @@ const SLOPE = 0.3; // narrow enough for a plan, and wide enough to show walls
 const MARGIN = 1.15;
 
 export class Overhead {
-  /** It starts with the whole level in view. @param {Geometry} geometry @param {Settings} settings @param {number} aspect */
+  /**
+   * It starts with the whole level in view.
+   * @param {Geometry} geometry
+   * @param {Settings} settings
+   * @param {number} aspect
+   */
   constructor({ head, size }, settings, aspect) {
     this.settings = settings;
     const [low, high] = head.bounds;
@@ -41,7 +46,10 @@ export class Overhead {
     this.z += down * SLOPE * (near + far);
   }
 
-  /** Keeps still the point that lies so far from the view's middle. @type {(times: number, right: number, down: number) => void} */
+  /**
+   * Keeps still the point that lies so far from the view's middle.
+   * @type {(times: number, right: number, down: number) => void}
+   */
   zoom(times, right, down) {
     this.pan(right, down);
     this.height = clamp(this.height / times, this.metre, (4 * this.size) / SLOPE);

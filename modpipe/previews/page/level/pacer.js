@@ -15,7 +15,10 @@ export class Pacer {
   #restedAt = 0;
   #dueAt = Infinity;
 
-  /** @param {GL} gl @param {() => number} draw Returns the milliseconds until the picture changes by itself. */
+  /**
+   * @param {GL} gl
+   * @param {() => number} draw Returns the milliseconds until the picture changes by itself.
+   */
   constructor(gl, draw) {
     this.gl = gl;
     this.draw = draw;

@@ -1,4 +1,4 @@
-// Reading the packets of `previews/packets.py`, from the program or from a saved page.
+// Reading the packets of `previews/level/packets.py`, from the program or from a saved page.
 
 /** Packets lie end to end. Each has two lengths, a head of JSON and a body. @param {ArrayBuffer} data */
 export function readPackets(data) {

@@ -66,7 +66,10 @@ export function planSides(wishes, sides, budget = BUDGET) {
   return { small, large };
 }
 
-/** The least side that shows the picture as well as `side` does. @type {(wish: Wish, sides: number[], side: number) => number} */
+/**
+ * The least side that shows the picture as well as `side` does.
+ * @type {(wish: Wish, sides: number[], side: number) => number}
+ */
 const fittingSide = (wish, sides, side) => Math.min(side, sides.find((s) => s >= longest(wish)) ?? side);
 
 /** How many of these, from the first, to ask for at once. @param {Wish[]} wishes */
@@ -95,7 +98,11 @@ export class Pictures {
   #level = "";
   #requests = { small: 0, large: 0 };
 
-  /** @param {GL} gl @param {Source} source @param {(completes: boolean) => void} onChange Told when the last absent one has come. */
+  /**
+   * @param {GL} gl
+   * @param {Source} source
+   * @param {(completes: boolean) => void} onChange Told when the last absent one has come.
+   */
   constructor(gl, source, onChange) {
     this.gl = gl;
     this.source = source;

@@ -3,7 +3,7 @@
 import { Bloom } from "page/level/bloom.js";
 import { projection } from "page/level/camera.js";
 import { ATTRIBUTES } from "page/level/geometry.js";
-import { bind, Program, Target, upload, useCanvas, vertexArray } from "page/level/gl.js";
+import { bind, hasGpu, Program, Target, upload, useCanvas, vertexArray } from "page/level/gl.js";
 import { SURFACE_SHADER } from "page/level/surface_shader.js";
 
 /** @import { Camera } from "page/level/camera.js" */
@@ -43,10 +43,11 @@ export class Renderer {
     this.gl = gl;
     this.settings = settings;
     this.picked = new Target(gl, gl.RGBA32UI, SURVEY[0], SURVEY[1], { depth: true });
-    this.filters = { nearest: sampler(gl, false), sharp: sampler(gl, true), smooth: sampler(gl, true) };
-    const anisotropic = gl.getExtension("EXT_texture_filter_anisotropic");
-    if (anisotropic)
-      gl.samplerParameterf(this.filters.smooth, anisotropic.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
+    this.filters = {
+      nearest: sampler(gl, false, 1),
+      sharp: sampler(gl, true, hasGpu(gl) ? ANISOTROPY : 1),
+      smooth: sampler(gl, true, ANISOTROPY),
+    };
     /** @type {(side: number, grey: (x: number, y: number) => number, alpha: number) => WebGLTexture} */
     const pattern = (side, grey, alpha) => {
       const pixel = (/** @type {number} */ n) => [
@@ -98,7 +99,10 @@ export class Renderer {
     this.#bloom.draw(settings.strength, settings.spread);
   }
 
-  /** What is at a point of the picture, given from -1 to 1 and with y up. @type {(moment: Moment, x: number, y: number) => Hit | undefined} */
+  /**
+   * What is at a point of the picture, given from -1 to 1 and with y up.
+   * @type {(moment: Moment, x: number, y: number) => Hit | undefined}
+   */
   pick(moment, x, y) {
     const { drawingBufferWidth: width, drawingBufferHeight: height } = this.gl;
     const pixel = this.#identify(moment, 1, 1, [x, y, 1 / width, 1 / height]);
@@ -118,7 +122,9 @@ export class Renderer {
     return batch && { batch, texture: (id & 1 && batch.overlay) || batch.texture };
   }
 
-  /** @type {(moment: Moment, width: number, height: number, part?: [number, number, number, number]) => Uint32Array} */
+  /**
+   * @type {(moment: Moment, width: number, height: number, part?: [number, number, number, number]) => Uint32Array}
+   */
   #identify(moment, width, height, part) {
     const { gl } = this;
     const pixels = new Uint32Array(4 * width * height);
@@ -147,7 +153,10 @@ export class Renderer {
     };
   }
 
-  /** Returns whether any of them glows. @type {(pass: Pass, moment: Moment, uniforms: Uniforms) => boolean} */
+  /**
+   * Returns whether any of them glows.
+   * @type {(pass: Pass, moment: Moment, uniforms: Uniforms) => boolean}
+   */
   #drawBatches(pass, moment, uniforms) {
     if (!this.#level) return false;
     const [{ gl, settings }, { geometry, array, lightmap }] = [this, this.#level];
@@ -194,7 +203,11 @@ export class Renderer {
     return anyGlows;
   }
 
-  /** The plain walls' depth comes first, in one call, so that what they hide is never shaded. @param {Geometry} geometry @param {Uniforms} uniforms */
+  /**
+   * The plain walls' depth comes first, in one call, so that what they hide is never shaded.
+   * @param {Geometry} geometry
+   * @param {Uniforms} uniforms
+   */
   #drawDepth(geometry, uniforms) {
     const { gl } = this;
     const firstOther = geometry.head.batches.find(({ finish, overlay }) => finish !== "solid" || overlay);
@@ -205,7 +218,9 @@ export class Renderer {
     gl.colorMask(true, true, true, true);
   }
 
-  /** @type {(pass: Pass, batch: Batch, geometry: Geometry, glows: boolean, isAbsent: boolean) => Record<string, unknown>} */
+  /**
+   * @type {(pass: Pass, batch: Batch, geometry: Geometry, glows: boolean, isAbsent: boolean) => Record<string, unknown>}
+   */
   #features(pass, { finish, overlay, lightmapped }, geometry, glows, isAbsent) {
     const { settings } = this;
     const isLit = pass === "COLOUR" && finish !== "sky";
@@ -233,9 +248,10 @@ export class Renderer {
   }
 }
 
-/** @param {GL} gl @param {boolean} linear */
-function sampler(gl, linear) {
-  const made = gl.createSampler();
+/** @param {GL} gl @param {boolean} linear @param {number} anisotropy */
+function sampler(gl, linear, anisotropy) {
+  const [made, extension] = [gl.createSampler(), gl.getExtension("EXT_texture_filter_anisotropic")];
+  if (extension) gl.samplerParameterf(made, extension.TEXTURE_MAX_ANISOTROPY_EXT, anisotropy);
   gl.samplerParameteri(made, gl.TEXTURE_MAG_FILTER, linear ? gl.LINEAR : gl.NEAREST);
   gl.samplerParameteri(made, gl.TEXTURE_MIN_FILTER, linear ? gl.LINEAR_MIPMAP_LINEAR : gl.NEAREST);
   return made;

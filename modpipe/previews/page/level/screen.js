@@ -49,7 +49,13 @@ export class Screen {
   /** Without a GPU, the picture has fewer pixels for as long as it changes. */
   isDraft = false;
 
-  /** @param {GL} gl @param {Source} source @param {Settings} settings @param {ScreenEvents} events @param {AbortSignal} signal */
+  /**
+   * @param {GL} gl
+   * @param {Source} source
+   * @param {Settings} settings
+   * @param {ScreenEvents} events
+   * @param {AbortSignal} signal
+   */
   constructor(gl, source, settings, events, signal) {
     this.gl = gl;
     this.source = source;

@@ -11,7 +11,10 @@
 const TINTS = { none: [0, 0, 0, 0], stock: [0.2, 0.55, 1, 0.7], problem: [1, 0.16, 0.16, 0.75] };
 
 export class Skins {
-  /** By texture, the id that was last drawn, which stands in until the next has arrived. @type {Map<string, string>} */
+  /**
+   * By texture, the id that was last drawn, which stands in until the next has arrived.
+   * @type {Map<string, string>}
+   */
   #drawn = new Map();
   /** @type {Map<string, SceneTexture>} */
   textures = new Map();
@@ -87,7 +90,11 @@ export class Skins {
     return { picture: this.pictures.get(this.#drawn.get(key) ?? id), loading, aspect: width / height, tint };
   }
 
-  /** When the first of these textures shows its next frame. @param {Set<string>} keys @param {number} seconds */
+  /**
+   * When the first of these textures shows its next frame.
+   * @param {Set<string>} keys
+   * @param {number} seconds
+   */
   nextFrame(keys, seconds) {
     const times = [...keys].flatMap((key) => {
       const texture = this.textures.get(key);

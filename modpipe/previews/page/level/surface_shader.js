@@ -38,7 +38,8 @@ const skies = `
 #ifdef PANORAMA
 uniform vec3 panorama; // its repeats, its horizon, and the slope that its height spans
 vec3 sky(vec3 ray) {
-  vec2 uv = vec2(atan(-ray.z, ray.x) / 6.2831853 * panorama.x, panorama.y - ray.y / length(ray.xz) / panorama.z);
+  float turns = atan(-ray.z, ray.x) / 6.2831853, slope = ray.y / length(ray.xz);
+  vec2 uv = vec2(turns * panorama.x, panorama.y - slope / panorama.z);
   float edge = 0.5 / float(textureSize(picture, 0).y), beyond = max(-uv.y, uv.y - 1.0);
   uv.y = clamp(uv.y, edge, 1.0 - edge);
   // Above and below the picture, its last row fades to one colour.
@@ -64,11 +65,12 @@ vec3 sky(vec3 ray) {
 #endif`;
 
 const lighting = `
-uniform vec4 falloff;
+uniform vec4 falloff; // gain, offset, reach and nearest, as in games/mesh.py
 uniform float ambient;
 
 vec3 lightHere() {
-  vec3 light = vec3(clamp(falloff.x * vLight.z + falloff.y + falloff.z / max(1.0 / gl_FragCoord.w, falloff.w), 0.0, 1.0));
+  float depth = max(1.0 / gl_FragCoord.w, falloff.w);
+  vec3 light = vec3(clamp(falloff.x * vLight.z + falloff.y + falloff.z / depth, 0.0, 1.0));
 #ifdef LIGHTMAP
   light *= texture(lightmap, vLight.xy).rgb * (255.0 / 128.0);
 #endif
@@ -88,16 +90,19 @@ uniform float plainRow, blendRows;
 
 vec3 shade(vec3 colour, vec3 light) {
   ivec3 cell = ivec3(colour * 255.0 + 0.5) >> 2;
-  int entry = int(texelFetch(entries, ivec2(cell.r + 64 * (cell.g & 7), cell.b * 8 + (cell.g >> 3)), 0).r * 255.0 + 0.5);
+  int place = (cell.b * 64 + cell.g) * 64 + cell.r;
+  int entry = int(texelFetch(entries, ivec2(place % 512, place / 512), 0).r * 255.0 + 0.5);
   // The colormap's last row is the palette itself.
   int palette = textureSize(colormap, 0).y - 1;
-  float level = max(max(light.r, light.g), max(light.b, 1e-4)), row = min(level * plainRow + 1e-3, float(palette - 1));
+  float level = max(max(light.r, light.g), max(light.b, 1e-4));
+  float row = min(level * plainRow + 1e-3, float(palette - 1));
   vec3 darker = texelFetch(colormap, ivec2(entry, row), 0).rgb;
   vec3 lighter = texelFetch(colormap, ivec2(entry, min(int(row) + 1, palette - 1)), 0).rgb;
   // What the palette lacks of a true colour is dimmed evenly, so that such art keeps its detail.
   vec3 rest = colour - texelFetch(colormap, ivec2(entry, palette), 0).rgb;
   float shownRow = mix(floor(row), row, blendRows);
-  return (mix(darker, lighter, fract(row) * blendRows) + rest * shownRow / plainRow) * max(light, 1e-4) / level;
+  vec3 shaded = mix(darker, lighter, fract(row) * blendRows) + rest * shownRow / plainRow;
+  return shaded * max(light, 1e-4) / level; // which gives it the light's hue
 }
 #else
 vec3 shade(vec3 colour, vec3 light) { return colour * light; }
@@ -171,7 +176,8 @@ void main() {
   vec3 lit = colour.rgb;
   #else
     #ifdef CARTOON
-  colour.rgb += 15.0 / 255.0; // the filter takes this much away, which would leave dark art as black as the ink
+  // The cartoon look takes this much away, which would leave dark art as black as the ink.
+  colour.rgb += 15.0 / 255.0;
     #endif
   vec3 lit = shade(min(colour.rgb, 1.0), lightHere()) * (1.0 - shine.a) + shine.rgb;
   #endif

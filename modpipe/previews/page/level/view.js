@@ -106,7 +106,11 @@ export class LevelView {
     return Boolean(action);
   }
 
-  /** The key of the texture at a point of the window, if any. @param {number} clientX @param {number} clientY */
+  /**
+   * The key of the texture at a point of the window, if any.
+   * @param {number} clientX
+   * @param {number} clientY
+   */
   textureAt(clientX, clientY) {
     return this.#screen.hit(clientX, clientY)?.texture;
   }

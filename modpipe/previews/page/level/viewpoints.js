@@ -20,7 +20,10 @@ export function start({ head: { camera } }) {
   return looking(camera.position, camera.forward, camera.up);
 }
 
-/** The game's view at 4:3. A wider window shows more at the sides. @type {(geometry: Geometry, pose: Pose) => Camera} */
+/**
+ * The game's view at 4:3. A wider window shows more at the sides.
+ * @type {(geometry: Geometry, pose: Pose) => Camera}
+ */
 export function playerCamera({ head: { camera, metre }, size }, pose) {
   const slope = 0.75 * Math.tan((camera.field_of_view / 2) * DEGREE);
   const far = 2 * (size + length(subtract(pose.position, camera.position))) + metre;
@@ -79,7 +82,10 @@ function placesOf(geometry, texture) {
   return places;
 }
 
-/** Most triangles are half of a rectangle, so the target is just inside the longest side's middle. @type {(triangle: Triangle) => Place} */
+/**
+ * Most triangles are half of a rectangle, so the target is just inside the longest side's middle.
+ * @type {(triangle: Triangle) => Place}
+ */
 function placeOn({ corners, normal, area }) {
   const sides = corners.map((_, n) => length(subtract(corners[(n + 1) % 3], corners[(n + 2) % 3])));
   const longest = Math.max(...sides);
@@ -91,7 +97,10 @@ function placeOn({ corners, normal, area }) {
   return { target, normal, width: (2 * area) / longest };
 }
 
-/** `room` is the share of the wanted distance that is free. @type {(geometry: Geometry, place: Place) => { pose: Pose, room: number }} */
+/**
+ * `room` is the share of the wanted distance that is free.
+ * @type {(geometry: Geometry, place: Place) => { pose: Pose, room: number }}
+ */
 function viewOf(geometry, { target, normal, width }) {
   const { metre } = geometry.head;
   const wanted = clamp(2 * width, 2 * metre, 8 * metre);

@@ -50,7 +50,10 @@ export class Walk {
     this.flight.pose = standingAt(this.geometry, floor);
   }
 
-  /** Flies to a place that has this texture, and to another each time. False if there is none. @param {string} texture */
+  /**
+   * Flies to a place that has this texture, and to another each time. False if there is none.
+   * @param {string} texture
+   */
   show(texture) {
     const first = this.#shown.texture === texture ? this.#shown.place + 1 : 0;
     const view = viewOfTexture(this.geometry, texture, first);
