@@ -4,14 +4,20 @@ import json
 import os
 import shutil
 import struct
+import tempfile
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 import modpipe
+from tests import small_games as games
 from tests.games import descent_files
-from tests.support import SAMPLES, indexed, make_mod, picture, run, write
+from tests.support import SAMPLES, encoded, indexed, make_mod, picture, run, write
+from tests.test_import import GAMES, repaints
 
 RED, GREEN, BLUE = (picture(colour) for colour in [(255, 0, 0), (0, 255, 0), (0, 0, 255)])
 
@@ -88,6 +94,60 @@ def test_a_change_of_glow_alone_is_a_change(tmp_path):
 def test_a_pack_does_not_differ_from_its_mod(tmp_path, options):
     modpipe.pack(SAMPLES / "mods/reactor", tmp_path / "reactor.zip", **options)
     assert changes(SAMPLES / "mods/reactor", tmp_path / "reactor.zip") == []
+
+
+WITHOUT_OWN_FILE = {"quake": "sky1", "gzdoom": "../patches/bulb"}  # for its glow, or for its picture
+FORMATS = {"tfe": [None], "d2x-xl-1": ["tga"]}
+
+
+@pytest.mark.parametrize(
+    ("target", "format"), [(one, kind) for one in GAMES for kind in FORMATS.get(one, ["png", "tga", "dds"])]
+)
+@settings(max_examples=6, phases=[Phase.generate])
+@given(st.data(), st.sampled_from(["alone", "on a base", "merged"]))
+def test_no_mod_differs_from_its_own_pack(target, format, data, stacking):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        textures = repaints(folder, target, data)
+        files = {"README.md": "Mine."}
+        if target in WITHOUT_OWN_FILE and data.draw(st.booleans()):
+            textures[f"{WITHOUT_OWN_FILE[target]}.png"] = indexed([1, 200, 240, 255], 2)
+        if stacking != "alone":
+            lower = {f"textures/{file}": art for file, art in repaints(folder, target, data).items()}
+            write(folder / "mods/lower", {**lower, "texture-mappings.txt": "", "LICENSE": "Theirs."})
+            files["modpipe.toml"] = 'base = ["../lower"]'
+        mod = make_mod(folder, textures=textures, files=files)
+        packed = modpipe.pack(mod, folder / "m.zip", target=target, format=format, merge=stacking == "merged")
+        assert packed.written, packed.diagnostics
+        for sides in (mod, folder / "m.zip"), (folder / "m.zip", mod):
+            found = modpipe.diff(*sides)
+            assert (found.changes, found.files) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("target", "stem"),
+    [("quake", "sky1"), ("quake", "#lava1"), ("gzdoom", "../patches/bulb"), ("tfe", "sign")],
+)
+def test_what_has_no_file_of_its_own_in_a_pack_is_compared_all_the_same(tmp_path, target, stem):
+    GAMES[target](tmp_path)
+    mod = make_mod(tmp_path, "", {f"{stem}.png": RED, f"{stem}_glow.png": GREEN})
+    assert modpipe.pack(mod, tmp_path / "m.zip").written
+    assert changes(tmp_path / "m.zip", mod) == []
+    for suffix, what in ("_glow", "glow"), ("", "picture, glow"):
+        write(mod, {f"textures/{stem}{suffix}.png": BLUE})
+        assert [change.what for change in modpipe.diff(tmp_path / "m.zip", mod).changes] == [what]
+
+
+def test_unpainted_art_and_restored_holes_count_as_the_player_sees_them(tmp_path):
+    games.descent(tmp_path)
+    doors = [games.enlarged(games.shown(games.door(gap))) for gap in (2, 8)]
+    mod = make_mod(tmp_path, "", {f"door#{number}.png": encoded(door) for number, door in enumerate(doors)})
+    modpipe.export(tmp_path, tmp_path / "stock", names=["rock"])
+    shutil.copy(tmp_path / "stock/textures/rock.png", mod / "textures")
+    modpipe.build(mod, tmp_path / "built")
+    assert modpipe.pack(mod, tmp_path / "m.zip").written
+    modpipe.import_pack(tmp_path / "m.zip", tmp_path / "mods/new")
+    assert all(changes(mod, tmp_path / other) == [] for other in ("built", "m.zip", "mods/new"))
 
 
 def test_formats(releases):

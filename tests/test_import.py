@@ -9,17 +9,18 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 import modpipe
 from modpipe.packs.imports import importing
+from tests import small_games as games
 from tests.games import dark_forces_files as dark
 from tests.games import descent_files as descent
 from tests.games import doom_files as doom
 from tests.games import quake_files as quake
-from tests.support import encoded, make_mod, picture, run, snapshot, write
+from tests.support import encoded, make_mod, picture, rules, run, snapshot, write
 from tests.test_pack import RECORD, members, opened
 
 RED, GREEN, BLUE = (picture(colour) for colour in ((200, 0, 0), (0, 200, 0), (0, 0, 200)))
@@ -71,24 +72,34 @@ GAMES = {
 }
 
 
+def repaints(folder, target, data):
+    """Art for some of the game's textures: flat or in two colours, with or without a painted mask."""
+    chosen = data.draw(st.lists(st.sampled_from(GAMES[target](folder)), min_size=1, unique=True))
+    colours = st.tuples(*[st.sampled_from([9, 77, 201])] * 3)
+    textures = {}
+    for stems in chosen:
+        lit = data.draw(st.sampled_from([None, 0, 2, 4]))
+        for stem in stems.split():
+            image = Image.new("RGB", (4, 4), data.draw(colours))
+            image.paste(data.draw(colours), (0, 0, 2, data.draw(st.integers(0, 4))))
+            textures[f"{stem}.png"] = encoded(image)
+            if lit is not None:
+                textures[f"{stem}_mtl.png"] = encoded(
+                    Image.frombytes("L", (4, 4), (b"\xff" * 4 * lit).ljust(16, b"\0"))
+                )
+    return textures
+
+
 @pytest.mark.parametrize("target", GAMES)
-@settings(max_examples=8)
-@given(st.data(), st.randoms(use_true_random=True))
-def test_importing_a_pack_gives_back_the_mod(target, data, chance):
-    """The art is noise, so that none of it is taken for a repaint that needs the stock's glow or holes."""
-
-    def noise(mode, values):
-        pixels = bytes(chance.choice(values) for _ in range(16 * len(mode)))
-        return encoded(Image.frombytes(mode, (4, 4), pixels))
-
+@settings(max_examples=12, phases=[Phase.generate])
+@given(st.data())
+def test_importing_a_pack_gives_back_the_mod(target, data):
     with tempfile.TemporaryDirectory() as name:
-        folder, textures = Path(name), {}
-        for stems in data.draw(st.lists(st.sampled_from(GAMES[target](folder)), min_size=1, unique=True)):
-            glows = chance.random() < 0.5 and "lava" not in stems
-            for stem in stems.split():
-                textures[f"{stem}.png"] = noise("RGB", [9, 77, 201])
-                if glows:
-                    textures[f"{stem}_mtl.png"] = noise("L", [0, 255])
+        folder = Path(name)
+        # A liquid's painted glow becomes part of its picture.
+        textures = {
+            file: art for file, art in repaints(folder, target, data).items() if file != "#lava1_mtl.png"
+        }
         mod = make_mod(folder, textures=textures, files={"README.md": "Mine."})
         packed = modpipe.pack(mod, folder / "m.zip", target=target)
         assert packed.written, packed.diagnostics
@@ -97,6 +108,15 @@ def test_importing_a_pack_gives_back_the_mod(target, data, chance):
         assert (result.target, result.diagnostics, new["README.md"]) == (target, [], b"Mine.")
         (folder / "mods/new/how-to-install.txt").unlink(missing_ok=True)
         assert modpipe.diff(mod, folder / "mods/new").changes == []
+
+
+def test_a_repaint_that_is_dark_in_the_pack_does_not_get_the_stocks_glow(tmp_path):
+    games.quake(tmp_path)
+    lamp, wall = (encoded(games.enlarged(games.shown(art))) for art in (games.lamp(2), games.rock(1)))
+    _, new = imported(tmp_path, {"textures/lamp.png": lamp, "textures/wall.png": wall}, target="quake")
+    assert sorted(new) == ["textures/lamp.png", "textures/lamp_mtl.png", "textures/wall.png"]
+    built = modpipe.build(tmp_path / "mods/new", tmp_path / "out")
+    assert not built.mission.textures["lamp"].frames[0].emissive and not rules(built.diagnostics)
 
 
 def test_a_quake_pack_as_people_release_it(tmp_path):

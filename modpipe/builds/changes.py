@@ -26,7 +26,7 @@ class Change(Struct, frozen=True):
 def compare(
     old: Manifest, new: Manifest, difference: Callable[[Entry, Entry], str | None] | None = None
 ) -> list[Change]:
-    """Goes by content, so a file that only moved is no change. `difference` looks closer at the rest."""
+    """Goes by content, so a file that only moved is no change. `difference` decides if it is given."""
     altered = {file for file, info in new.files.items() if old.files.get(file) != info}
     changes = []
     mission_wide: dict[str, tuple[Hashable, Hashable]] = {}
@@ -43,7 +43,7 @@ def compare(
             ):
                 continue
             contents = _content(old, before), _content(new, after)
-            if contents[0] == contents[1] or contents == mission_wide.get(key):
+            if (contents[0] == contents[1] and not difference) or contents == mission_wide.get(key):
                 continue
             if level == MISSION:
                 mission_wide[key] = contents

@@ -1,6 +1,6 @@
 """Finding the game's own pictures among a mod's files, so that they are not published as the artist's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
 from modpipe.images import png, seal
 from modpipe.images.appearance import appearance
+from modpipe.images.channels import OTHER_CHANNELS
 from modpipe.images.names import split_frame, texture_name
 from modpipe.materials.library import Library
 from modpipe.materials.loader import InputFile, Loader
@@ -54,6 +55,23 @@ def find_unpainted(library: Library, texture: Texture, level: str) -> Unpainted:
             paths += [pick.file.path] * bool(found)
             unchanged += (name, pick.number or 0) in found
     return Unpainted(tuple(paths), bool(paths) and unchanged == len(texture.picks))
+
+
+def changes_nothing(
+    library: Library, texture: Texture, level: str, channels: Collection[str] = OTHER_CHANNELS
+) -> bool:
+    """Whether it is the texture's own stock picture, with nothing added to it."""
+    return (
+        may_be_unpainted(library, texture)
+        and find_unpainted(library, texture, level).is_stock
+        and not adds_to_picture(library, texture, level, channels)
+    )
+
+
+def adds_to_picture(library: Library, texture: Texture, level: str, channels: Collection[str]) -> bool:
+    """Whether it has a glow rule, a painted glow, or another map in one of these channels."""
+    has_maps = any(name in channels for maps in texture.other_maps for name in maps)
+    return has_maps or bool(library.recipe(texture, level).rule) or library.has_painted_maps(texture)
 
 
 def _originals(

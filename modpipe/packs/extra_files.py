@@ -20,6 +20,7 @@ from modpipe.project.mod_folder import ModFolder
 MAX_DEPTH = 64
 
 GAMES = "the game's own"
+UNUSED = "shadowed or unused"
 _EXCLUDED = "excluded in the settings"
 _OUTPUT = "modpipe's output"
 _NO_USE = "of no known use to the game or a player"
@@ -70,11 +71,6 @@ class ExtraFiles:
         for glob in sorted(self._include.unused):
             message = f"The include pattern {glob} fits no file."
             self._report("pack-note", mod.settings_path or "", message, "Start it at the mod's folder.")
-
-    def withdraw(self, sources: Collection[str]) -> None:
-        """Leaves out files that a texture turned out to take the place of."""
-        self.shipped = [extra for extra in self.shipped if self._mod.shown(extra.path) not in sources]
-        self.left_out += [LeftOut(source, "shadowed or unused") for source in sorted(sources)]
 
     def _walk(self, folder: str, prefix: str, inherited: str | None) -> None:
         listing = self._mod.disk.listing(folder)
@@ -155,7 +151,7 @@ class ExtraFiles:
             and self._textures
             and is_inside(path, self._textures)
         ):
-            return "shadowed or unused"
+            return UNUSED
         return GAMES if self._useful.is_games_own(path, relative) else None
 
     def _leave(self, path: str, why: str, end: str = "") -> None:

@@ -1,10 +1,7 @@
 """Normal, specular and other maps in a pack."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from modpipe.files.blob import Blob
 from modpipe.images import png
@@ -14,15 +11,14 @@ from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial, Image
 from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.jobs import Job, Member
+from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.options import Engine
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import count, listed
 from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.other_maps import is_lone_map
+from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.texture import Texture
-
-if TYPE_CHECKING:
-    from modpipe.packs.layout import Layout, Placement, Style
 
 
 class ToOtherMap(ToImage, frozen=True):
@@ -48,19 +44,19 @@ def _is_plain_png(data: bytes) -> bool:
     return data.startswith(png.MAGIC) and data[24] == 8
 
 
-def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) -> dict[str, str]:
+def add_other_maps(layout: Layout, texture: Texture, stem: str, wanted: Format | None) -> dict[str, str]:
     """Adds those that the engine reads, and returns their names by channel."""
     target, options = layout.target, layout.options
     files = {
         name: layout.library.input(one.file) for maps in texture.other_maps[:1] for name, one in maps.items()
     }
-    borrowed = {name for name, file in files.items() if layout.is_borrowed(texture, file)}
-    stems = {name: path.format(style.other_maps_stem or stem) for name, path in target.map_paths.items()}
+    borrowed = {name for name, file in files.items() if layout.bases.lend(texture, file.path)}
+    stems = {name: path.format(stem) for name, path in target.map_paths.items()}
     names = {}
     for name, file in files.items():
         if name in stems and name not in borrowed and (header := file.info.header):
-            format = style.format or options.format or header.format
-            size = layout.fitted((header.width, header.height), format)
+            format = wanted or options.format or header.format
+            size = options.fitted((header.width, header.height), format)
             has_height = name == NORMAL.name and target.height_in_normal and HEIGHT.name in files
             image = Image(file, {HEIGHT.name: files[HEIGHT.name]} if has_height else {})
             names[name] = f"{layout.root}{stems[name]}.{format}"
@@ -73,11 +69,11 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, style: Style) ->
     lacking = [name for name in _set_in_use(names, target.map_sets) if name not in names]
     reasons = dict.fromkeys(lacking, "the engine would ignore its other maps")
     reasons |= dict.fromkeys(
-        sorted(layout.maps_beneath(texture) & stems.keys() - names.keys()), "a base's would show"
+        sorted(layout.bases.channels(texture) & stems.keys() - names.keys()), "a base's would show"
     )
     for name in (name for name in reasons if name not in borrowed):
         why = f"plain {name} map of {texture.key}, without which {reasons[name]}"
-        format = "png" if target.maps_apart else layout.map_format(style)  # a base's TGA would beat a PNG
+        format = "png" if target.maps_apart else options.map_format(wanted)  # a base's TGA would beat a PNG
         names[name] = f"{layout.root}{stems[name]}.{format}"
         member = Member(names[name], texture.picks[0].file.shown, why, format, (1, 1))
         layout.jobs.append(Job((member,), _neutral_map(OTHER_CHANNELS[name], format)))
@@ -98,7 +94,7 @@ def is_neutral_map(file: Blob, channel: Channel) -> bool:
 
 
 def _set_in_use(maps: Collection[str], sets: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
-    """The first that has a painted map besides the normal one, which they all share."""
+    """The first set for which a map was painted. The normal map is in every set, so it decides nothing."""
     fitting = (one for one in sets if any(name in maps and name != NORMAL.name for name in one))
     return next(fitting, sets[0] if sets and maps else ())
 
@@ -112,7 +108,7 @@ def report_unused_maps(layout: Layout) -> list[str]:
                 placements = layout.placements.get((level, key), ())
                 for name, one in maps.items():
                     cause = _why_unused(layout.target, name, maps, placements)
-                    if cause and not layout.is_borrowed(texture, layout.library.input(one.file)):
+                    if cause and not layout.bases.lend(texture, one.file.path):
                         causes.setdefault(cause, set()).add(one.file)
     for (what, hint), files in causes.items():
         channels = {channel_of(file.stem).name for file in files}
@@ -139,9 +135,9 @@ def _why_unused(
     return None
 
 
-def lone_maps(layout: Layout) -> Iterator[str]:
-    """Their paths. Shipped in `flats/`, one would become the flat, as the engine cuts names to 8 letters."""
-    for folder in layout.resolution.sources.folders.by_path.values():
+def lone_maps(resolution: Resolution) -> Iterator[str]:
+    """The paths of maps with no image. In `flats/`, the engine could take one for the flat itself."""
+    for folder in resolution.sources.folders.by_path.values():
         for stem, files in folder.images.items():
-            if is_lone_map(stem, layout.mod.game):
-                yield from (file.path for file in files if file.path not in layout.resolution.files)
+            if is_lone_map(stem, resolution.mod.game):
+                yield from (file.path for file in files if file.path not in resolution.files)

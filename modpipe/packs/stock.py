@@ -5,11 +5,10 @@ from collections.abc import Mapping
 
 from modpipe.files.workers import each
 from modpipe.materials.library import Library
-from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
+from modpipe.materials.unpainted import adds_to_picture, find_unpainted, may_be_unpainted
 from modpipe.packs.globs import Globs
 from modpipe.packs.options import PackOptions
 from modpipe.problems.diagnostics import Diagnostic
-from modpipe.project.glow_rules import GlowRules
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
@@ -19,7 +18,7 @@ def stock_copies(
 ) -> tuple[dict[tuple[str, str], Texture], list[Diagnostic]]:
     """The textures to leave out, by level and key, and a warning for each that ships the game's art."""
     mod = library.resolution.mod
-    rules, include = GlowRules(mod.settings.emissive), Globs(mod.settings.pack.include)
+    include = Globs(mod.settings.pack.include)
 
     def is_included(texture: Texture) -> bool:
         paths = (pick.file.path.removeprefix(mod.folder + os.sep) for pick in texture.picks)
@@ -32,14 +31,13 @@ def stock_copies(
         if options.ships(texture) and may_be_unpainted(library, texture) and not is_included(texture)
     ]
     found = each(lambda suspect: find_unpainted(library, suspect[1], options.level or suspect[0]), suspects)
-    copies, warnings = {}, []
+    copies, warnings, channels = {}, [], options.target.map_paths
     for (level, texture), unpainted in zip(suspects, found, strict=True):  # the mission's come first
         key = texture.key
         undoes_mission = level != MISSION and key in scopes[MISSION] and (MISSION, key) not in copies
-        has_maps = any(name in options.target.map_paths for maps in texture.other_maps for name in maps)
         undoes_base = texture.is_own and library.resolution.sources.is_in_base(key, level)
-        is_needed = undoes_mission or undoes_base or has_maps or rules.get(key)
-        if unpainted.is_stock and not (is_needed or library.has_painted_maps(texture)):
+        is_needed = undoes_mission or undoes_base
+        if unpainted.is_stock and not (is_needed or adds_to_picture(library, texture, level, channels)):
             copies[level, key] = texture
         elif unpainted.paths:
             name = os.path.basename(unpainted.paths[0])

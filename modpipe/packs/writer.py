@@ -1,27 +1,23 @@
 """Running a layout's jobs, and handing what they make to a sink in a fixed order."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from modpipe.files.cache import Cache
 from modpipe.files.disk import take_stamp
 from modpipe.files.workers import Progress, in_order
-from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked, verified
-from modpipe.materials.steps import Output, Step, ToPictures
+from modpipe.materials.loader import CHANGED, BadImage, InputFile, Loader, read_checked, verified
+from modpipe.materials.steps import Output, Step
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.sink import Sink
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause, out_of_memory
 from modpipe.project.mod import Mod
-from modpipe.resolution.manifest import FileEntry, Method, source_id
+from modpipe.resolution.manifest import FileEntry, Method
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
-MAX_IN_FLIGHT = 256 << 20  # the weight of the jobs under way; one heavier job runs alone
-
-_BATCH_WEIGHT = 1 << 20  # handing a small file to a thread costs more than packing it
-_MIN_WEIGHT = 1 << 14
 _CHUNK = 4 << 20
 
 
@@ -29,13 +25,14 @@ class Written(Struct, frozen=True, gc=False):
     member: Member
     entry: FileEntry
     glows: tuple[tuple[Method | None, int], ...] = ()
-    sources: tuple[str, ...] = ()  # for each frame, the mod's pixels that it was converted from
+    is_copy: bool = False
 
 
 class _Outcome(Struct, frozen=True):
     written: Sequence[tuple[Written, Callable[[], object]]] = ()
     converted: bool = False
     problems: Sequence[Diagnostic] = ()
+    hashes: Mapping[str, str] = {}
 
 
 class PackWriter:
@@ -45,6 +42,7 @@ class PackWriter:
         self._mod, self._sink, self._cache = mod, sink, cache
         self.written: dict[str, Written] = {}
         self.problems: list[Diagnostic] = []
+        self.hashes: dict[str, str] = {}  # by path, of the files that were read
         self.converted = 0
 
     def run(self, jobs: Sequence[Job], progress: Progress | None) -> None:
@@ -52,6 +50,7 @@ class PackWriter:
         for done, outcome in enumerate(in_order(self._run, small, lambda job: job.weight), 1):
             self.converted += outcome.converted
             self.problems += outcome.problems
+            self.hashes.update(outcome.hashes)
             for written, add in outcome.written:
                 add()
                 self.written[written.member.name] = written
@@ -63,11 +62,11 @@ class PackWriter:
                 progress("Packing", done, len(jobs))
 
     def _run(self, job: Job) -> _Outcome:
-        sources: tuple[str, ...] = ()
+        hashes = {}
         try:
             if isinstance(content := job.content, Step):
                 contents, converted = content.run(loader := Loader(self._cache))
-                sources = _sources(content, job.members[0], loader)
+                hashes = {file.path: loader.sha256(file) for file in job.inputs}
             else:
                 data = content if isinstance(content, bytes) else verified(content, read_checked(content))
                 contents, converted = [Output(data)], False
@@ -76,7 +75,7 @@ class PackWriter:
         except MemoryError:
             raise out_of_memory(job.members[0].source) from None
         written, warnings = [], []
-        for number, (member, output) in enumerate(zip(job.members, contents, strict=True)):
+        for member, output in zip(job.members, contents, strict=True):
             if output and output.warning:
                 message = f"{member.source.rpartition('/')[2]} {output.warning[0]}."
                 warnings.append(diagnose("pack-note", member.source, message, output.warning[1]))
@@ -84,8 +83,10 @@ class PackWriter:
                 sha256 = hashlib.sha256(output.data).hexdigest()
                 entry = FileEntry(sha256, len(output.data), member.format, *member.size or ())
                 add = self._sink.prepare(member.name, output.data)
-                written.append((Written(member, entry, output.glows, sources[number:]), add))
-        return _Outcome(written, converted, warnings)
+                written.append((Written(member, entry, output.glows, isinstance(content, InputFile)), add))
+                if isinstance(content, InputFile):
+                    hashes[content.path] = sha256
+        return _Outcome(written, converted, warnings, hashes)
 
     def _stream(self, job: Job) -> None:
         (member,), path, digest = job.members, job.inputs[0].path, hashlib.sha256()
@@ -104,6 +105,7 @@ class PackWriter:
         try:
             self._sink.stream(member.name, job.weight, chunks())
             self.written[member.name] = Written(member, FileEntry(digest.hexdigest(), job.weight))
+            self.hashes[path] = digest.hexdigest()
         except BadData as error:
             self.problems.append(self._problem(job, error))
 
@@ -115,18 +117,3 @@ class PackWriter:
 
 def _is_streamed(job: Job) -> bool:
     return job.weight > MAX_WHOLE and not job.inputs[0].info.header
-
-
-def _sources(step: Step, member: Member, loader: Loader) -> tuple[str, ...]:
-    """Nothing if the user asked for another size or a look, as players then see something else."""
-    if not isinstance(step, ToPictures) or step.look:
-        return ()
-    material = step.material
-    frames = [
-        (material.image_of(n).file, material.rects[n] if material.rects else None)
-        for n in range(material.count)
-    ]
-    pixels = sum(width * height for width, height in step.sizes)
-    if member.format and pixels < sum(rect[2] * rect[3] if rect else file.pixels for file, rect in frames):
-        return ()
-    return tuple(source_id(loader.sha256(file), rect) for file, rect in frames)

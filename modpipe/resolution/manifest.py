@@ -16,12 +16,16 @@ Method = Literal["authored", "rule", "index", "colour", "stock", "light"]
 
 
 class Emissive(Struct, frozen=True, gc=False, omit_defaults=True):
-    """A map, relative to the manifest's folder. `intensity` is the light that the game gives the texture."""
+    """A map, relative to the manifest's folder. `intensity` is the light that the game gives the texture.
+
+    In a pack's record, `source` identifies what it was made from, and `file` may be the frame's own.
+    """
 
     file: str
     method: Method
     pixels: int
     intensity: float | None = None
+    source: str | None = None
 
 
 class OtherMap(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -14,7 +14,8 @@ from modpipe.files.disk import Disk, list_folder, take_stamp
 from modpipe.files.writing import temporary_name, writing_to
 from modpipe.games import GameId
 from modpipe.games.protocol import Game
-from modpipe.packs.imports.contents import Contents
+from modpipe.packs.contents import Contents
+from modpipe.packs.import_plan import Installation
 from modpipe.packs.imports.importing import (
     Imported,
     Search,
@@ -23,7 +24,6 @@ from modpipe.packs.imports.importing import (
     recognise,
     unpack,
 )
-from modpipe.packs.imports.plan import Installation
 from modpipe.packs.targets import find_target
 from modpipe.problems.errors import BadData
 from modpipe.project.paths import existing_folder

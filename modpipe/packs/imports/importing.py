@@ -14,10 +14,11 @@ from modpipe.files.workers import Progress, each
 from modpipe.files.writing import create_file, is_temporary, temporary_name, writing_to
 from modpipe.games import GameId, find_game
 from modpipe.games.protocol import Game
+from modpipe.packs.contents import Contents
 from modpipe.packs.extra_files import LeftOut
-from modpipe.packs.imports.contents import Contents
+from modpipe.packs.import_plan import Installation, Plan, Transfer
+from modpipe.packs.imports.glow import add_black_masks
 from modpipe.packs.imports.other_files import add_other_files
-from modpipe.packs.imports.plan import Installation, Plan, Transfer
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import TargetName
 from modpipe.packs.targets import Target, find_target
@@ -92,6 +93,9 @@ def unpack(
     transfers = list(plan.transfers.values())
     with writing_to(folder), _staged(folder) as staging:
         outcomes = each(partial(_write, staging), transfers, progress, "Importing", plan.weight)
+        if engine.map_encoding:
+            made = [name for names in outcomes if isinstance(names, list) for name in names]
+            add_black_masks(staging, made, plan, engine, game)
         for name, text in _project_files(plan, game).items():
             create_file(os.path.join(staging, name), text.encode())
     return _result(engine.name, plan, outcomes)

@@ -6,7 +6,7 @@ import re
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.games import GameId, reader
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.import_plan import Plan
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.targets import INSTALL_FILE
 from modpipe.packs.useful_files import is_document

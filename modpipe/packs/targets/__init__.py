@@ -5,7 +5,7 @@ from importlib import import_module
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.import_plan import Plan
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.options import TARGET_NAMES, Engine

@@ -12,7 +12,8 @@ from operator import itemgetter
 from modpipe.files.text import fold
 from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.read import EXTENSIONS
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.frames import place
+from modpipe.packs.import_plan import Plan
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, descent_missions
@@ -45,7 +46,7 @@ def lay_out(layout: Layout) -> None:
             layout.refuse(
                 texture, f"one line must serve every image called {name}", "Replace only one of them."
             )
-        layout.place(texture, level, f"textures/{stem}")
+        place(layout, texture, level, f"textures/{stem}")
     document = MappingDocument(b"", layout.mod.game, newline="\r\n")
     for level, section in sections.items():
         if section or level == MISSION:
@@ -59,7 +60,7 @@ def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
     if texture.source.line:
         layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
     else:
-        layout.place(texture, level, f"{texture_folder(level)}/{texture.source.stem}")
+        place(layout, texture, level, f"{texture_folder(level)}/{texture.source.stem}")
 
 
 def _is_at_home(layout: Layout, texture: Texture) -> bool:

@@ -5,8 +5,9 @@ import re
 
 from modpipe.files.text import fold
 from modpipe.games.protocol import Asset
-from modpipe.packs.imports.plan import IMAGE, Plan
-from modpipe.packs.layout import Layout, Style
+from modpipe.packs.frames import Style, place
+from modpipe.packs.import_plan import IMAGE, Plan
+from modpipe.packs.layout import Layout
 from modpipe.packs.names import texture_folder
 from modpipe.packs.targets import Target, descent_missions
 from modpipe.project.mappings import MISSION
@@ -49,7 +50,7 @@ def lay_out(layout: Layout) -> None:
                 )
                 layout.note(texture, message, "Use fewer frames if it has see-through parts.")
             folder = texture_folder(level)
-            layout.place(texture, level, f"{folder}/{fold(layout.name(texture))}", Style(strip=True))
+            place(layout, texture, level, f"{folder}/{fold(layout.name(texture))}", Style(strip=True))
 
 
 def _check_name(layout: Layout) -> None:

@@ -5,7 +5,7 @@ import posixpath
 
 from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
 from modpipe.games.protocol import Game
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.import_plan import Plan
 from modpipe.packs.layout import Layout
 
 CAMPAIGNS = {"descent": "Descent", "descent2": "Descent 2"}  # by the name of their mod folder

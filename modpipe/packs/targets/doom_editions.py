@@ -3,7 +3,7 @@
 import re
 
 from modpipe.files.text import fold
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.import_plan import Plan
 from modpipe.problems.errors import ModpipeError
 
 # The first that fits a name tells its game. `doom` is any of the four before it.

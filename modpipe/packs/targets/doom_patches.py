@@ -60,7 +60,7 @@ class ToComposedWall(ToImage, frozen=True):
 
 
 def walls_to_compose(layout: Layout, replaced: Mapping[str, Texture]) -> dict[str, Texture]:
-    """By key, those with no replacement of their own. Each borrows its line and files from a patch."""
+    """By key, the walls of replaced patches that nothing else replaces. Each has its patch's source."""
     game = layout.mod.game
     walls: dict[str, Texture] = {}
     waiting = list(replaced.values())
@@ -68,7 +68,7 @@ def walls_to_compose(layout: Layout, replaced: Mapping[str, Texture]) -> dict[st
         part = waiting.pop()
         name = fold(part.asset.name) if part.asset else ""
         for wall in game.made_with(name) if _patch(game, name) is part.asset else ():
-            if wall.key not in replaced and wall.key not in walls:
+            if not (wall.key in replaced or wall.key in walls or layout.bases.replace(wall.key, MISSION)):
                 walls[wall.key] = replace(part, key=wall.key, asset=wall)
                 waiting.append(walls[wall.key])
     return walls
@@ -92,7 +92,7 @@ def place(layout: Layout, wall: Texture, patches: Mapping[str, Texture], stem: s
         f"{map_stem}.{step.map_format}", source, f"emissive map of {wall.key}", step.map_format, size
     )
     layout.add((image, its_map), step)
-    layout.scopes = {**layout.scopes, MISSION: {**layout.scopes[MISSION], wall.key: wall}}
+    layout.composed[wall.key] = wall
     layout.placements[MISSION, wall.key] = [Placement(image.name, None, its_map.name)]
     return None
 
@@ -121,13 +121,13 @@ def _step(layout: Layout, wall: Texture, patches: Mapping[str, Texture]) -> tupl
     check_size(*canvas)
     plain = (
         FileMaterial(images, (), None),
-        (layout.fitted(canvas, format),),
+        (layout.options.fitted(canvas, format),),
         layout.options.look,
         format,
         False,
     )
     stock = sorted(asset.name for asset in art if asset not in ours)
-    return ToComposedWall(*plain, canvas, layers, layout.map_format()), stock
+    return ToComposedWall(*plain, canvas, layers, layout.options.map_format()), stock
 
 
 def _drawable(game: Game, part: Part, patches: Mapping[str, Texture]) -> Asset:

@@ -16,8 +16,9 @@ from modpipe.images.channels import EMISSIVE
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import ToImage
 from modpipe.packs.archive import member_info
-from modpipe.packs.imports.plan import IMAGE, Plan
-from modpipe.packs.layout import Layout, Placement, Style
+from modpipe.packs.frames import Style, place
+from modpipe.packs.import_plan import IMAGE, Plan
+from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target, doom_patches, zdoom_reader
 from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MISSION
@@ -35,9 +36,8 @@ def lay_out(layout: Layout) -> None:
     textures = {texture.key: texture for _, texture in layout.textures()}
     composed = doom_patches.walls_to_compose(layout, textures)
     replaced = textures | composed
-    for texture in replaced.values():
-        if texture.asset and texture.asset.kind == "patches" and layout.mod.game.made_with(_name(texture)):
-            continue  # it shows in the walls that are composed from it
+    patches = {key: texture for key, texture in textures.items() if _is_patch_of_walls(layout, texture)}
+    for texture in (texture for key, texture in replaced.items() if key not in patches):
         if not (stems := _stems(layout, texture, replaced)):
             continue
         if texture.key in composed:
@@ -45,10 +45,33 @@ def lay_out(layout: Layout) -> None:
         else:
             others = stems[1].removeprefix("brightmaps/")
             style = Style(map_stem=stems[1], other_maps_stem=others, adapt=_readable)
-            layout.place(texture, MISSION, stems[0], style)
+            place(layout, texture, MISSION, stems[0], style)
+    for key, patch in patches.items():
+        walls = (
+            layout.placements.get((MISSION, wall.key)) for wall in layout.mod.game.made_with(_name(patch))
+        )
+        if frames := next(filter(None, walls), None):
+            layout.placements[MISSION, key] = [Placement(frames[0].file, map=frames[0].file, is_part=True)]
     if textures and not layout.mod.game.installed:
         message = "Without the game's data, a wall that is named like a patch may spoil other walls."
         layout.report("pack-note", None, message, "Say where the IWAD is with --game-dir.")
+
+
+def _is_patch_of_walls(layout: Layout, texture: Texture) -> bool:
+    return bool(
+        texture.asset and texture.asset.kind == "patches" and layout.mod.game.made_with(_name(texture))
+    )
+
+
+def _placed(layout: Layout) -> list[tuple[Texture, Placement]]:
+    """Each texture that has a file of its own."""
+    textures = layout.scopes[MISSION] | layout.composed
+    return [
+        (textures[key], one)
+        for (_, key), frames in layout.placements.items()
+        for one in frames
+        if not one.is_part
+    ]
 
 
 def _name(texture: Texture) -> str:
@@ -117,7 +140,7 @@ def arrange(layout: Layout) -> None:
 
 def _outranked(layout: Layout) -> set[str]:
     """The mod may hold an unpacked pack. Its pictures lose to the mod's own, and their maps go with them."""
-    placed = {_name(layout.scopes[MISSION][key]) for _, key in layout.placements}
+    placed = {_name(texture) for texture, _ in _placed(layout)}
     found = [match for name in layout.other_files() if (match := _FOUND_BY_NAME.fullmatch(name))]
     losers = {fold(match["stem"])[:8].replace("^", "\\") for match in found if match["hires"]} & placed
     return {match.string for match in found if fold(match["stem"])[:8].replace("^", "\\") in losers}
@@ -128,9 +151,7 @@ def last_files(layout: Layout, written: Collection[str]) -> Mapping[str, bytes]:
     wads = [name.lower() for name in written if "/" not in name and name.lower().endswith(".wad")]
     with_art = {fold(asset.origin) for asset in layout.mod.game.assets.values()}
     undone = any(name in with_art or name.removesuffix(".wad").endswith(_ARCHIVE_ENDINGS) for name in wads)
-    placed = [
-        (layout.scopes[MISSION][key], frames[0]) for (_, key), frames in layout.placements.items() if frames
-    ]
+    placed = _placed(layout)
     scripts = {
         "hirestex.modpipe": _script(_remaps(layout, placed, undone)),
         "gldefs.modpipe": _script(_bindings(placed, written)),

@@ -17,8 +17,9 @@ from modpipe.images.read import decode
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import Output, ToImage
-from modpipe.packs.imports.plan import IMAGE, Plan, Transfer
-from modpipe.packs.layout import Layout, Style
+from modpipe.packs.frames import Style, add_frames, place
+from modpipe.packs.import_plan import IMAGE, Plan, Transfer
+from modpipe.packs.layout import Layout
 from modpipe.packs.targets import Target
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
@@ -88,10 +89,10 @@ def lay_out(layout: Layout) -> None:
         if name.startswith("sky"):
             message = f"QuakeSpasm and Ironwail load no replacement for the sky {texture.key}."
             layout.note(texture, message, "For them, ship a skybox in gfx/env/.")
-            style = Style(glows=False)
+            style = Style()
         else:
             surface: Surface = "liquid" if name[0] == "*" else "fence" if name[0] == "{" else "wall"
-            style = Style(glows=surface != "liquid", adapt=partial(_adapted, surface))
+            style = Style(adapt=partial(_adapted, surface))
         _place(layout, level, texture, style)
 
 
@@ -113,15 +114,15 @@ def _place(layout: Layout, level: str, texture: Texture, style: Style) -> None:
     votes = votes or Counter([_typed(layout, texture)])
     lower = fold(layout.name(texture))
     usual = lower if lower in votes else votes.most_common(1)[0][0]
-    if not layout.place(texture, level, _stem(layout, level, usual), style):
+    if not place(layout, texture, level, _stem(layout, level, usual), style):
         return
     if usual != lower and layout.options.format != "dds":
         other = replace(style, format="png" if layout.options.format == "tga" else "tga")
-        layout.add_frames(texture, level, _stem(layout, level, lower), other)
+        add_frames(layout, texture, level, _stem(layout, level, lower), other)
     for user, spellings in by_level.items():
         others = sorted(set(spellings) - {usual})
         if others and level == MISSION:
-            layout.add_frames(texture, level, _stem(layout, user, others.pop(0)), style)
+            add_frames(layout, texture, level, _stem(layout, user, others.pop(0)), style)
         if others:
             message = f"On Linux, {user} will not show {texture.key} where it is spelled {listed(others)}."
             layout.note(texture, message, "Spell the name in one way throughout the map.")
@@ -173,23 +174,23 @@ def read(plan: Plan) -> None:
         is_usual = fold(match["top"]) == "textures" and bool(folder or not match["map"])
         plan.add_image(match.string, f"textures/{folder}{file_stem(name)}{suffix}", 2 * is_wanted + is_usual)
     _drop_respelled_copies(plan)
-    for place, glow in list(plan.transfers.items()):
-        base = plan.transfers.get(place.removesuffix("_glow")) if place.endswith("_glow") else None
+    for path, glow in list(plan.transfers.items()):
+        base = plan.transfers.get(path.removesuffix("_glow")) if path.endswith("_glow") else None
         if base and all(one.sources[0].lower().endswith(".tga") for one in (base, glow)):
-            del plan.transfers[place]
+            del plan.transfers[path]
             both = Transfer([*base.sources, *glow.sources], partial(_with_glow, base, glow))
-            plan.transfers[place.removesuffix("_glow")] = both
+            plan.transfers[path.removesuffix("_glow")] = both
 
 
 def _drop_respelled_copies(plan: Plan) -> None:
     """A map's file that differs from the common one only in the letter case of its name adds nothing."""
-    for place, own in list(plan.transfers.items()):
-        common = plan.transfers.get(f"textures/{place.rpartition('/')[2]}", own)
+    for path, own in list(plan.transfers.items()):
+        common = plan.transfers.get(f"textures/{path.rpartition('/')[2]}", own)
         ours, theirs = (one.sources[0] for one in (own, common))
         with suppress(BadData):
             is_respelled = ours.rpartition("/")[2] != theirs.rpartition("/")[2]
             if is_respelled and plan.files[ours].read() == plan.files[theirs].read():
-                del plan.transfers[place]
+                del plan.transfers[path]
 
 
 def _with_glow(base: Transfer, glow: Transfer) -> Mapping[str, bytes]:
@@ -222,6 +223,7 @@ TARGET = Target(
     map_encoding="colour",
     map_paths={"normal": "{}_norm", "specular": "{}_gloss", "height": "{}_bump"},
     height_in_normal=True,
+    unlit=("*", "sky"),
     signs=r"\.bsp$ | /id1/ | /progs\.dat$ | /textures/(.*/)?[\#+{]",
     read=read,
     lay_out=lay_out,

@@ -17,7 +17,7 @@ from modpipe.images.picture import Picture
 from modpipe.materials.loader import Loader
 from modpipe.materials.steps import Output, Size, ToPictures
 from modpipe.packs.exclusions import is_junk
-from modpipe.packs.imports.plan import Plan, Transfer
+from modpipe.packs.import_plan import Plan, Transfer
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target

@@ -7,7 +7,7 @@ from functools import cached_property
 from modpipe.files.text import fold
 from modpipe.images.channels import EMISSIVE, METALLIC, NORMAL, OCCLUSION, ROUGHNESS, SPECULAR
 from modpipe.images.names import file_stem
-from modpipe.packs.imports.plan import Plan
+from modpipe.packs.import_plan import Plan
 from modpipe.packs.other_maps import is_neutral_map
 from modpipe.packs.targets.doom_editions import rank_folders
 from modpipe.packs.targets.zdoom_scripts import Binding, read_script

@@ -13,7 +13,7 @@ from modpipe.games.protocol import Game
 from modpipe.images import read
 from modpipe.images.names import file_stem
 from modpipe.images.picture import Picture, check_size
-from modpipe.packs.imports.contents import Contents
+from modpipe.packs.contents import Contents
 from modpipe.problems.errors import BadData
 
 IMAGES = (".tga", ".png", ".jpg", ".jpeg", ".pcx", ".webp", ".dds")  # in the order that engines try them
