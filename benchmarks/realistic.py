@@ -88,14 +88,14 @@ def _building(mod: Path, out: Path) -> Iterator[Row]:
 
 def _packing(mod: Path, out: Path) -> Iterator[Row]:
     archive, imported = out / "hd.pk3", out / "imported"
-    pack = modpipe("pack", mod, "-o", archive)
+    pack = modpipe("pack", mod, "-o", archive, "--level", LEVEL)
     out.mkdir()
     if shutil.which("7z"):
         peer = timed(["7z", "a", "-tzip", "-mx1", out / "peer.zip", mod], runs=1)
         (out / "peer.zip").unlink()
         yield faster("pack, after a build", timed(pack, runs=1), "7z a -tzip -mx1", peer, 2)
     yield Row("pack again", timed(pack, runs=1))
-    yield Row("API: pack again", timed(partial(api.pack, mod, archive), runs=1))
+    yield Row("API: pack again", timed(partial(api.pack, mod, archive, level=LEVEL), runs=1))
     yield Row("diff, pack against mod", timed(modpipe("diff", archive, mod), runs=1, statuses=(0, 1)))
     ours = timed(modpipe("import", archive, "-o", imported, "--game-dir", mod.parents[1]), runs=1)
     shutil.rmtree(imported)

@@ -51,7 +51,7 @@ class Built(Struct, frozen=True):
     @property
     def is_final(self) -> bool:
         """Whether the same files must give this again. A failure to read may pass, and may be silenced."""
-        is_read = self.read_everything and _is_sound(self.resolution.mod)
+        is_read = self.read_everything and not self.resolution.mod.game.is_damaged
         return is_read and not has_errors(self.manifest.diagnostics)
 
 
@@ -112,7 +112,7 @@ class Builder:
 
     def _open(self) -> Mod:
         self.disks = [Disk()]
-        previous = self._mod if self._mod and _is_sound(self._mod) else None
+        previous = self._mod if self._mod and not self._mod.game.is_damaged else None
         self._mod = open_mod(self.mod_folder, self._options, self.disks[0], previous)
         self.disks.append(self._mod.game_disk)
         self._mod.palettes  # noqa: B018 - a bad palette must fail before anything is written
@@ -133,11 +133,6 @@ class Builder:
                 return self._resolve(self._open(), progress, attempts - 1)
             resolution.mark_broken(errors)
         return library, maps
-
-
-def _is_sound(mod: Mod) -> bool:
-    """A game keeps reporting damage once met, even if that was a passing failure or is needed no more."""
-    return not any(problem.rule == "damaged-data" for problem in mod.game.problems)
 
 
 def _manifest(library: Library, maps: Maps) -> Manifest:

@@ -74,7 +74,7 @@ class Table(Generic[Key, Value]):
 class Cache:
     """Entries are shared by all mods. Tables belong to the one in the folder `owner`."""
 
-    def __init__(self, owner: str, *, writable: bool = True) -> None:
+    def __init__(self, owner: str = "", *, writable: bool = True) -> None:
         self._folder = cache_folder("content")
         self._owner = os.fsencode(owner)
         self._writable = writable
@@ -84,25 +84,25 @@ class Cache:
         self, key: bytes, kind: type[Value], make: Callable[[], Value], *, squeeze: bool = False
     ) -> Value:
         """The entry for `key`, made if need be. Workers may call this. `squeeze` suits sparse values."""
-        if (value := self._load(key, kind)) is None:
-            self._store(key, value := make(), squeeze)
+        if (value := self.load(key, kind)) is None:
+            self.store(key, value := make(), squeeze)
         return value
 
     def table(self, name: str, kind: type[dict[Key, Value]]) -> Table[Key, Value]:
         """What a forked worker puts into a table is lost, so it returns its findings instead."""
         if name not in self._tables:
-            self._tables[name] = Table(self._load(digest((self._owner, name)), kind) or {})
+            self._tables[name] = Table(self.load(digest((self._owner, name)), kind) or {})
         return self._tables[name]
 
     def save(self) -> None:
         for name, table in self._tables.items():
             if (rows := table.finish_run()) is not None:
-                self._store(digest((self._owner, name)), rows)
+                self.store(digest((self._owner, name)), rows)
         if self._writable:
             with suppress(OSError):
                 self._prune()
 
-    def _load(self, key: bytes, kind: type[Value]) -> Value | None:
+    def load(self, key: bytes, kind: type[Value]) -> Value | None:
         path = os.path.join(self._folder, key.hex())
         value = load(path, kind)
         if value is not None and self._writable:
@@ -110,7 +110,7 @@ class Cache:
                 os.utime(path)
         return value
 
-    def _store(self, key: bytes, value: object, squeeze: bool = False) -> None:
+    def store(self, key: bytes, value: object, squeeze: bool = False) -> None:
         if self._writable:
             with suppress(OSError, UnicodeEncodeError):  # a path in the value may not be Unicode
                 os.makedirs(self._folder, 0o700, exist_ok=True)

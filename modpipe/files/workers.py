@@ -46,24 +46,37 @@ def each(
         elapsed, left = time.perf_counter() - started, len(items) - len(results)
         if elapsed > _TRIAL_SECONDS and elapsed / len(results) * left > _WORTH_SECONDS:
             break
-    rest = items[len(results) :]
-    # Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread.
-    may_fork = threading.active_count() == 1 and worker_count() > 1
-    if len(rest) < 2:
-        outcomes: Iterator[Result] = map(work, rest)
-    elif sys.platform == "linux" and may_fork and max(map(weigh, rest)) <= MEMORY_PER_WORKER:
+    if len(results) == len(items):
+        return results
+    # One picture too large for a forked worker must not keep all the others from them.
+    light, heavy = list[int](), list[int]()
+    for index in range(len(results), len(items)):
+        (heavy if weigh(items[index]) > MEMORY_PER_WORKER else light).append(index)
+    outcomes = chain(
+        _spread(work, [items[index] for index in light], weigh),
+        in_order(work, [items[index] for index in heavy], weigh) if heavy else (),
+    )
+    rest: dict[int, Result] = {}
+    for index, outcome in zip(light + heavy, outcomes, strict=True):
+        rest[index] = outcome
+        if progress:
+            progress(label, len(results) + len(rest), len(items))
+    return results + [rest[index] for index in range(len(results), len(items))]
+
+
+def _spread(
+    work: Callable[[Item], Result], items: Sequence[Item], weigh: Callable[[Item], int]
+) -> Iterator[Result]:
+    """Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread."""
+    if len(items) < 2:
+        return map(work, items)
+    if sys.platform == "linux" and threading.active_count() == 1 and worker_count() > 1:
         from modpipe.files.forks import in_forks
 
-        size = _batch_size(len(rest))
-        batches = [partial(_run, work, rest[start : start + size]) for start in range(0, len(rest), size)]
-        outcomes = chain.from_iterable(in_forks(batches, worker_count()))
-    else:
-        outcomes = in_order(work, rest, weigh)
-    for outcome in outcomes:
-        results.append(outcome)
-        if progress:
-            progress(label, len(results), len(items))
-    return results
+        size = _batch_size(len(items))
+        batches = [partial(_run, work, items[start : start + size]) for start in range(0, len(items), size)]
+        return chain.from_iterable(in_forks(batches, worker_count()))
+    return in_order(work, items, weigh)
 
 
 def in_order(

@@ -188,6 +188,11 @@ class Game:
         return self.complete
 
     @property
+    def is_damaged(self) -> bool:
+        """Damage once met stays reported, even if it was a passing failure to read."""
+        return any(problem.rule == "damaged-data" for problem in self.problems)
+
+    @property
     def knows_all_levels(self) -> bool:
         """A mission file lists all its levels. Where levels have names, a mod's own are only some."""
         return bool(self.levels) and (self.installed or not self.traits.named_levels)

@@ -32,6 +32,7 @@ _START = struct.Struct(">8x4x4sIIBBBBB")
 _CHUNK = struct.Struct(">I4s")
 _NEEDED = (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"IDAT")  # readers skip any other chunk that is damaged
 _CUT_SHORT = "it is cut short, as if it were still being saved"
+_WORTH_INFLATING = range(128 * 128, 2048 * 2048 + 1)  # pixels; more would need too much memory
 
 # (colour type, bit depth): Pillow's mode and its name for the layout
 _LAYOUTS = {
@@ -93,11 +94,14 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     width, height, colour_type, depth, interlaced = _start(data)
     if top_rows and not interlaced:
         height = min(height, top_rows)
-    stream, extras = _contents(data)
+    chunks, extras = _contents(data)
+    stream = b"".join(chunks)
+    if not top_rows and width * height in _WORTH_INFLATING:
+        stream = _uncompressed(stream, (depth + 7) // 8 * 4 * width * height + 2 * height)
 
     def unpacked(mode: str, layout: str) -> Image.Image:
         try:
-            return Image.frombytes(mode, (width, height), b"".join(stream), "zip", layout, interlaced)
+            return Image.frombytes(mode, (width, height), stream, "zip", layout, interlaced)
         except ValueError:
             raise BadData("its pixel data is damaged") from None
 
@@ -118,6 +122,14 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     if (colour_type, depth) == (2, 16):
         exact.append(unpacked("RGB", "RGB;16L"))  # read the other way round, it yields the low bytes
     return Picture.of(_with_colour_key(exact, key, depth), offset)
+
+
+def _uncompressed(stream: bytes, limit: int) -> bytes:
+    """libdeflate inflates far faster than Pillow, which then only undoes the filters and judges damage."""
+    try:
+        return bytes(deflate.zlib_compress(deflate.zlib_decompress(stream, limit), 0))
+    except deflate.DeflateError:
+        return stream
 
 
 def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:

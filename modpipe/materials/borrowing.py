@@ -2,21 +2,13 @@
 
 from collections.abc import Callable
 
-from PIL import Image
-
 from modpipe.files.cache import Cache
 from modpipe.files.workers import each
 from modpipe.images.channels import channel_of
 from modpipe.materials.loader import InputFile, Loader
-from modpipe.materials.repaints.compare import true_colour
-from modpipe.materials.repaints.holes import Holes
-from modpipe.materials.repaints.resemblance import match
-from modpipe.materials.repaints.texels import colours_of
 from modpipe.problems.errors import BadData
 from modpipe.resolution.image_folders import ImageFile
 from modpipe.resolution.resolution import Resolution
-
-_WIDTH = 64  # they are compared at about the size of a stock texture
 
 
 def borrowed_maps(
@@ -49,10 +41,10 @@ def borrowed_maps(
 
 
 def _resembles(upper: InputFile, lower: InputFile, cache: Cache) -> bool:
+    from modpipe.materials.repaints.compare import are_alike
+
     try:
         new, old = (Loader(cache).picture(file) for file in (upper, lower))
     except BadData:
         return False  # it is reported where it is used
-    width = min(_WIDTH, new.width, old.width)
-    small = old.image("RGBA").resize((width, max(1, old.height * width // old.width)), Image.Resampling.BOX)
-    return bool(match(colours_of(small), list(Holes.of(small, False)), true_colour(new)))
+    return are_alike(old, new)

@@ -1,23 +1,19 @@
 """Each replacement's comparison with the stock: worked out once, and then kept by content."""
 
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from modpipe.files.cache import Cache, digest
 from modpipe.files.workers import Progress, each
-from modpipe.games.protocol import Asset
 from modpipe.images.picture import Rect
 from modpipe.materials.loader import BadImage, InputFile, Loader
 from modpipe.materials.material import FileMaterial, StockMaterial, recipe_digest
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import out_of_memory
+from modpipe.project.mod import Mod
 
 _BYTES_A_PIXEL = 24
-
-# `watch` keeps the game's assets, and asks again on every save.
-_stock_digests: WeakKeyDictionary[Asset, dict[object, tuple[bytes, ...]]] = WeakKeyDictionary()
 
 
 class Pair(Struct, frozen=True, gc=False):
@@ -30,7 +26,8 @@ class Pair(Struct, frozen=True, gc=False):
 
 
 class Comparisons:
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, mod: Mod, cache: Cache) -> None:
+        self._mod = mod
         self._cache = cache
         self._known = cache.table("comparisons", dict[bytes, tuple[Comparison, ...]])
 
@@ -48,17 +45,23 @@ class Comparisons:
 
     def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:
         """For each frame, a hash of all that decides its pixels and its glow."""
-        known, recipe = _stock_digests.setdefault(stock.asset, {}), stock.recipe
-        if recipe not in known:
+        asset, recipe = stock.asset, recipe_digest(stock.recipe)
+
+        def hashed() -> tuple[bytes, ...]:
             pictures = stock.pictures()
             # A light's frames share one peak, so each depends on all.
-            whole = digest((recipe_digest(recipe), stock.keyed, pictures))
-            known[recipe] = tuple(whole + number.to_bytes(4) for number in range(len(pictures)))
-        return known[recipe]
+            whole = digest((recipe, stock.keyed, pictures))
+            return tuple(whole + number.to_bytes(4) for number in range(len(pictures)))
+
+        if self._mod.game.assets.get(asset.key) is not asset:  # a level's own art shares its key
+            return hashed()
+        return self._mod.memo.get(("stock", asset.key, recipe), tuple[bytes, ...], hashed)
 
     def work_out(self, pairs: Iterable[Pair], progress: Progress | None = None) -> dict[str, str]:
         """Returns the files that could not be decoded, and why."""
         new = [pair for pair in pairs if self._known.get(pair.key) is None]
+        if not new:
+            return {}
         results = each(
             self._compare, new, progress, "Comparing with the game", lambda p: _BYTES_A_PIXEL * p.file.pixels
         )

@@ -35,11 +35,11 @@ class Library:
         self._rules = {one: GlowRules(one.settings.emissive) for one in (mod, *mod.bases)}
         self._plain = Recipe.of(mod.palettes)
         self.has_fullbright = bool(self._plain.fullbright or any(p.fullbright for p in self._plain.palettes))
-        self._comparisons = Comparisons(cache)
+        self._comparisons = Comparisons(mod, cache)
         if mod.is_locked and mod.lock:
             from modpipe.materials.locked import LockedComparisons
 
-            self._comparisons = LockedComparisons(cache, mod.lock.compared)
+            self._comparisons = LockedComparisons(mod, cache, mod.lock.compared)
         self._pairs: dict[tuple[str, str], list[Pair]] = {}
 
     def of(self, texture: Texture, level: str) -> Material | None:
@@ -97,7 +97,8 @@ class Library:
 
             self.resolution.lend_maps(borrowed_maps(self.resolution, self.input, self.cache))
         scopes = self.resolution.scopes.items() if self._mod.game.assets else ()
-        pairs = (self.pairs_of(texture, level) for level, scope in scopes for texture in scope.values())
+        pairs = [self.pairs_of(texture, level) for level, scope in scopes for texture in scope.values()]
+        self._mod.memo.save()
         return self._comparisons.work_out((pair for some in pairs for pair in some), progress)
 
     def has_painted_maps(self, texture: Texture) -> bool:

@@ -12,6 +12,7 @@ from modpipe.materials.comparisons import Comparisons, Pair
 from modpipe.materials.material import StockMaterial
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import BadData
+from modpipe.project.mod import Mod
 
 
 def parsed(frames: object) -> tuple[Comparison, ...]:
@@ -39,7 +40,10 @@ def without_pixels(pair: Pair, plain: tuple[Comparison, ...]) -> tuple[Compariso
     recipe, header = pair.stock.recipe, pair.file.info.header
     assert recipe and header
     glows_by_palette = recipe.fullbright or any(palette.fullbright for palette in recipe.palettes)
-    may_be_palette_art = header.indexed or header.width == pair.stock.asset.size()[0]
+    try:
+        may_be_palette_art = header.indexed or header.width == pair.stock.asset.size()[0]
+    except BadData:
+        return None
     if len(plain) != pair.stock.count or recipe.light or (glows_by_palette and may_be_palette_art):
         return None
     return tuple(plain[number] for _, number in pair.frames)
@@ -48,8 +52,8 @@ def without_pixels(pair: Pair, plain: tuple[Comparison, ...]) -> tuple[Compariso
 class LockedComparisons(Comparisons):
     """Answers from the lock. Where that cannot, the texture has no comparison, and `checks.lock` says so."""
 
-    def __init__(self, cache: Cache, compared: Mapping[str, object]) -> None:
-        super().__init__(cache)
+    def __init__(self, mod: Mod, cache: Cache, compared: Mapping[str, object]) -> None:
+        super().__init__(mod, cache)
         self._compared = compared
 
     def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import time
 from functools import cached_property
 from itertools import chain
 
@@ -14,6 +15,7 @@ from modpipe.images.channels import Encoding
 from modpipe.problems.diagnostics import Diagnostic, tidy
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import lock_file, mappings, settings
+from modpipe.project.game_memo import GameMemo
 from modpipe.project.lock_file import RUN_LOCK, Lock, read_lock
 from modpipe.project.mod_folder import ModFolder
 from modpipe.project.palettes import Palettes
@@ -39,6 +41,7 @@ class Mod(ModFolder):
         use_lock: bool = True,
     ) -> None:
         check_options(options)
+        started = time.time_ns()
         path = mod_folder(folder)
         parent = os.path.dirname(path)
         self.mods_folder = parent if os.path.basename(parent).lower() == "mods" else None
@@ -71,6 +74,7 @@ class Mod(ModFolder):
         else:
             self.game = self.found_game
             self._trust_game()
+        self.memo: GameMemo = previous.memo if previous else GameMemo(self.game, self.game_disk, started)
         self.read_mappings()
 
     def _is_like(self, previous: "Mod") -> bool:

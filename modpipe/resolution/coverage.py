@@ -1,13 +1,9 @@
 """How much of a level is replaced, by the number of textures and by the area that they cover."""
 
-import time
 from collections.abc import Mapping
 
 from msgspec import Struct
 
-from modpipe.files.cache import Cache, digest
-from modpipe.files.disk import Stamp, take_stamp
-from modpipe.files.stamps import is_settled
 from modpipe.project.mod import Mod
 from modpipe.resolution.resolution import Resolution
 
@@ -19,13 +15,6 @@ class AreaCoverage(Struct, frozen=True):
 
     replaced: float
     still_stock: dict[str, float]
-
-
-class _Measured(Struct, frozen=True):
-    """A level's areas, and the game's files that they came from."""
-
-    areas: dict[str, float]
-    stamps: dict[str, Stamp | None]
 
 
 def area_coverage(resolution: Resolution, level: str, areas: Mapping[str, float]) -> AreaCoverage | None:
@@ -45,17 +34,8 @@ def area_coverage(resolution: Resolution, level: str, areas: Mapping[str, float]
 
 def cached_areas(mod: Mod, level: str) -> dict[str, float]:
     """The areas of a level's mesh, or none if it has no mesh. Making one takes longer than resolving does."""
-    disk, cache = mod.game_disk, Cache(mod.folder)
-    table = cache.table("areas", dict[bytes, _Measured])
-    key = digest((mod.game.traits.id, level, [*disk.stamps], [one.files for one in disk.listings.values()]))
-    known = table.get(key)
-    if known and all(take_stamp(path) == stamp for path, stamp in known.stamps.items()):
-        return known.areas
-    started = time.time_ns()
-    areas = dict(mod.game.areas(level))
-    if all(is_settled(stamp, started) for stamp in disk.stamps.values() if stamp):
-        table.put(key, _Measured(areas, disk.stamps))
-        cache.save()
+    areas = mod.memo.get(("areas", level), dict[str, float], lambda: dict(mod.game.areas(level)))
+    mod.memo.save()
     return areas
 
 

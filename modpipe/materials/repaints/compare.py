@@ -16,6 +16,7 @@ from modpipe.materials.repaints.resemblance import is_requantised, match
 from modpipe.materials.repaints.texels import colours_of
 
 _OPAQUE = 224  # upscalers leave a little noise in the alpha of solid art
+_STOCK_WIDTH = 64
 
 
 def compare(
@@ -53,6 +54,13 @@ def compare_with_any(stock: Picture, glow: Picture | None, keyed: bool) -> Compa
     """What holds for every replacement. None if the stock has glow or holes to carry over."""
     holes = Holes.of(old := stock.image("RGBA"), keyed)
     return None if holes.both.any() or (glow and glow.pixels.strip(b"\0")) else _of_stock(old, holes)
+
+
+def are_alike(old: Picture, new: Picture) -> bool:
+    """Two replacements are compared at about the size of a stock texture."""
+    width = min(_STOCK_WIDTH, new.width, old.width)
+    small = old.image("RGBA").resize((width, max(1, old.height * width // old.width)), Image.Resampling.BOX)
+    return bool(match(colours_of(small), list(Holes.of(small, False)), true_colour(new)))
 
 
 def _of_stock(stock: Image.Image, holes: Holes) -> Comparison:

@@ -28,6 +28,11 @@ class Holes(NamedTuple):
     @classmethod
     def of(cls, image: Image.Image, keyed: bool) -> "Holes":
         """`keyed` says whether the game knows the key colour."""
+        if image.mode == "RGB" and not keyed:
+            return cls(*np.zeros((2, image.height, image.width), bool))
+        if image.mode == "RGBA" and not keyed:
+            clear = np.asarray(image.getchannel("A")) < 128
+            return cls(clear, np.zeros_like(clear))
         words = np.frombuffer(image.convert("RGBA").tobytes(), "<u4").reshape(image.height, image.width)
         key = (words & 0xFFFFFF == int.from_bytes(bytes(KEY_COLOUR), "little")) & keyed
         return cls((words < 128 << 24) & ~key, key)
