@@ -6,6 +6,7 @@ With `--threads`, workers are threads, as on Windows and macOS.
 import os
 import sys
 import tempfile
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -33,14 +34,21 @@ def main() -> None:
         sys.argv.remove("--threads")
         stop_forking()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
+    failed = []
     for name in sys.argv[1:] or NAMES:
         print(
             f"\n### {name}\n\n| Job | modpipe | Memory | Beside | Ratio | Goal |\n|---|--:|--:|---|---|---|"
         )
         with tempfile.TemporaryDirectory() as workdir:
             os.environ["MODPIPE_CACHE"] = os.path.join(workdir, "cache")
-            for row in import_module(f"benchmarks.{name}").measure(Path(workdir)):
-                print(f"| {' | '.join(_cells(row))} |", flush=True)
+            try:
+                for row in import_module(f"benchmarks.{name}").measure(Path(workdir)):
+                    print(f"| {' | '.join(_cells(row))} |", flush=True)
+            except Exception:  # the others are still worth having
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        sys.exit(f"These failed: {', '.join(failed)}.")
 
 
 def _cells(row: Row) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import time
 
 import modpipe
+from tests import small_games
 from tests.support import cache_entries, indexed, make_mod, picture
 
 
@@ -45,3 +46,29 @@ def test_the_longest_unused_entries_go_when_the_cache_is_full_or_they_are_old(tm
     for entry in cache_entries():
         os.utime(entry, (time.time() - 15 * 24 * 3600,) * 2)
     assert pack(4) == 1 and len(cache_entries()) == 1
+
+
+def quake_with_a_repaint(folder):
+    art = small_games.enlarged(small_games.shown(small_games.lamp(2)))
+    (mod := folder / "mods/m/textures").mkdir(parents=True)
+    art.save(mod / "lamp.png")
+    small_games.quake(folder)
+    time.sleep(0.05)  # a file that was saved just now proves nothing by its stamp
+    return mod.parent
+
+
+def test_the_game_is_not_decoded_again_for_a_later_command(tmp_path, monkeypatch):
+    mod = quake_with_a_repaint(tmp_path)
+    first = modpipe.build(mod, tmp_path / "out")
+    monkeypatch.delattr("modpipe.materials.material.StockMaterial.pictures")
+    assert modpipe.build(mod, tmp_path / "again") == first
+
+
+def test_an_edit_of_the_game_outdates_what_was_remembered_of_it(tmp_path):
+    mod, level = quake_with_a_repaint(tmp_path), tmp_path / "id1/maps/start.bsp"
+    for _ in range(3):
+        assert modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames[0].emissive
+    level.write_bytes(
+        level.read_bytes().replace(small_games.lamp(2).tobytes(), small_games.rock(2).tobytes())
+    )
+    assert not modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames[0].emissive
