@@ -11,7 +11,7 @@ import pytest
 from modpipe.problems.diagnostics import RULES
 from tests.support import ROOT, SAMPLES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -79,12 +79,19 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"({path})" not in PAGES[0].read_text("utf-8")] == []
 
 
 def test_every_rule_is_documented_and_raised_somewhere():
     assert (
-        dict(re.findall(r"^\| `(.*?)` \| (\w+)", (ROOT / "docs/rules.md").read_text("utf-8"), re.MULTILINE))
+        dict(
+            re.findall(
+                r"^\| `(.*?)` \| (\w+)",
+                (ROOT / "docs/reference/problems.md").read_text("utf-8"),
+                re.MULTILINE,
+            )
+        )
         == RULES
     )
     source = "".join(

@@ -1,4 +1,4 @@
-"""`python -m sample_mods.draw.look_pictures` draws the before and after pictures in docs/looks.md."""
+"""`python -m sample_mods.draw.look_pictures` draws the before and after pictures of the looks."""
 
 from pathlib import Path
 
