@@ -58,14 +58,14 @@ def quake_with_a_repaint(folder):
 
 
 def test_the_game_is_not_decoded_again_for_a_later_command(tmp_path, monkeypatch):
-    mod = quake_with_a_repaint(tmp_path)
+    mod = quake_with_a_repaint(tmp_path / "game")
     first = modpipe.build(mod, tmp_path / "out")
     monkeypatch.delattr("modpipe.materials.material.StockMaterial.pictures")
     assert modpipe.build(mod, tmp_path / "again") == first
 
 
 def test_an_edit_of_the_game_outdates_what_was_remembered_of_it(tmp_path):
-    mod, level = quake_with_a_repaint(tmp_path), tmp_path / "id1/maps/start.bsp"
+    mod, level = quake_with_a_repaint(tmp_path / "game"), tmp_path / "game/id1/maps/start.bsp"
     for _ in range(3):
         assert modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames[0].emissive
     level.write_bytes(
