@@ -100,6 +100,8 @@ def test_a_fault_in_a_base_is_told_at_its_own_line_and_stops_only_a_merged_pack(
         ("../m", "circle: m, hires, old, m"),
         (".", "circle"),
         ("../gone", "../gone does not exist"),
+        ("..", "holds old itself"),
+        ("..\textures", "single quotes"),
         ("//host/x", "network"),
     ],
 )
@@ -173,3 +175,50 @@ def test_a_base_may_be_in_an_engines_layout(tmp_path, zipped):
     mod = make_mod(tmp_path, files=on(base))
     assert modpipe.resolve(mod).textures["plain"].layer == "theirs" + ".zip" * zipped
     assert rules(modpipe.check(mod)) == []
+
+
+def zipped(folder):
+    """Replaces a folder with a zip that holds it."""
+    shutil.make_archive(folder, "zip", folder.parent, folder.name)
+    shutil.rmtree(folder)
+
+
+def test_a_base_folder_with_jpegs_is_read_as_a_pack(tmp_path):
+    games.quake(tmp_path)
+    (tmp_path / "mods/theirs/textures").mkdir(parents=True)
+    Image.new("RGB", (64, 64)).save(tmp_path / "mods/theirs/textures/wall.jpg")
+    assert modpipe.resolve(make_mod(tmp_path, files=on("../theirs"))).textures["wall"].layer == "theirs"
+
+
+def test_the_lines_of_a_zipped_mod_find_its_own_files(tmp_path):
+    lines = "[mission]\na: mods/theirs/art/x"
+    zipped(write(tmp_path / "mods/theirs", {"texture-mappings.txt": lines, "art/x.png": None}))
+    (tmp_path / "mods/theirs.zip").rename(tmp_path / "mods/theirs-1.2.zip")
+    assert (
+        modpipe.resolve(make_mod(tmp_path, files=on("../theirs-1.2.zip"))).textures["a"].status == "replaced"
+    )
+
+
+def test_a_damaged_file_in_a_zipped_base_is_named_and_stops_a_merged_pack(tmp_path):
+    games.quake(tmp_path)
+    zipped(write(tmp_path / "mods/theirs", {"textures/wall.png": None, "textures/lamp.png": b"junk"}))
+    mod = make_mod(tmp_path, files=on("../theirs.zip"))
+    assert [one.file for one in modpipe.check(mod)] == ["mods/theirs.zip/theirs/textures/lamp.png"]
+    assert not modpipe.pack(mod, tmp_path / "m.zip", merge=True).written
+    assert modpipe.pack(mod, tmp_path / "m.zip").written
+
+
+@pytest.mark.parametrize("base", ["../theirs.zip", "../imported"])
+def test_a_base_tells_the_game_unless_the_mod_is_for_another(tmp_path, base):
+    zipped(write(tmp_path / "mods/theirs", {"hires/PLAIN.png": None}))
+    modpipe.import_pack(tmp_path / "mods/theirs.zip", tmp_path / "mods/imported")
+    mod = make_mod(tmp_path, "", ["lamp.png"], on(base))
+    assert modpipe.pack(mod, tmp_path / "m.zip").target == "gzdoom"
+    assert f"the base {base} cannot be used" in run("check", mod, "--game", "quake", status=2).stderr
+
+
+@pytest.mark.parametrize("out", ["lights.zip", "hires/new"])
+def test_a_pack_is_never_written_over_a_base(stack, out):
+    before = snapshot(stack.parent)
+    assert "bases" in run("pack", stack, "-o", stack.parent / out, status=2).stderr
+    assert snapshot(stack.parent) == before

@@ -193,7 +193,8 @@ def test_real_games(corpus, tmp_path, name):
 def test_the_workflow_is_valid_and_its_commands_work_in_a_clone(tmp_path, name):
     mod = descent(tmp_path / "game")
     shutil.rmtree(mod)
-    mod = write(mod.with_name(name), {"textures/rock.png": None})
+    mod = write(mod.with_name(name), {"textures/rock.png": None, "modpipe.toml": "base = ['../theirs']"})
+    write(mod.with_name("theirs"), {"textures/rock.png": None})
     (tmp_path / "game/mods/.git").mkdir()
     run("init", mod, "--workflow")
     run("lock", mod)
@@ -209,3 +210,19 @@ def test_the_workflow_is_valid_and_its_commands_work_in_a_clone(tmp_path, name):
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint")
     assert subprocess.run(["actionlint", workflow], capture_output=True, text=True).stdout == ""
+
+
+def test_locking_a_clone_again_keeps_the_mods_name(clone, tmp_path):
+    assert not modpipe.lock(clone, game_dir=tmp_path / "game").written
+
+
+@pytest.mark.parametrize("command", [["upscale"], ["export", "-o", "out", "--level", "1", "--scene"]])
+def test_what_needs_the_games_pictures_says_so(clone, tmp_path, command):
+    assert "--game-dir" in run(command[0], clone, *command[1:], cwd=tmp_path, status=2).stderr
+
+
+def test_a_mission_that_was_locked_without_its_game_keeps_its_pictures(tmp_path):
+    mod = make_mod(tmp_path, files={"mine.wad": b"PWAD" + doom_files.iwad()[4:]})
+    modpipe.lock(mod)
+    assert "stale-lock" not in rules(modpipe.check(clone := cloned(mod, tmp_path)))
+    assert modpipe.upscale(mod, ["plain"]).added and modpipe.upscale(clone, ["plain"]).added

@@ -71,7 +71,7 @@ def _changed_data(mod: Mod, lock: Lock) -> list[str]:
         for path in sorted({*locked, *own})
         if is_inside(os.path.normpath(path), mod.game_folder) or is_inside(os.path.normpath(path), mod.folder)
     ]
-    if mod.is_locked:
+    if mod.lacks_game:
         is_games = mod.game_folder == mod.folder  # then the game's files lay among the mod's
         paths = [p for p in paths if is_inside(p, mod.folder) and not is_inside(p, mod.lock_path or "")]
         paths = [path for path in paths if not is_games or os.path.exists(path)]

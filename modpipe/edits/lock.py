@@ -41,9 +41,10 @@ class Locked(Struct, frozen=True):
 
 def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unpack[Options]) -> Locked:
     """Writes `modpipe.lock` into the mod's folder. It needs the game."""
-    opened = with_bases(Mod(mod, options, use_lock=False))
+    opened = with_bases(Mod(mod, options, locking=True))
     game, path = opened.game, os.path.join(opened.folder, lock_file.FILE_NAME)
-    if not game.installed and (not game.assets or _has_whole_game(opened, path)):
+    would_lose = opened.lock and opened.lock.data.installed  # it knows more than the few files at hand
+    if not game.installed and (not game.assets or would_lose):
         raise ModpipeError(
             "The game was not found, so it cannot be locked.", "Say where it is with --game-dir."
         )
@@ -69,14 +70,6 @@ def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unp
             write_file(path, text)
     library.cache.save()
     return Locked(path, written, len(game.assets), len(game.levels), opened.report())
-
-
-def _has_whole_game(mod: Mod, path: str) -> bool:
-    """Whether the lock that is there knows more than the few files at hand could tell."""
-    try:
-        return lock_file.read_lock(mod.disk, path).data.installed
-    except BadData:
-        return False
 
 
 def _holds(path: str, text: bytes) -> bool:

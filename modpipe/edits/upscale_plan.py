@@ -32,7 +32,7 @@ class Plan:
 
     def __init__(self, sources: Sources, names: Sequence[str], typed_level: str | int | None) -> None:
         self._mod = mod = sources.mod
-        if not mod.game.assets:
+        if mod.is_locked or not mod.game.assets:
             message = "Upscaling needs the game's own pictures, and no game was found."
             raise ModpipeError(message, "Say where the game is, with --game-dir.")
         self._level = level = sources.level(typed_level)

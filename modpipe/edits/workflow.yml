@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
+          persist-credentials: false
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
@@ -28,9 +29,9 @@ jobs:
           SOURCE: ${{ vars.MODPIPE_SOURCE }}
         run: pip install "${SOURCE:?Set the repository variable MODPIPE_SOURCE}"
       - name: Check
-        run: modpipe check "./$MOD" --strict --deep --format github
+        run: modpipe check "./$MOD" --allow . --strict --deep --format github
       - name: Pack
-        run: modpipe pack "./$MOD" -o "$RUNNER_TEMP/new/$PACK"
+        run: modpipe pack "./$MOD" --allow . -o "$RUNNER_TEMP/new/$PACK"
       - name: Write the release notes
         env:
           GH_TOKEN: ${{ github.token }}

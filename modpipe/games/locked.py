@@ -1,6 +1,7 @@
 """A game that answers from a lock alone, and has no pictures."""
 
 from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 from modpipe.games.protocol import (
     Animation,
@@ -96,6 +97,9 @@ class LockedGame(Game):
 
     def usage(self, level: str) -> Usage | None:
         return self._usage.get(level)
+
+    def mesh(self, level: str) -> NoReturn:
+        raise BadData("it needs the game itself, and only the lock is here (see --game-dir)")
 
     def areas(self, level: str) -> Mapping[str, float]:
         return self._record.levels[level].areas

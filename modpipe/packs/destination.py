@@ -21,6 +21,8 @@ def check_destination(out: str, layout: Layout) -> None:
     """Raises if writing there could harm a file that is not ours."""
     mod, real = layout.mod, os.path.realpath(out)
     home = os.path.realpath(mod.folder)
+    if any(is_inside(real, os.path.realpath(base.path)) for base in mod.bases):
+        raise ModpipeError(f"{out} is one of the mod's bases, or lies inside one.", _ELSEWHERE)
     if _is_archive(out):
         if not out.lower().endswith(endings := layout.target.archives):
             message = f"The engine finds no pack that is named like {os.path.basename(out)}."

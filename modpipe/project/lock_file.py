@@ -38,6 +38,12 @@ class Lock(Struct, frozen=True, kw_only=True):
     data: GameRecord
     compared: dict[str, list[dict[str, Any]]]
 
+    @property
+    def has_only_the_mods_data(self) -> bool:
+        """Then the mod's own files tell as much as the lock, and they have the pictures too."""
+        own = "" if self.place == "." else f"{self.place}/"
+        return not self.data.installed and all(name.startswith(own) for name in self.files)
+
 
 class _Version(Struct):
     format: int

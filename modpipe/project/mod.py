@@ -28,7 +28,8 @@ from modpipe.project.trust import Trust
 class Mod(ModFolder):
     """One reading of a mod. `previous` is an earlier one, whose game is kept if its files are unchanged.
 
-    `bases` are filled in by `packs.stack`, since a base may be a pack.
+    `bases` are filled in by `packs.stack`, since a base may be a pack. While `locking`, an earlier lock
+    gives only the mod's name.
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class Mod(ModFolder):
         disk: Disk | None = None,
         previous: "Mod | None" = None,
         *,
-        use_lock: bool = True,
+        locking: bool = False,
     ) -> None:
         check_options(options)
         started = time.time_ns()
@@ -50,8 +51,9 @@ class Mod(ModFolder):
         self.options = options
         self.encoding: Encoding = options.get("encoding") or self.settings.encoding
         self.bases: list[Base] = []
-        self.lock_path = self.disk.file(path, lock_file.FILE_NAME) if use_lock else None
-        self.game_folder = self._searched = self._find_game_folder()
+        self.lock_path = self.disk.file(path, lock_file.FILE_NAME)
+        may_lack_game = bool(self.lock_path) and not locking
+        self.game_folder = self._searched = self._find_game_folder(may_lack_game)
 
         self.game_disk: Disk
         self.found_game: Game  # from the files at hand, which may be only the mod's own
@@ -64,11 +66,11 @@ class Mod(ModFolder):
             previous, self.game_disk = None, Disk()
             self._read_lock()
             chosen = options.get("game") or self.settings.game
-            self.found_game = find_game(
-                self.game_disk, self.game_folder, path, chosen or (self.lock and self.lock.game)
-            )
-        self.is_locked = bool(self.lock_path) and not self.found_game.installed
-        self.places = self._find_places(portable=bool(self.lock) or not use_lock)
+            chosen = chosen or (self.lock.game if self.lock and not locking else None)
+            self.found_game = find_game(self.game_disk, self.game_folder, path, chosen)
+        self.lacks_game = may_lack_game and not self.found_game.installed  # although it has a lock
+        self.is_locked = self.lacks_game and not (self.lock and self.lock.has_only_the_mods_data)
+        self.places = self._find_places(portable=bool(self.lock) or locking)
         if self.is_locked:
             self.game = previous.game if previous else self._locked_game()
         else:
@@ -87,6 +89,12 @@ class Mod(ModFolder):
         """Whether the mod's place alone tells the game folder."""
         return self.mods_folder is not None and os.path.dirname(self.mods_folder) == self.game_folder
 
+    @property
+    def knows_game(self) -> bool:
+        """If nothing says which game the mod is for, `game` is only the default."""
+        chosen = self.options.get("game") or self.settings.game or self.lock
+        return bool(chosen or self.game.assets or self.game.levels)
+
     def game_level(self, level: str) -> str | None:
         """A level as the game's methods take it: None for the mission, or for one that the data lacks."""
         return level if level != mappings.MISSION and level in self.game.levels else None
@@ -95,7 +103,8 @@ class Mod(ModFolder):
         """These diagnostics, with those from reading the mod and its game, ready to show."""
         found = [self.relative(problem) for problem in self.game.problems]
         syntax = (one.mappings.diagnostics for one in (self, *self.bases))
-        problems = tidy(chain(found, *syntax, *groups), self.settings.ignore)
+        damage = (base.damage for base in self.bases)
+        problems = tidy(chain(found, *syntax, *damage, *groups), self.settings.ignore)
         # A base is somebody else's work, so only what makes it unusable is told.
         return [one for one in problems if one.severity == "error" or not self.is_in_base(one.file)]
 
@@ -121,11 +130,11 @@ class Mod(ModFolder):
         elif self.game.installed and self.game.hires_folder:
             self.trust.add(self.game.hires_folder)
 
-    def _find_game_folder(self) -> str:
+    def _find_game_folder(self, may_be_absent: bool) -> str:
         if given := self.options.get("game_dir"):
             return existing_folder(given, "game folder")
         path = self.setting_path("game_dir", self.settings.game_dir)
-        if path and (self.disk.stamp(path) or not self.lock_path):
+        if path and (self.disk.stamp(path) or not may_be_absent):
             return existing_folder(path, f"game_dir in {settings.FILE_NAME},")
         return os.path.dirname(self.mods_folder) if self.mods_folder else self.folder
 
@@ -139,10 +148,12 @@ class Mod(ModFolder):
 
     def _find_places(self, portable: bool) -> Places:
         """With a lock, a mod that does not lie in its game counts as lying where it was locked."""
-        if not portable or (not self.is_locked and is_inside(self.folder, self.game_folder)):
+        if not portable or (not self.lacks_game and is_inside(self.folder, self.game_folder)):
             return Places(self.game_folder)
         self.name, place = (self.lock.mod, self.lock.place) if self.lock else (self.name, f"mods/{self.name}")
-        if self.is_locked:  # no folder here is the game's, unless the mod's own was
+        if place == "." and self.folder != self.game_folder and not self.lacks_game:
+            place = f"mods/{self.name}"  # it has left the game's own folder
+        if self.lacks_game:  # no folder here is the game's, unless the mod's own was
             self.game_folder = self.folder if place == "." else os.path.join(self.folder, lock_file.FILE_NAME)
         places = Places(self.game_folder)
         if above := posixpath.dirname(place):
@@ -172,6 +183,7 @@ class Base(ModFolder):
         self.path, self.name = path, os.path.basename(path)
         self.game, self.places = mod.game, mod.places
         self.prefix = f"{self.shown(folder)}/"
+        self.damage: list[Diagnostic] = []  # the files of its pack that could not be unpacked
         if any(self.name == other.name for other in (mod, *mod.bases)):
             self.name = self.shown(path)
         self.read_mappings()

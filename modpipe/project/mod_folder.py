@@ -49,8 +49,11 @@ class ModFolder:
         """A path from the settings: relative to the mod, with either slash and in any letter case."""
         if not value:
             return None
-        if not self.trust.may_touch(value) or "\0" in value:
-            message = f"{self.settings_path}: {key} is a network path or no path, so it is not followed."
+        if re.search(r"[\0-\x1f]", value):  # TOML reads the \t of "..\textures" as a tab
+            hint = "Write paths with / or in single quotes: 'C:\\Games\\Descent'."
+            raise ModpipeError(f"{self.settings_path}: {key} is no path.", hint)
+        if not self.trust.may_touch(value):
+            message = f"{self.settings_path}: {key} is a network path, so it is not followed."
             raise ModpipeError(message, "If you trust it, allow its folder with --allow.")
         path = os.path.normpath(os.path.join(self.folder, value.replace("\\", "/")))
         parts = value.replace("\\", "/").split("/")

@@ -68,10 +68,10 @@ def cached_mod(pack: str, options: Options) -> CachedMod:
     return _cached(path, Disk(), options.get("game"), search, (given, game_files))
 
 
-def cached_base(pack: str, disk: Disk, game: Game) -> CachedMod:
-    """As `cached_mod`, for a game that is open already. `disk` learns what was read."""
+def cached_base(pack: str, disk: Disk, game: Game, is_sure: bool) -> CachedMod:
+    """As `cached_mod`, for a game that is open already, if it `is_sure`. `disk` learns what was read."""
     chosen, about_game = cast(GameId, game.traits.id), cache.digest(list(game.assets))
-    return _cached(pack, disk, chosen, lambda _: Installation(game, None), about_game)
+    return _cached(pack, disk, chosen if is_sure else None, lambda _: Installation(game, None), about_game)
 
 
 def _cached(path: str, disk: Disk, game: GameId | None, search: Search, about_game: object) -> CachedMod:
