@@ -3,21 +3,22 @@
 A stencil is a grey picture of the repaint's size, which says what to do with each pixel.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageChops
 
-from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.images.picture import KEY_COLOUR, Picture, joined
 from modpipe.images.spread import spread
-from modpipe.materials.emissive.masks import brightest_channel
 from modpipe.materials.repaints.comparison import Loss
 from modpipe.materials.repaints.resemblance import Match, backdrop
 from modpipe.materials.repaints.texels import Bytes, Mask, around, colours_of, image_of
 
 KEEP, FRINGE, CLEAR, KEY = 0, 1, 2, 3  # the values of a stencil
 
-_REACH = 256  # pixels; more than a fringe is wide at any size
+_REACH = 64  # pixels; more than a fringe is wide
+_BAND = 8 * _REACH  # rows that are worked on at once, which bounds the memory
 _FLAT = 24  # how far the colours of a flat backdrop may stray
 
 
@@ -28,14 +29,15 @@ class Holes(NamedTuple):
     @classmethod
     def of(cls, image: Image.Image, keyed: bool) -> "Holes":
         """`keyed` says whether the game knows the key colour."""
-        if image.mode == "RGB" and not keyed:
-            return cls(*np.zeros((2, image.height, image.width), bool))
-        if image.mode == "RGBA" and not keyed:
-            clear = np.asarray(image.getchannel("A")) < 128
-            return cls(clear, np.zeros_like(clear))
-        words = np.frombuffer(image.convert("RGBA").tobytes(), "<u4").reshape(image.height, image.width)
-        key = (words & 0xFFFFFF == int.from_bytes(bytes(KEY_COLOUR), "little")) & keyed
-        return cls((words < 128 << 24) & ~key, key)
+        clear, key = np.zeros((2, image.height, image.width), np.bool_)
+        if keyed:
+            for top in range(0, image.height, _BAND):
+                band = image.crop((0, top, image.width, min(top + _BAND, image.height))).convert("RGBA")
+                words = np.frombuffer(band.tobytes(), "<u4").reshape(-1, image.width)
+                key[top : top + _BAND] = words & 0xFFFFFF == int.from_bytes(bytes(KEY_COLOUR), "little")
+        if image.mode == "RGBA":
+            clear = (np.asarray(image.getchannel("A")) < 128) & ~key
+        return cls(clear, key)
 
     @property
     def both(self) -> Mask:
@@ -61,7 +63,7 @@ def carry_holes(stock: Holes, own: Holes, match: Match, repaint: Image.Image) ->
     """The stencil that gives the repaint the stock's holes, along its own edges."""
     size, key_side = repaint.size, stock.key_side(repaint.size)
     cover = _enlarged(image_of(match.visible), size)
-    solid, tinted = _against_backdrop(stock, match, repaint.convert("RGB"), cover, key_side)
+    solid, tinted = _against_backdrop(stock, match, repaint, cover, key_side)
     fringe = tinted & (cover < 250)
     if repaint.mode == "RGBA":  # only the key colour is lost, and the repaint's own edges are the best guide
         alpha = np.asarray(repaint.getchannel("A"))
@@ -76,6 +78,19 @@ def carry_holes(stock: Holes, own: Holes, match: Match, repaint: Image.Image) ->
 
 
 def restore_holes(picture: Picture, stencil: Picture) -> Picture:
+    def band(top: int) -> bytes:
+        first, height = max(0, top - _REACH), min(_BAND, picture.height - top)
+        rows = min(top + _BAND + _REACH, picture.height) - first
+        return (
+            _restored(picture.rows(first, rows), stencil.rows(first, rows)).rows(top - first, height).pixels
+        )
+
+    return Picture(
+        "RGBA", *picture.size, joined(map(band, range(0, picture.height, _BAND))), offset=picture.offset
+    )
+
+
+def _restored(picture: Picture, stencil: Picture) -> Picture:
     def where(*values: int) -> Image.Image:
         return stencil.image().point([255 * (value in values) for value in range(256)])
 
@@ -85,7 +100,7 @@ def restore_holes(picture: Picture, stencil: Picture) -> Picture:
     result.paste(spread(result, sound, _REACH), mask=where(FRINGE, CLEAR))
     result.paste(KEY_COLOUR, mask=where(KEY))
     result.putalpha(Image.composite(alpha, where(FRINGE), kept))
-    return Picture.of(result, picture.offset)
+    return Picture.of(result)
 
 
 def _against_backdrop(
@@ -111,7 +126,8 @@ def _against_backdrop(
         trust = np.clip((full - 16) // 2, 0, 24)  # in 32nds
         solid[edge] = trust * share + (32 - trust) * cover[edge].astype(np.int32) > 32 * 127
         tinted[edge] = share < 235
-    return solid, tinted & ~_ridges(cover)
+    tinted[_ridges(cover)] = False
+    return solid, tinted
 
 
 def _ridges(cover: Bytes) -> Mask:
@@ -134,7 +150,12 @@ def _is_smeared(key: Mask, image: Image.Image) -> bool:
 
 
 def _distance(image: Image.Image, colour: tuple[int, ...]) -> Image.Image:
-    return brightest_channel(ImageChops.difference(image, Image.new(image.mode, image.size, colour)))
+    """By the channel that differs most."""
+    channels = (
+        image.getchannel(channel).point([abs(level - value) for level in range(256)])
+        for channel, value in enumerate(colour)
+    )
+    return reduce(ImageChops.lighter, channels)
 
 
 def _enlarged(grey: Image.Image, size: tuple[int, int]) -> Bytes:
