@@ -57,6 +57,15 @@ def test_a_problem_quotes_its_line_and_is_found_by_it(page, tmp_path):
         expect(page.locator("#summary")).to_contain_text("hides")
 
 
+def test_repeats_of_a_warning_are_folded_beneath_the_first(page, tmp_path):
+    names = [f"a rough sketch {letter}.png" for letter in "abc"]
+    with serving(make_mod(tmp_path, "[mission]", names)) as site:
+        page.goto(f"{site.url}#view=problems")
+        expect(page.locator(".problem.warning:visible")).to_have_count(1)
+        page.get_by_text("The same goes for 2 more").click()
+        expect(page.locator(".problem.warning:visible")).to_have_count(3)
+
+
 def test_a_large_frame_among_stock_ones_keeps_their_size_and_they_are_not_called_replacements(page, tmp_path):
     with serving(doom_mod(tmp_path, "", {"nukage3.png": picture(RED, (256, 256))})) as site:
         page.goto(f"{site.url}#level=map01&texture=nukage3")

@@ -18,6 +18,7 @@ from modpipe.previews.documents import Card, Detail, FrameInfo, LevelCards, Leve
 from modpipe.previews.render import Art, Renderer, needs_draft
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
+from modpipe.problems.repeats import first_of_kind
 from modpipe.project.mappings import MAX_BYTES, MAX_LINE_LENGTH, MISSION
 from modpipe.project.mod import Mod
 from modpipe.resolution.coverage import coverage
@@ -60,6 +61,7 @@ class Catalog:
             mission=list(self._mission.values()),
             levels=[self._summary(level) for level in self.resolution.levels],
             diagnostics=self._manifest.diagnostics,
+            first_of_kind=first_of_kind(self._manifest.diagnostics),
             lines=_quoted_lines(self.resolution.mod, self._manifest.diagnostics),
         )
 

@@ -51,6 +51,7 @@ class Overview(Struct, frozen=True):
     mission: list[Card] = []
     levels: list[LevelSummary] = []
     diagnostics: list[Diagnostic] = []
+    first_of_kind: list[int] = []  # for each diagnostic, the place of the first that it repeats
     lines: dict[int, str] = {}  # the lines of the mapping file that the diagnostics are about
     failure: Failure | None = None
     version: str = ""

@@ -16,6 +16,7 @@ from modpipe.files.ownership import PREVIEW_FOLDER
 from modpipe.files.workers import Progress
 from modpipe.problems.diagnostics import Diagnostic, tidy
 from modpipe.problems.errors import ModpipeError
+from modpipe.problems.repeats import first_of_kind
 from modpipe.project.paths import mod_folder
 from modpipe.project.settings import Options, StrPath
 
@@ -81,7 +82,9 @@ def _save(
         levels.write(progress)
         data.levels = [msgspec.structs.replace(one, scene=levels.scenes[one.id]) for one in data.levels]
         diagnostics = tidy([*data.overview.diagnostics, *pictures.problems])
-        data.overview = msgspec.structs.replace(data.overview, diagnostics=diagnostics)
+        data.overview = msgspec.structs.replace(
+            data.overview, diagnostics=diagnostics, first_of_kind=first_of_kind(diagnostics)
+        )
         data.thumbnails = pictures.thumbnails
         files = {page_files.DATA_SCRIPT: saved_data.script(data, catalog), **page_files.saved_files()}
         for name, text in files.items():

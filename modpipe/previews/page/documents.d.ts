@@ -47,6 +47,7 @@ interface Overview {
   mission: Card[];
   levels: LevelSummary[];
   diagnostics: Problem[];
+  first_of_kind: number[];
   lines: Record<number, string>;
   failure: { message: string; hint: string } | null;
   version: string;

@@ -26,6 +26,12 @@ export const problemsView = {
   mount: (root, page, signal) => new ProblemList(root, page, signal),
 };
 
+/** Each problem together with its repeats. @param {Overview} overview @param {Problem[]} problems */
+function byKind({ diagnostics, first_of_kind }, problems) {
+  const firsts = new Map(diagnostics.map((problem, place) => [problem, first_of_kind[place]]));
+  return [...Map.groupBy(problems, (problem) => firsts.get(problem)).values()];
+}
+
 class ProblemList {
   #list = make("ul");
   #more = make("button");
@@ -60,14 +66,30 @@ class ProblemList {
         problem,
         problem.texture && link({ texture: problem.texture, level: build.levelOf(problem) }),
       );
+    /** @param {Problem[]} kind */
+    const items = ([first, ...repeats]) => [
+      item(first),
+      repeats.length > 0 &&
+        make(
+          "li",
+          { class: "repeats" },
+          make(
+            "details",
+            {},
+            make("summary", {}, `The same goes for ${number(repeats.length)} more`),
+            make("ul", {}, ...repeats.slice(0, AT_A_TIME).map(item)),
+          ),
+        ),
+    ];
+    const kinds = byKind(build.overview, groups.flat());
     const hidden = all.length - problems.length;
     this.#pane.show(state, {
       summary: [make("b", {}, tally.join(", ")), hidden && `The search hides ${number(hidden)} more.`],
       advice: problems.length ? null : noProblems(state),
       layOut: () => {
-        fill(this.#list, ...groups.flat().slice(0, this.#limit).map(item));
-        this.#more.hidden = problems.length <= this.#limit;
-        this.#more.textContent = `Show more (${number(problems.length - this.#limit)} left)`;
+        fill(this.#list, ...kinds.slice(0, this.#limit).flatMap(items));
+        this.#more.hidden = kinds.length <= this.#limit;
+        this.#more.textContent = `Show more (${number(kinds.length - this.#limit)} left)`;
         return 1;
       },
     });
