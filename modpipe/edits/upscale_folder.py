@@ -16,6 +16,8 @@ from modpipe.images import png, read
 from modpipe.images.picture import Picture, check_size
 from modpipe.problems.errors import BadData
 
+INPUTS, OUTPUTS = "in", "out"
+
 _CODE = re.compile(r"-([0-9a-f]{12})")
 _OTHER_FORMATS = {
     ".jpg": "JPEG",
@@ -35,9 +37,12 @@ class UpscaleFolder:
     """
 
     def __init__(self, path: str) -> None:
-        self.inputs = os.path.join(path, "in")
-        self.outputs = os.path.join(path, "out")
+        self.inputs = os.path.join(path, INPUTS)
+        self.outputs = os.path.join(path, OUTPUTS)
         self._found: dict[str, list[str]] = {}
+        os.makedirs(self.inputs, exist_ok=True)
+        os.makedirs(self.outputs, exist_ok=True)
+        self.scan()
 
     def scan(self) -> None:
         """Looks for results, among the inputs too, where some programs put them."""
