@@ -167,6 +167,18 @@ def test_a_pack_restores_lost_holes_without_a_fringe(tmp_path, loss):
     assert snapshot(mod) == before
 
 
+def test_large_art_is_restored_from_top_to_bottom():
+    stock = shown(door(8), holes=True)
+    art = Picture.of(enlarged(stock.convert("RGB"), 35))
+    found = compare(Picture.of(stock), None, lambda: art, keyed=True)
+    pixels = np.asarray(restore_holes(art, png.decode(found.stencil)).image())
+    assert (
+        overlap((pixels == (*KEY_COLOUR, 0)).all(axis=2), door(8).repeat(35, 0).repeat(35, 1) == games.KEY)
+        > 0.98
+    )
+    assert pixels[pixels[..., 3] > 0][:, 2].max() < 70  # no purple is left
+
+
 def test_export_shows_the_restored_holes_too(tmp_path):
     frames = {f"door#{n}.png": LOSSES["flattened"](shown(door(gap), True)) for n, gap in enumerate((2, 8))}
     modpipe.export(mod := mod_of(games.descent(tmp_path), frames), tmp_path / "art")
