@@ -410,5 +410,5 @@ def test_the_preview_shows_a_look_as_export_writes_it(iwad, out):
     mod = make_mod(iwad.parent, textures={"titlepic.png": encoded(art)})
     export(mod, out, look=Look("cartoon"))
     modpipe.save_preview(mod, out / "page")
-    (shown,) = out.glob("page/*/art/*-cartoon.png")
+    (shown,) = out.glob("page/*/art/*-cartoon.*")
     assert pixels(shown) == pixels(out / "graphics/TITLEPIC.png") != art.tobytes()

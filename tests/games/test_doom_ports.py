@@ -272,4 +272,4 @@ def test_a_maps_own_images_are_not_taken_for_replacements(find, tmp_path):
     images = {"textures/base/concrete01.png": f.png("red"), "textures/lamp.png": f.png("blue")}
     find({"maps/map01.wad": f.wad(level)} | images)
     rules = {found.rule for found in modpipe.check(tmp_path / "m", game_dir=tmp_path)}
-    assert rules == {"missing-nodes", "node-format", "no-mappings"}
+    assert rules == {"lost-glow", "missing-nodes", "node-format", "no-mappings"}
