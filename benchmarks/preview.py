@@ -109,7 +109,7 @@ def _ordinary_mod(folder: Path, browser) -> Iterator[Row]:
 
 def saving(browser, mod: Path, key: str, paint: Paint, *options: object) -> Timing:
     """From a save until the texture's card shows the new picture."""
-    picture, seconds = f"document.querySelector('[data-key={key}] .loaded')?.src", []
+    picture, seconds = f"document.querySelector('[data-key={key}] .after .loaded')?.src", []
     with serving(mod, *options) as url, new_page(browser) as page:
         _open(page, f"{url}#search={key[:4]}")
         for _ in range(5):

@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from modpipe.files.disk import is_inside
-from modpipe.games.protocol import Asset, Game
+from modpipe.games.protocol import Asset
 from modpipe.materials.comparisons import Pair
 from modpipe.materials.library import Library
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import listed
 from modpipe.project.lock_file import RUN_LOCK, Lock, data_files, hash_file
+from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.resolution.texture import Texture
-
-_changed: WeakKeyDictionary[Game, list[str]] = WeakKeyDictionary()  # `watch` asks again on every save
 
 
 def lock_problems(library: Library) -> Iterator[Diagnostic]:
@@ -24,9 +22,7 @@ def lock_problems(library: Library) -> Iterator[Diagnostic]:
     if not (lock := mod.lock):
         yield _stale(mod, mod.lock_error)
         return
-    if mod.game not in _changed:
-        _changed[mod.game] = _changed_data(mod, lock)
-    changed = [*_changed[mod.game], *_uncompared_images(library, lock)]
+    changed = [*_changed_data(mod, lock), *_uncompared_images(library, lock)]
     if mod.is_locked:
         for file in changed:
             message = (
@@ -47,11 +43,17 @@ def lock_problems(library: Library) -> Iterator[Diagnostic]:
 
 def all_pairs(library: Library) -> Iterator[tuple[Texture, str, list[Pair]]]:
     """Each comparison that a command could ask for. A level may light the mission's texture differently."""
-    resolution, seen = library.resolution, set()
-    for level in resolution.scopes:
-        for texture in resolution.replacements(level).values():
-            if (pairs := library.pairs_of(texture, level)) and id(pairs) not in seen and not texture.is_games:
-                seen.add(id(pairs))
+    mod, scopes = library.resolution.mod, library.resolution.scopes
+    lights = {key: mod.game.light(one.asset, None) for key, one in scopes[MISSION].items() if one.asset}
+    for level, scope in scopes.items():
+        seen_in = mod.game_level(level)
+        relit = {
+            key: texture
+            for key, texture in (scopes[MISSION].items() if seen_in else ())
+            if texture.asset and mod.game.light(texture.asset, seen_in) != lights[key]
+        }
+        for _, texture in sorted((relit | scope).items()):
+            if not texture.is_games and (pairs := library.pairs_of(texture, level)):
                 yield texture, level, pairs
 
 
@@ -75,7 +77,15 @@ def _changed_data(mod: Mod, lock: Lock) -> list[str]:
         is_games = mod.game_folder == mod.folder  # then the game's files lay among the mod's
         paths = [p for p in paths if is_inside(p, mod.folder) and not is_inside(p, mod.lock_path or "")]
         paths = [path for path in paths if not is_games or os.path.exists(path)]
-    return [mod.shown(path) for path in paths if hash_file(path) != locked.get(path)]
+    changed = [mod.shown(path) for path in paths if _hash(mod, path) != locked.get(path)]
+    mod.memo.save()
+    return changed
+
+
+def _hash(mod: Mod, path: str) -> str:
+    """A file that could not be read is tried again."""
+    question = "hash", ascii(path), mod.game_disk.stamp(path)
+    return mod.memo.get(question, str, lambda: hash_file(path)) or hash_file(path)
 
 
 def _uncompared_images(library: Library, lock: Lock) -> Iterator[str]:

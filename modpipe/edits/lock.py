@@ -1,6 +1,7 @@
 """`lock`: writes down what modpipe needs from the game, so that a build server can do without it."""
 
 import os
+from functools import partial
 from itertools import islice
 from typing import Any, Unpack, cast
 
@@ -18,6 +19,7 @@ from modpipe.games.recording import FromPixels, record_game
 from modpipe.materials.library import Library, open_library
 from modpipe.materials.loader import Loader
 from modpipe.materials.locked import lock_key, parsed, without_pixels
+from modpipe.materials.material import StockMaterial, recipe_digest
 from modpipe.packs.stack import with_bases
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, ModpipeError, needing_memory
@@ -26,6 +28,7 @@ from modpipe.project.lock_file import Lock, data_files, hash_file, lock_text
 from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.project.settings import Options, StrPath
+from modpipe.resolution.coverage import cached_areas
 from modpipe.resolution.sources import Sources
 
 
@@ -52,7 +55,8 @@ def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unp
         library = open_library(Sources(opened), None, Cache(opened.folder), progress)
         pixels = _learn_from_pixels(library, progress)
         compared = _record_comparisons(library, pixels)
-        data = record_game(game, opened.shown, pixels)
+        areas = {level: cached_areas(opened, level) for level in game.levels}
+        data = record_game(game, opened.shown, pixels, areas)
     read = [one for one in data_files(game, opened.game_disk) if not os.path.isabs(opened.shown(one))]
     text = lock_text(
         Lock(
@@ -69,6 +73,7 @@ def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unp
         with writing_to(path):
             write_file(path, text)
     library.cache.save()
+    opened.memo.save()
     return Locked(path, written, len(game.assets), len(game.levels), opened.report())
 
 
@@ -80,8 +85,17 @@ def _holds(path: str, text: bytes) -> bool:
 
 
 def _learn_from_pixels(library: Library, progress: Progress | None) -> dict[Asset, FromPixels]:
-    from modpipe.materials.repaints.compare import compare_with_any
+    mod, stocks = library.resolution.mod, _stocks(library)
 
+    def learn_all() -> list[FromPixels]:
+        return each(partial(_learn, library.cache), list(stocks.values()), progress, "Reading the game")
+
+    question = "pixels", [[recipe_digest(stock.recipe) for stock in some] for some in stocks.values()]
+    return dict(zip(stocks, mod.memo.get(question, list[FromPixels], learn_all), strict=True))
+
+
+def _stocks(library: Library) -> dict[Asset, list[StockMaterial]]:
+    """Each of the game's pictures, as the mission has it and then each level that shows or replaces it."""
     game = library.resolution.mod.game
     seen_in = {asset: [MISSION] for asset in game.assets.values()}
     for level in game.levels:
@@ -90,21 +104,23 @@ def _learn_from_pixels(library: Library, progress: Progress | None) -> dict[Asse
             seen_in[game.assets[key]].append(level)
         for asset in game.own_art(level).values():
             seen_in.setdefault(asset, []).append(level)
+    return {asset: [library.stock(asset, level) for level in levels] for asset, levels in seen_in.items()}
 
-    def learn(asset: Asset) -> FromPixels:
-        loader, stocks = Loader(library.cache), [library.stock(asset, level) for level in seen_in[asset]]
-        by_palette = {stock.palette.name if stock.palette else "": stock for stock in stocks}
-        try:
-            looks = {name: [look for _, look in one.appearances(loader)] for name, one in by_palette.items()}
-            frames = stocks[0].frames(loader)
-            plain = [
-                compare_with_any(f.picture, f.glow.mask if f.glow else None, stocks[0].keyed) for f in frames
-            ]
-        except BadData:
-            return {}, []
-        return looks, msgspec.to_builtins(plain) if all(plain) else []
 
-    return dict(zip(seen_in, each(learn, list(seen_in), progress, "Reading the game"), strict=True))
+def _learn(cache: Cache, stocks: list[StockMaterial]) -> FromPixels:
+    from modpipe.materials.repaints.compare import compare_with_any
+
+    loader, first = Loader(cache), stocks[0]
+    by_palette = {stock.palette.name if stock.palette else "": stock for stock in stocks}
+    try:
+        looks = {name: [look for _, look in one.appearances(loader)] for name, one in by_palette.items()}
+        plain = [
+            compare_with_any(frame.picture, frame.glow.mask if frame.glow else None, first.keyed)
+            for frame in first.frames(loader)
+        ]
+    except BadData:
+        return {}, []
+    return looks, msgspec.to_builtins(plain) if all(plain) else []
 
 
 def _record_comparisons(library: Library, pixels: dict[Asset, FromPixels]) -> dict[str, list[dict[str, Any]]]:

@@ -25,16 +25,16 @@ class Blob:
         self._start = start
 
     @classmethod
-    def of_file(cls, disk: Disk, path: str) -> "Blob":
+    def of_file(cls, disk: Disk, path: str, block_size: int = _BLOCK) -> "Blob":
         this_look = object()  # a later look at the same path may find other content
 
         def load(offset: int, size: int) -> bytes:
             if not size:  # a named pipe has no size, and cannot seek
                 return b""
-            number, start = divmod(offset, _BLOCK)
-            if start + size > _BLOCK:
+            number, start = divmod(offset, block_size)
+            if start + size > block_size:
                 return _read(path, offset, size)
-            return _block(path, number, this_look)[start : start + size]
+            return _block(path, number, block_size, this_look)[start : start + size]
 
         stamp = disk.stamp(path)
         return cls(os.path.basename(path), stamp[0] if stamp else 0, load)
@@ -84,9 +84,9 @@ class Blob:
 
 
 @lru_cache(maxsize=32)
-def _block(path: str, number: int, look: object) -> bytes:
+def _block(path: str, number: int, size: int, look: object) -> bytes:
     """An archive's small entries lie side by side, and opening it for each would cost more than they do."""
-    return _read(path, number * _BLOCK, _BLOCK)
+    return _read(path, number * size, size)
 
 
 def _read(path: str, offset: int, size: int) -> bytes:

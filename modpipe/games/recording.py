@@ -23,8 +23,10 @@ _MAX_NUMBERED_LEVEL = 100
 FromPixels = tuple[dict[str, list[str]], list[dict[str, Any]]]  # a record's `looks` and `plain`
 
 
-def record_game(game: Game, portable: Rename, pixels: Mapping[Asset, FromPixels]) -> GameRecord:
-    """Reads all of the game."""
+def record_game(
+    game: Game, portable: Rename, pixels: Mapping[Asset, FromPixels], areas: Mapping[str, Mapping[str, float]]
+) -> GameRecord:
+    """Reads all of the game. `areas` are by level."""
     palettes = list(dict.fromkeys(game.palettes()))
     declared = len(palettes)
 
@@ -73,7 +75,7 @@ def record_game(game: Game, portable: Rename, pixels: Mapping[Asset, FromPixels]
             shown=sorted(usage.shown) if usage else None,
             extras=sorted(usage.extras) if usage else [],
             unknown=sorted(usage.unknown) if usage else [],
-            areas=dict(sorted(game.areas(level.id).items())),
+            areas=dict(sorted(areas[level.id].items())),
             own_art={key: record_asset(own[key], level.id) for key in sorted(own)},
             palette=usual,
             palettes={key: number for key, number in numbers.items() if number != usual},

@@ -17,7 +17,8 @@ from modpipe.images.picture import Header
 from modpipe.images.seal import has_seal
 from modpipe.problems.errors import BadData, out_of_memory
 
-_SMALL = 1 << 17
+_SMALL = 1 << 15  # bytes; such a file is read whole sooner than in parts
+_HEADER_BLOCK = 1 << 12
 
 
 class ImageInfo(Struct, frozen=True, gc=False, array_like=True):
@@ -33,7 +34,7 @@ class ImageInfo(Struct, frozen=True, gc=False, array_like=True):
 def probe(path: str) -> ImageInfo:
     """Reads only as much as tells the size of the image and that it is whole."""
     try:
-        blob = Blob.of_file(Disk(), path)
+        blob = Blob.of_file(Disk(), path, _HEADER_BLOCK)
         data = blob if blob.size > _SMALL else read_file(path, read.MAX_FILE)
         return ImageInfo(read.probe(data, path), has_seal=has_seal(data))
     except BadData as error:

@@ -135,5 +135,6 @@ def _webp(picture: Picture, quality: int) -> bytes:
     if quality == _LOSSLESS:
         image.save(data, "webp", lossless=True, quality=10, method=1)  # here, quality is the effort
     else:
-        image.save(data, "webp", quality=quality, method=1)
+        # The quickest method packs alpha badly.
+        image.save(data, "webp", quality=quality, method=int(image.mode == "RGBA"))
     return data.getvalue()
