@@ -226,3 +226,16 @@ def test_a_mission_that_was_locked_without_its_game_keeps_its_pictures(tmp_path)
     modpipe.lock(mod)
     assert "stale-lock" not in rules(modpipe.check(clone := cloned(mod, tmp_path)))
     assert modpipe.upscale(mod, ["plain"]).added and modpipe.upscale(clone, ["plain"]).added
+
+
+@pytest.mark.parametrize(("make", "file"), [(doom, "TEXTURES.txt"), (quake, "maps/mine.bsp")])
+def test_damage_in_the_mods_own_data_is_not_taken_for_a_missing_game(tmp_path, make, file):
+    modpipe.lock(mod := make(tmp_path))
+    write(mod, {file: "{ not sound"})
+    assert rules(modpipe.check(mod), "error") == ["damaged-data"]
+
+
+def test_a_lock_with_an_impossible_size_is_refused(clone):
+    text = (clone / "modpipe.lock").read_text("utf-8")
+    write(clone, {"modpipe.lock": re.sub(r'"sizes": \[\[[0-9]+', '"sizes": [[0', text)})
+    assert "damaged" in run("check", clone, status=2).stderr

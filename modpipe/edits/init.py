@@ -49,7 +49,7 @@ def init(
 ) -> Started:
     """Starts a mod, or writes a mapping file for its textures. With `level`, lists what that level shows."""
     started = Started([], [])
-    with writing_to(os.fspath(mod)):
+    with writing_to(os.fspath(mod), is_chosen=False):
         if not os.path.exists(folder := folder_meant(mod)):
             os.makedirs(folder)
         opened = open_mod(mod, options)

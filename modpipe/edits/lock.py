@@ -70,7 +70,7 @@ def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unp
         )
     )
     if written := not _holds(path, text):
-        with writing_to(path):
+        with writing_to(path, is_chosen=False):
             write_file(path, text)
     library.cache.save()
     opened.memo.save()

@@ -3,11 +3,13 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from modpipe.problems.errors import BadData
 
 MAX_LINES = 500_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")
+ANY_CODE_PAGE = (*_ENCODINGS, "latin_1")  # for scripts in which only comments and titles go beyond ASCII
 
 
 def read_lines(data: bytes) -> list[str]:
@@ -17,18 +19,18 @@ def read_lines(data: bytes) -> list[str]:
     return text.split("\n")
 
 
-def read_text(data: bytes) -> str:
+def read_text(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
     """Line ends of any kind become line feeds."""
-    return decode_text(data)[0].replace("\r\n", "\n").replace("\r", "\n")
+    return decode_text(data, encodings)[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode_text(data: bytes) -> tuple[str, str]:
+def decode_text(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, and which of those it is."""
     from charset_normalizer import from_bytes
 
     # Of those that fit, the first: judging by how wordlike the text looks misreads UTF-8 file names.
-    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    fitting = from_bytes(data, cp_isolation=[*encodings], threshold=math.inf, preemptive_behaviour=False)
+    best = min(fitting, key=lambda match: encodings.index(match.encoding), default=None)
     text = str(best)
     if best is None or "\0" in text:
         raise BadData("it is not text in UTF-8, UTF-16 with a byte order mark, or Windows-1252")

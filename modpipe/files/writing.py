@@ -63,12 +63,11 @@ def replace(source: str, target: str) -> None:
 
 
 @contextmanager
-def writing_to(out: str) -> Iterator[None]:
-    """Turns a full disk or a read-only folder into a message."""
+def writing_to(out: str, *, is_chosen: bool = True) -> Iterator[None]:
+    """Turns a full disk or a read-only folder into a message. `is_chosen` says that the user named `out`."""
     try:
         yield
     except OSError as error:
-        raise ModpipeError(
-            f"Cannot write to {out}: {cause(error)}.",
-            "Check that there is space and that you may write there, or choose another place with -o.",
-        ) from None
+        elsewhere = ", or choose another place with -o" if is_chosen else ""
+        hint = f"Check that there is space and that you may write there{elsewhere}."
+        raise ModpipeError(f"Cannot write to {out}: {cause(error)}.", hint) from None

@@ -15,6 +15,7 @@ from modpipe.games.protocol import (
 )
 from modpipe.games.records import AssetRecord, GameRecord, LevelRecord, PaletteRecord, Rename
 from modpipe.images.palette import Palette
+from modpipe.images.picture import check_size
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
 
@@ -41,7 +42,10 @@ def record_game(
     def record_asset(asset: Asset, level: str | None) -> AssetRecord:
         sizes, parts = [], []
         with suppress(BadData):
-            sizes = asset.sizes()
+            found = asset.sizes()
+            for size in found:
+                check_size(*size)
+            sizes = found
             parts = [(part.name, part.left, part.top, part.options) for part in asset.parts()]
         return AssetRecord(
             name=asset.name,

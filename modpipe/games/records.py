@@ -1,14 +1,15 @@
 """What a lock holds of a game. These are stored, so a field may be added but not changed."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from modpipe.games.protocol import Animation, Asset, Kind, Light, Scaling
 from modpipe.problems.diagnostics import Diagnostic
 
 Rename = Callable[[str], str]  # between a path on this machine and one that holds on any
+Side = Annotated[int, Meta(ge=1, le=65_535)]
 
 
 class AssetRecord(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -20,8 +21,8 @@ class AssetRecord(Struct, frozen=True, omit_defaults=True, kw_only=True):
     name: str
     kind: Kind
     origin: str
-    sizes: list[tuple[int, int]] = []  # of its frames; one if they are alike, and none if it is damaged
-    frames: int = 0
+    sizes: list[tuple[Side, Side]] = []  # of its frames; one if they are alike, and none if it is damaged
+    frames: Annotated[int, Meta(ge=0, le=1 << 16)] = 0
     frame_seconds: float = Asset.frame_seconds
     palette: int | None = 0
     needs_palette: bool = True

@@ -57,7 +57,7 @@ class LockedComparisons(Comparisons):
         self._compared = compared
 
     def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:
-        return (b"",) * stock.count
+        return (b"",) * len(stock.asset.sizes())  # which raises for a damaged one, as the game would
 
     def work_out(self, pairs: Iterable[Pair], progress: Progress | None = None) -> dict[str, str]:
         return {}

@@ -273,3 +273,12 @@ def test_a_maps_own_images_are_not_taken_for_replacements(find, tmp_path):
     find({"maps/map01.wad": f.wad(level)} | images)
     rules = {found.rule for found in modpipe.check(tmp_path / "m", game_dir=tmp_path)}
     assert rules == {"lost-glow", "missing-nodes", "node-format", "no-mappings"}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [b"#region My walls\n#endregion", b"notrim TROOA1", "// Большой".encode("cp866")],
+)
+def test_a_textures_lump_may_hold_all_that_gzdoom_passes_over(find, extra):
+    game = find({"a.wad": f.wad([("TEXTURES", extra + b"\ntexture A, 1, 1 { }")])})
+    assert ("a" in game.assets, game.problems) == (True, [])

@@ -69,7 +69,7 @@ class Doom(Game):
 
     @property
     def installed(self) -> bool:
-        return self._has_iwad and self._intact
+        return self._has_iwad and not self._stack[0].problems
 
     @cached_property
     def complete(self) -> bool:  # type: ignore[override]
@@ -145,7 +145,7 @@ class Doom(Game):
 
     @property
     def _read_all_art(self) -> bool:
-        return self.installed and not any(archive.has_unread_art for archive in self._stack)
+        return self.installed and self._intact and not any(archive.has_unread_art for archive in self._stack)
 
     @cached_property
     def _data_files(self) -> frozenset[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from modpipe.files.blob import Blob
-from modpipe.files.text import read_text
+from modpipe.files.text import ANY_CODE_PAGE, read_text
 from modpipe.games.doom.archive import Archive, find_file
 from modpipe.games.doom.wad import read_lump
 from modpipe.problems.errors import BadData
@@ -13,7 +13,8 @@ MAX_SCRIPT = 16 << 20
 MAX_INCLUDES = 1024
 
 _WORD = re.compile(
-    r'//[^\n]*|;[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\]|\\"|\\)*+"|[{},=]|(?:[^\s";/{},=]|/(?![/*]))++)',
+    r"(?://|;|#REGION|#ENDREGION)[^\n]*|/\*.*?(?:\*/|\Z)|"
+    r'("(?:[^"\\]|\\"|\\)*+"|[{},=]|(?:[^\s";/{},=]|/(?![/*]))++)',
     re.DOTALL,
 )
 
@@ -22,7 +23,7 @@ def read_script(lump: Blob, limit: int = MAX_SCRIPT) -> str:
     data = read_lump(lump, limit)
     if data.count(0) == len(data) - len(data.rstrip(b"\0")):  # padding, not UTF-16
         data = data.rstrip(b"\0")
-    return read_text(data)
+    return read_text(data, ANY_CODE_PAGE)
 
 
 class Words:

@@ -28,6 +28,8 @@ def read_textures(lump: Blob, includes: Includes) -> Iterator[tuple[Kind, str, D
             words.take(), words.take()
         elif word == "DEFINE":  # gives a picture another size in the world, which is not followed
             words.take(), words.skip("FORCE32BIT"), words.number(), words.number()
+        elif word == "NOTRIM":
+            words.take()
         else:
             raise words.error(f"has {word[:40]} where a texture should be defined")
 

@@ -29,6 +29,8 @@ _NO_PICTURE = re.compile(r"(palette|colormap.*|pop)\.lmp")
 
 
 class Quake(Game):
+    has_stock_maps = False
+
     def __init__(self, files: Files) -> None:
         super().__init__(TRAITS)
         self._files = files
@@ -49,6 +51,10 @@ class Quake(Game):
                 self._add_graphic(Graphic(_stem(file), file.open(), file))
         for graphic in self._graphics.values():  # last, so that every texture's key is its folded name
             self.add(graphic)
+
+    @property
+    def installed(self) -> bool:
+        return self.has_stock_maps and PALETTE_FILE in self._files
 
     def usage(self, level: str) -> Usage | None:
         return self._usage(level) if level in self._maps else None

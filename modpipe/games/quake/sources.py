@@ -18,8 +18,8 @@ def open_mod(disk: Disk, folders: list[str], mod_folder: str) -> Quake | None:
     if not _holds_anything(files):
         return None
     game = Quake(files)
-    has_stock_maps = any(file.inherited and path.endswith(".bsp") for path, file in files.items())
-    game.complete = has_stock_maps and PALETTE_FILE in files and not game.problems
+    game.has_stock_maps = any(file.inherited and path.endswith(".bsp") for path, file in files.items())
+    game.complete = game.installed and not game.problems
     return game
 
 
