@@ -12,6 +12,7 @@ from PIL import Image
 import modpipe
 from modpipe.images.names import file_stem, texture_name
 from modpipe.images.picture import KEY_COLOUR
+from tests import small_games
 from tests.games import doom_files
 from tests.support import SAMPLES, make_mod, picture, rules, run, snapshot, write
 from tests.test_pack import members, packed, refusal
@@ -254,3 +255,32 @@ def test_a_doom_texture_for_another_iwad_ships_but_a_typo_is_reported(tmp_path):
     assert "hires/comptall.png" in packed(mod, root="")
     [warning] = [one for one in modpipe.check(mod) if one.severity == "warning"]
     assert "Did you mean PLAIN.png?" in warning.hint
+
+
+def test_exported_pictures_count_as_replaced_only_once_they_are_painted(tmp_path):
+    mod = make_mod(small_games.quake(tmp_path))
+    modpipe.export(mod, mod, level="start", still_stock=True)
+    write(mod, {"textures/lamp.png": picture()})
+    assert (mod / "textures/wall.png").exists()
+    assert modpipe.resolve(mod, "start").coverage.replaced == 1
+    modpipe.export(mod, tmp_path / "left", level="start", still_stock=True)
+    assert (tmp_path / "left/textures/wall.png").exists() and not (
+        tmp_path / "left/textures/lamp.png"
+    ).exists()
+
+
+def test_a_texture_named_by_its_path_is_exported_under_a_name_that_replaces_it(tmp_path):
+    paths = ["textures/base/concrete01.png", "textures/base/twin.png", "textures/cave/twin.png"]
+    level = doom_files.wad(doom_files.udmf_map("MAP01", doom_files.textmap(paths)))
+    write(tmp_path, {"doom2.wad": doom_files.iwad()})
+    mod = make_mod(
+        tmp_path,
+        files={"own.pk3": doom_files.pk3({"maps/map01.wad": level, **dict.fromkeys(paths, picture())})},
+    )
+    modpipe.export(mod, mod, level="map01", still_stock=True)
+    names = ["concrete01.png", "textures%2Fbase%2Ftwin.png", "textures%2Fcave%2Ftwin.png"]
+    assert set(names) <= set(snapshot(mod / "textures"))
+    assert not any(name.startswith("hires") for name in packed(mod, root=""))
+    write(mod / "textures", dict.fromkeys(names, picture((1, 2, 3), (8, 8))))
+    assert modpipe.resolve(mod, "map01").coverage.replaced == 3
+    assert sum(name.startswith("hires-by-name/") for name in packed(mod, root="")) == 3

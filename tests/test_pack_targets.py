@@ -179,7 +179,11 @@ def test_exported_textures_that_nobody_painted_on_stay_out(quake_game):
     write(mod, {"textures/wall.png": picture(RED, (16, 16))})
     assert sorted(packed(mod, root="")) == ["textures/wall.tga"]
     write(mod, {"modpipe.toml": "pack.include = ['*lava*']\nemissive.sky1 = 'all'"})
-    assert sorted(name[9:-4] for name in packed(mod, root="")) == ["#lava1", "sky1", "wall"]
+    assert sorted(name[9:-4] for name in packed(mod, root="") if name.startswith("textures/")) == [
+        "#lava1",
+        "sky1",
+        "wall",
+    ]
 
 
 def test_an_exported_wall_does_not_ship_as_the_flat_of_its_name(doom_game):
@@ -271,6 +275,14 @@ def test_gzdoom_replaces_a_wall_without_the_patch_of_its_name(doom_game):
     files = packed(make_mod(doom_game, textures=["plain.png"]), root="")
     assert files.pop("hirestex.modpipe") == b'remap wall "plain" "hires-by-name/textures/plain.png"\r\n'
     assert list(files) == ["hires-by-name/textures/plain.png"]
+
+
+def test_gzdoom_without_the_game_spares_known_patches_and_refuses_to_replace_one(tmp_path):
+    mod = make_mod(tmp_path, textures=["BROWN1.png", "startan3.png"], files={"modpipe.toml": 'game = "doom"'})
+    files = packed(mod, root="")
+    assert files.pop("hirestex.modpipe") == b'remap wall "brown1" "hires-by-name/textures/brown1.png"\r\n'
+    assert sorted(files) == ["hires-by-name/textures/brown1.png", "hires/startan3.png"]
+    assert "--game-dir" in refusal(write(mod, {"patches/rw22_1.png": None})).hint
 
 
 def test_gzdoom_binds_a_flats_brightmap_to_the_flat_alone(doom_game):

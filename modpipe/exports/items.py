@@ -1,5 +1,6 @@
 """What can be exported, whether it is a game's own image or a replacement."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
@@ -56,6 +57,13 @@ class Item(Struct, kw_only=True, eq=False):
         return diagnose("broken-image", file, message, "Save it again as dds, png or tga.", texture=self.key)
 
 
+def stem_for(game: Game, asset: Asset) -> str:
+    """A texture that is named by its path gets the shortest name under which a file replaces it alone."""
+    path = posixpath.splitext(asset.name)[0]
+    shorter = (posixpath.basename(path), path) if "/" in asset.name else ()
+    return file_stem(next((name for name in shorter if list(game.find(fold(name))) == [asset]), asset.name))
+
+
 def stock_item(
     key: str, asset: Asset, palettes: Palettes, seen_in: str | None, level: str | None = None
 ) -> Item:
@@ -64,7 +72,7 @@ def stock_item(
     return Item(
         key=key,
         name=asset.name,
-        stem=file_stem(asset.name),
+        stem=stem_for(palettes.game, asset),
         kind=asset.kind,
         origin=asset.origin,
         material=material,

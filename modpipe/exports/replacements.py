@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from modpipe.exports.items import Contents, Item, keep_apart, stock_item
+from modpipe.exports.items import Contents, Item, keep_apart, stem_for, stock_item
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk
 from modpipe.games import find_game
@@ -17,6 +17,7 @@ from modpipe.materials.emissive.methods import Recipe
 from modpipe.materials.library import Library
 from modpipe.materials.loader import InputFile
 from modpipe.materials.material import FileMaterial, Image
+from modpipe.materials.unpainted import painted_keys
 from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import tidy
 from modpipe.problems.errors import ModpipeError
@@ -46,7 +47,7 @@ def of_mod(
 
     read_from: list[str] = []
     if still_stock:
-        found = [_original(mod, key, level) for key in _still_stock(resolution, level)]
+        found = [_original(mod, key, level) for key in _still_stock(library, level)]
     else:
         found = [_item_of(texture, library, level) for texture in textures]
         read_from = list({pick.folder.path for texture in textures for pick in texture.picks})
@@ -65,9 +66,9 @@ def of_mod(
     )
 
 
-def _still_stock(resolution: Resolution, level: str) -> list[str]:
+def _still_stock(library: Library, level: str) -> list[str]:
     """What a level shows, or else what any level does, that the mod does not replace."""
-    game = resolution.mod.game
+    resolution, game = library.resolution, library.resolution.mod.game
     usages = [
         usage for one in (game.levels if level == MISSION else [level]) if (usage := resolution.usage(one))
     ]
@@ -75,7 +76,7 @@ def _still_stock(resolution: Resolution, level: str) -> list[str]:
         hint = "Say where the game is, with --game-dir."
         raise ModpipeError("What is still stock cannot be told without the game's levels.", hint)
     used = set[str]().union(*(usage.shown | usage.extras for usage in usages))
-    return [key for key in sorted(used) if not resolution.is_replaced(key, level)]
+    return sorted(used - painted_keys(library, level, used))
 
 
 def _original(mod: Mod, key: str, level: str) -> Item | None:
@@ -96,9 +97,11 @@ def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
         return None  # the resolver has said why
     numbers = range(len(texture.rects)) or [pick.number for pick in texture.picks if pick.number is not None]
     palette = palettes.of(texture.asset, seen_in) if texture.asset else None
-    return _item(
-        texture.key, material, numbers, palette or next(iter(palettes.declared), None), texture.asset
-    )
+    palette = palette or next(iter(palettes.declared), None)
+    item = _item(texture.key, material, numbers, palette, texture.asset)
+    if texture.asset:
+        item.stem = stem_for(mod.game, texture.asset)
+    return item
 
 
 def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -> Contents:

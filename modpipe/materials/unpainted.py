@@ -1,6 +1,6 @@
 """Finding the game's own pictures among a mod's files, so that they are not published as the artist's."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -57,15 +57,32 @@ def find_unpainted(library: Library, texture: Texture, level: str) -> Unpainted:
     return Unpainted(tuple(paths), bool(paths) and unchanged == len(texture.picks))
 
 
+def painted_keys(library: Library, level: str, keys: Iterable[str] | None = None) -> set[str]:
+    """Of these textures, or those that the level uses, the ones that a replacement really changes."""
+    if keys is None:
+        keys = usage.used if (usage := library.resolution.usage(level)) else ()
+    textures = filter(None, (library.resolution.texture(key, level) for key in keys))
+    return {one.key for one in textures if one.is_replaced and not changes_nothing(library, one, level)}
+
+
 def changes_nothing(
     library: Library, texture: Texture, level: str, channels: Collection[str] = OTHER_CHANNELS
 ) -> bool:
     """Whether it is the texture's own stock picture, with nothing added to it."""
-    return (
-        may_be_unpainted(library, texture)
-        and find_unpainted(library, texture, level).is_stock
-        and not adds_to_picture(library, texture, level, channels)
-    )
+    is_stock = may_be_unpainted(library, texture) and _is_stock(library, texture, level)
+    return is_stock and not adds_to_picture(library, texture, level, channels)
+
+
+def _is_stock(library: Library, texture: Texture, level: str) -> bool:
+    """The answer is kept if the files' hashes are at hand, since the preview asks after each save."""
+    mod = library.resolution.mod
+    files = [(pick.number, library.resolution.infos[pick.file.path].sha256) for pick in texture.picks]
+    if not texture.asset or not all(sha256 for _, sha256 in files):
+        return find_unpainted(library, texture, level).is_stock
+    palette = library.stock(texture.asset, level).palette
+    has_own_art = level in mod.game.levels and texture.key in mod.game.own_art(level)
+    question = "is stock", texture.key, files, palette and palette.colours, has_own_art and level
+    return mod.memo.get(question, bool, lambda: find_unpainted(library, texture, level).is_stock)
 
 
 def adds_to_picture(library: Library, texture: Texture, level: str, channels: Collection[str]) -> bool:
@@ -87,7 +104,7 @@ def _originals(
     if exported:
         yield ("", 0) if texture.asset else exported
     for asset in filter(None, (level_art or texture.asset, *namesakes)):
-        if header and (asset.frames or asset.size() == (header.width, header.height)):
+        if header and (header.width, header.height) in asset.sizes():
             yield from _same_frames(library, loader, file, asset, level)
 
 

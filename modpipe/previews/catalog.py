@@ -13,7 +13,7 @@ from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.materials.other_maps import other_maps
-from modpipe.materials.unpainted import find_unpainted, may_be_unpainted
+from modpipe.materials.unpainted import find_unpainted, may_be_unpainted, painted_keys
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelCards, LevelSummary, Overview
 from modpipe.previews.render import Art, Renderer, needs_draft
 from modpipe.problems.diagnostics import Diagnostic
@@ -141,11 +141,18 @@ class Catalog:
         own = self._palettes.of(asset, self.resolution.mod.game_level(level)) if asset else None
         return own or next(iter(self._palettes.declared), None)
 
+    def painted(self, level: str) -> set[str]:
+        return painted_keys(self._library, level)
+
     def _summary(self, level: str) -> LevelSummary:
         scope, known = self._manifest.levels[level], self.game.levels.get(level)
         own = [self.card(key, level) for key in scope.textures]
         return LevelSummary(
-            level, known.title if known else "", own, scope.used, coverage(self.resolution, level)
+            level,
+            known.title if known else "",
+            own,
+            scope.used,
+            coverage(self.resolution, level, self.painted(level)),
         )
 
     def _texture(self, key: str, level: str) -> Texture:

@@ -87,7 +87,9 @@ def _levels(catalog: Catalog) -> list[SavedLevel]:
         folders = named.get(level, [])
         group = groups.setdefault(tuple(map(os.path.dirname, folders)), len(groups))
         areas = cached_areas(catalog.resolution.mod, level) if level in catalog.game.levels else {}
-        view = replace(catalog.level(level), area=area_coverage(catalog.resolution, level, areas))
+        view = replace(
+            catalog.level(level), area=area_coverage(catalog.resolution, level, areas, catalog.painted(level))
+        )
         levels.append(SavedLevel(level, view, folders, group))
     return levels
 

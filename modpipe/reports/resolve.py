@@ -4,6 +4,9 @@ from typing import Unpack
 
 from msgspec import Struct
 
+from modpipe.files.cache import Cache
+from modpipe.materials.library import Library
+from modpipe.materials.unpainted import painted_keys
 from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.settings import Options, StrPath
@@ -41,8 +44,9 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
     not_shown = [key for key, texture in replaced.items() if key not in textures and not texture.is_games]
     diagnostics = sources.mod.report(resolution.problems(replaced.values()))
     entries = {key: texture.entry() for key, texture in textures.items()}
-    counted = coverage(resolution, level)
-    area = area_coverage(resolution, level, cached_areas(sources.mod, level)) if counted else None
+    painted = painted_keys(Library(resolution, Cache(sources.mod.folder)), level)
+    counted = coverage(resolution, level, painted)
+    area = area_coverage(resolution, level, cached_areas(sources.mod, level), painted) if counted else None
     return Resolved(level, entries, overrides, diagnostics, counted, not_shown, area)
 
 

@@ -1,6 +1,9 @@
-"""How much of a level is replaced, by the number of textures and by the area that they cover."""
+"""How much of a level is replaced, by the number of textures and by the area that they cover.
 
-from collections.abc import Mapping
+`painted` are the keys of the level's textures that count as replaced.
+"""
+
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
@@ -17,7 +20,9 @@ class AreaCoverage(Struct, frozen=True):
     still_stock: dict[str, float]
 
 
-def area_coverage(resolution: Resolution, level: str, areas: Mapping[str, float]) -> AreaCoverage | None:
+def area_coverage(
+    resolution: Resolution, level: str, areas: Mapping[str, float], painted: Collection[str]
+) -> AreaCoverage | None:
     """`areas` are those of the level's mesh. None if none of the level's textures is among them."""
     usage = resolution.usage(level)
     covered = {key: areas.get(key, 0.0) for key in sorted(usage.used if usage else ())}
@@ -26,7 +31,7 @@ def area_coverage(resolution: Resolution, level: str, areas: Mapping[str, float]
         covered |= {key: sum(covered[frame] for frame in sorted(frames)) / len(frames) for key in frames}
     if not (total := sum(covered.values())):
         return None
-    stock = [key for key in covered if not resolution.is_replaced(key, level)]
+    stock = [key for key in covered if key not in painted]
     shares = {key: round(covered[key] / total, _DIGITS) for key in stock}
     replaced = 1 - sum(covered[key] for key in stock) / total
     return AreaCoverage(round(replaced, _DIGITS), dict(sorted(shares.items(), key=lambda one: -one[1])))
@@ -46,7 +51,7 @@ class Coverage(Struct, frozen=True):
     used: int
 
 
-def coverage(resolution: Resolution, level: str) -> Coverage | None:
+def coverage(resolution: Resolution, level: str, painted: Collection[str]) -> Coverage | None:
     if (usage := resolution.usage(level)) is None:
         return None
-    return Coverage(sum(resolution.is_replaced(key, level) for key in usage.used), len(usage.used))
+    return Coverage(len(painted), len(usage.used))

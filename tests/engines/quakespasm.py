@@ -43,7 +43,7 @@ def bsp(panels, unseen=(), light=FULL_LIGHT):
             vertices += struct.pack("<3f", _DISTANCE + plane, left - across, top - down)
             edges += struct.pack("<2H", 4 * number + corner, 4 * number + (corner + 1) % 4)
             face_edges += struct.pack("<i", 1 + 4 * number + corner)
-        unlit = textures[texture][0].startswith("*")
+        unlit = textures[texture][0].startswith(("*", "sky"))
         mappings += struct.pack("<8f2i", 0, -1, 0, 0, 0, 0, -1, 0, texture, unlit)
         style, lightmap = (255, -1) if unlit else (0, 0)
         faces += struct.pack("<2hi2h4Bi", plane, 1, 4 * number, 4, number, style, 255, 255, 255, lightmap)
@@ -81,14 +81,14 @@ def panel(screen, number):
     return seen(screen, number % COLUMNS * _PIXELS, number // COLUMNS * _PIXELS, _PIXELS, _PIXELS)
 
 
-def screenshots(game, pack, level, folder, display, count=1):
-    """Unzips the pack into a copy of the game, and takes a picture every fifth of a second."""
+def screenshots(game, pack, level, folder, display, count=1, typed=""):
+    """Unzips the pack into a copy of the game, types a command, and takes five pictures a second."""
     id1 = shutil.copytree(game / "id1", folder / "id1")
     with zipfile.ZipFile(pack) as archive:
         archive.extractall(id1)
     blank = quake.picture(8, 8, bytes(64))
     write(id1, {f"gfx/{name}.lmp": blank for name in ("conback", "loading", "pause")})
-    write(id1, {"quake.rc": _SETTINGS, "test.dem": _demo(level, count)})
+    write(id1, {"quake.rc": _SETTINGS, "test.dem": _demo(level, count, typed)})
     # The engine writes to the home folder that the password file names, whatever HOME says.
     write(folder, {"passwd": f"player:x:{os.getuid()}:{os.getgid()}::{folder}:/bin/sh\n"})
     environment = {
@@ -108,14 +108,14 @@ def screenshots(game, pack, level, folder, display, count=1):
     return [Image.open(file).convert("RGB") for file in files]
 
 
-def _demo(level, count):
+def _demo(level, count, typed):
     """What a server would send to a player who stands still, a message for each tenth of a second."""
     models = f"maps/{level}.bsp\0\0".encode()
     server_info = struct.pack("<BiBB", 11, 15, 1, 0) + b"Test\0" + models + b"\0"
     steady_light, view_from_player = b"\x0c\0m\0", b"\x05\1\0"
     sign_on = [b"\x19" + bytes([stage]) for stage in (1, 2, 3)]
     messages = [server_info + steady_light + view_from_player, *sign_on]
-    commands = [""] * 8 + ["screenshot", ""] * count + ["", "toggleconsole; quit", "", ""]
+    commands = [typed] + [""] * 7 + ["screenshot", ""] * count + ["", "toggleconsole; quit", "", ""]
     for tick, command in enumerate(commands):
         time = struct.pack("<Bf", 7, 1.05 + tick / 10)
         alive_with_eyes_at_the_origin = struct.pack("<BHbih6x", 15, 0x201, 0, 0, 100)

@@ -28,7 +28,7 @@ LAMP = bytes(([FLAME] * 32 + [GREY] * 32) * 32 + [GREY] * 2048)
 AMBER = (100, 60, 20)
 PANELS = {
     **dict.fromkeys(["wall", "untouched", "bylevel", "+0anim", "{fence", "solid"], bytes([GREY])),
-    **dict.fromkeys(["MixedCase", "metal1", "*water1"], bytes([GREY])),
+    **dict.fromkeys(["MixedCase", "metal1", "*water1", "sky1"], bytes([GREY])),
     **dict.fromkeys(["stocklamp", "lamp", "masklamp", "glowlamp"], LAMP),
     **dict.fromkeys(["*lava1", "*lava2"], bytes([FLAME])),
 }
@@ -68,6 +68,7 @@ def screens(tmp_path_factory, corpus, palette, display):
         **{f"+{number}anim.png": plain(frame) for number, frame in enumerate([RED, GREEN, BLUE])},
         "{fence.png": quarters([RED, HOLE, (*GREEN, 150), (*BLUE, 100)]),
         "solid.png": quarters([RED, (*GREEN, 0), (*BLUE, 100), RED]),
+        "sky1.png": quarters([BLACK, GREEN, BLACK, GREEN], (256, 128)),
         "#water1.png": plain(BLUE),
         "lamp.png": indexed(LAMP.replace(bytes([GREY]), bytes([GREY + 2])), 64, palette),
         "masklamp.png": plain(AMBER),
@@ -80,7 +81,9 @@ def screens(tmp_path_factory, corpus, palette, display):
     }
     assert modpipe.pack(make_mod(game, textures=textures), game / "m.zip").written
     return {
-        level: quakespasm.screenshots(game, game / "m.zip", level, game / level, display, count)
+        level: quakespasm.screenshots(
+            game, game / "m.zip", level, game / level, display, count, "sky modpipe/sky1_"
+        )
         for level, count in (("lit", 3), ("dark", 1), ("MyMap", 1))
     }
 
@@ -97,6 +100,10 @@ def test_a_replacement_fills_its_wall_the_right_way_up(shows, colour):
     shows("lit", "wall", FOUR_COLOURS)
     shows("lit", "untouched", [colour(GREY)] * 4)
     shows("dark", "wall", [BLACK] * 4)
+
+
+def test_a_sky_shows_as_a_skybox(shows):
+    shows("lit", "sky1", [GREEN] * 4)
 
 
 def test_a_level_gets_its_own_replacement(shows):

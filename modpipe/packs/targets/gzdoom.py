@@ -5,6 +5,7 @@ would go wrong, a HIRESTEX script says what each file replaces.
 """
 
 import io
+import os
 import re
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
@@ -29,6 +30,22 @@ _REMAP_WORDS = {"textures": "wall", "flats": "flat", "sprites": "sprite"}
 _GLDEFS_WORDS = {"flats": "flat", "sprites": "sprite"}
 _MATERIAL_WORDS = {"occlusion": "ao"}  # for the other channels, the script has their names
 _ARCHIVE_ENDINGS = (".pk3", ".pk7", ".ipk3")
+# Walls in Freedoom that share their name with a patch of other walls, for packing without the game.
+_ALSO_PATCHES = {
+    *(
+        "brick1",
+        "brick2",
+        "brown1",
+        "dopunk4",
+        "fireblu1",
+        "fireblu2",
+        "marble1",
+        "sky1",
+        "sw1skull",
+        "sw2skull",
+    ),
+    *("crlwdh6", "crlwdl6b", "crlwdl6c", "crlwdl6d", "crlwdl6e", "crlwds6"),
+}
 _FOUND_BY_NAME = re.compile(r"(?i)(filter/[^/]+/)?((?P<hires>hires/(.*/)?)|.*/auto/)(?P<stem>[^/]+)\.\w+")
 
 
@@ -53,7 +70,7 @@ def lay_out(layout: Layout) -> None:
         if frames := next(filter(None, walls), None):
             layout.placements[MISSION, key] = [Placement(frames[0].file, map=frames[0].file, is_part=True)]
     if textures and not layout.mod.game.installed:
-        message = "Without the game's data, a wall that is named like a patch may spoil other walls."
+        message = "Without the game's data, it cannot be checked that no texture is named like a patch."
         layout.report("pack-note", None, message, "Say where the IWAD is with --game-dir.")
 
 
@@ -79,11 +96,13 @@ def _name(texture: Texture) -> str:
 
 
 def _kind_and_name(texture: Texture) -> tuple[str, str]:
-    """Without game data, the kind is known only if the mod gives it, as in `flats/step1`."""
+    """Without game data the kind is mostly unknown, unless the mod gives it, as in `flats/step1`."""
     if texture.asset:
         return texture.asset.kind, _name(texture)
     kind, _, name = texture.key.partition("/")
-    return (kind, name) if name and not _is_long(name) else ("", texture.key)
+    if name and not _is_long(name):
+        return kind, name
+    return "textures" if texture.key in _ALSO_PATCHES else "", texture.key
 
 
 def _is_long(name: str) -> bool:
@@ -95,6 +114,10 @@ def _stems(layout: Layout, texture: Texture, replaced: Mapping[str, Texture]) ->
     game, (kind, name) = layout.mod.game, _kind_and_name(texture)
     stem = name.replace("\\", "^")
     apart = f"{_BY_NAME}/{kind}/{stem}", f"brightmaps/{kind or 'sprites'}/{stem}"
+    if not texture.asset and (kind or os.path.basename(texture.picks[0].folder.path).lower()) == "patches":
+        reason = "a patch shows only in the walls that are made from it, and those are not known"
+        layout.refuse(texture, reason, "Say where the IWAD is with --game-dir, or run `modpipe lock`.")
+        return None
     if _is_long(name):
         return apart if _has_original(layout, texture) else None
     namesakes = [replaced.get(asset.key) for asset in game.find(name) if asset.key != texture.key]
@@ -130,7 +153,7 @@ def _readable(plain: ToImage, material: FileMaterial) -> ToImage | None:
 
 
 def arrange(layout: Layout) -> None:
-    """The engine opens an archive in a pack only if the first .wad in its name is its ending."""
+    """The engine opens an inner archive only if its name ends in .wad and has no other .wad in it."""
     layout.supersede(_outranked(layout))
     names = [
         name for name in layout.other_files() if "/" not in name and name.lower().endswith(_ARCHIVE_ENDINGS)

@@ -20,7 +20,8 @@ from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.frames import Style, add_frames, place
 from modpipe.packs.import_plan import IMAGE, Plan, Transfer
 from modpipe.packs.layout import Layout
-from modpipe.packs.targets import Target
+from modpipe.packs.targets import Target, quake_skybox
+from modpipe.packs.targets.quake_skybox import ENV, SKYBOXES
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 from modpipe.project.mappings import MISSION
@@ -87,8 +88,11 @@ def lay_out(layout: Layout) -> None:
             layout.refuse(texture, "it is a menu or status bar picture, not a map's texture", hint)
             continue
         if name.startswith("sky"):
-            message = f"QuakeSpasm and Ironwail load no replacement for the sky {texture.key}."
-            layout.note(texture, message, "For them, ship a skybox in gfx/env/.")
+            skybox = _stem(layout, level, name).removeprefix("textures/")
+            quake_skybox.add_skybox(layout, texture, level, skybox)
+            message = f"QuakeSpasm and Ironwail cannot replace {texture.key}, so they get a skybox of it."
+            hint = f'Players turn it on by hand. A map can set its "sky" key to {SKYBOXES}{skybox}_.'
+            layout.note(texture, message, hint)
             style = Style()
         else:
             surface: Surface = "liquid" if name[0] == "*" else "fence" if name[0] == "{" else "wall"
@@ -154,14 +158,17 @@ def _map_name(mod: Mod, level: str) -> str:
 
 
 def install(layout: Layout) -> list[str]:
+    commands = " or ".join(f"`sky {name}`" for name in quake_skybox.skybox_names(layout))
+    sky = f"For the new sky in QuakeSpasm or Ironwail, type {commands} in the console in each map."
     return [
         "Unzip the pack into Quake's id1 folder, or into the folder of the mod that you play.",
         f"It is for {_READERS[layout.options.format or 'tga']}.",
+        *[sky] * bool(commands),
     ]
 
 
 def read(plan: Plan) -> None:
-    """Of the folders for several games, such as `id1` and `rogue`, `edition` names the one that wins."""
+    """A pack may have folders for several games, such as `id1` and `rogue`. The `edition` wins."""
     for match in plan.matches(rf"(?P<top>textures|override)/(?:(?P<map>[^/]+)/)?{IMAGE}"):
         name, suffix = re.sub("^#", "*", match["stem"]), ""
         if (layer := _LAYER.fullmatch(name)) and not plan.game.find(fold(name)):
@@ -173,6 +180,9 @@ def read(plan: Plan) -> None:
         is_wanted = f"/{plan.edition or 'id1'}/" in fold(f"/{match['root']}")
         is_usual = fold(match["top"]) == "textures" and bool(folder or not match["map"])
         plan.add_image(match.string, f"textures/{folder}{file_stem(name)}{suffix}", 2 * is_wanted + is_usual)
+    plan.taken.update(
+        [match.string for match in plan.matches(f"{ENV}{SKYBOXES}.+")]
+    )  # `pack` draws them anew
     _drop_respelled_copies(plan)
     for path, glow in list(plan.transfers.items()):
         base = plan.transfers.get(path.removesuffix("_glow")) if path.endswith("_glow") else None
@@ -194,7 +204,7 @@ def _drop_respelled_copies(plan: Plan) -> None:
 
 
 def _with_glow(base: Transfer, glow: Transfer) -> Mapping[str, bytes]:
-    """Where a texture is black under all of its glow, the two become the whole picture and a mask."""
+    """A texture that is black wherever it glows gets those colours back, and a mask."""
     from PIL import ImageChops
 
     from modpipe.images import png

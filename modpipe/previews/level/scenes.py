@@ -82,7 +82,9 @@ class Scenes:
             return self._latest[2]
 
     def area(self, catalog: Catalog, level: str) -> AreaCoverage | None:
-        return area_coverage(catalog.resolution, level, self._shape(catalog.game, level).areas)
+        return area_coverage(
+            catalog.resolution, level, self._shape(catalog.game, level).areas, catalog.painted(level)
+        )
 
     def packet(self, catalog: Catalog, level: str, name: str) -> bytes:
         """One that the level's scene names. If it cannot be made, a packet that says why."""
