@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
@@ -9,7 +10,7 @@ from unittest import mock
 import numpy as np
 from PIL import Image
 
-from benchmarks.harness import Row, Timing, faster, modpipe, timed
+from benchmarks.harness import Row, Timing, faster, forget, modpipe, timed, under
 from benchmarks.inputs import mapped_mod, painted
 from modpipe.images.picture import KEY_COLOUR
 
@@ -26,6 +27,7 @@ def measure(workdir: Path) -> Iterator[Row]:
         ):
             if shutil.which(peer):
                 yield from rows(workdir)
+        yield diff_with_dds(workdir)
 
 
 def mixed(workdir: Path) -> Iterator[Row]:
@@ -44,7 +46,9 @@ def many_small(workdir: Path) -> Iterator[Row]:
     mod, out = mapped_mod(workdir / "small", 20_000), workdir / "scratch"
     ours = _fresh(modpipe("pack", mod, "-o", out / "ours.zip"), out)
     peer = _fresh(["7z", "a", "-tzip", "-mx1", out / "peer.zip", mod], out)
-    yield Row("Pack 20,000 PNGs of 64x64", ours, "7z a -tzip -mx1", peer)
+    yield faster("Pack 20,000 PNGs of 64x64", ours, "7z a -tzip -mx1", peer, 2)
+    ours = _fresh(modpipe("pack", mod, "-o", out / "ours.zip", threads=True), out)
+    yield faster("The same with threads, as on Windows", ours, "7z a -tzip -mx1", peer, 2)
 
 
 def tga_to_png(workdir: Path) -> Iterator[Row]:
@@ -75,6 +79,22 @@ def png_to_dds(workdir: Path) -> Iterator[Row]:
     remark = f"PSNR {our_psnr:.2f} dB against {peer_psnr:.2f} dB; {size / _size(out):.1%} of its size"
     row = faster("Pack 100 PNGs of 512x512 as DDS", ours, "nvcompress -fast", peer, 2.5, remark)
     yield row._replace(target=f"{row.target}, within 0.5 dB", met=row.met and our_psnr >= peer_psnr - 0.5)
+
+
+def diff_with_dds(workdir: Path) -> Row:
+    """Copies of a few pictures make the pack sooner, and save `diff` nothing: it reads each file."""
+    mod, out = _mod(workdir / "diff", ["png"] * 20, 512), workdir / "dds.zip"
+    for number in range(20, 2000):
+        shutil.copy(mod / f"textures/art {number % 20}.png", mod / f"textures/t{number}.png")
+    timed(modpipe("pack", mod, "-o", out, "--format", "dds"), runs=1)
+    forget()
+    before = os.times()
+    printed = subprocess.run(modpipe("diff", mod, out), capture_output=True, text=True, check=True).stdout
+    after = os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    job, remark = "diff of 2,000 PNGs of 512x512 and their DDS pack, CPU time", printed.splitlines()[-1]
+    row = under(job, Timing(seconds), 5, remark)
+    return row._replace(met=row.met and "no change" in remark)
 
 
 def _mod(game_folder: Path, formats: list[str], size: int) -> Path:

@@ -182,9 +182,9 @@ class Layout:
         self.problems.append(texture.problem(rule, self.mod.mappings_file, message, hint))
 
     def _is_packable(self, texture: Texture, level: str) -> bool:
-        if foreign := next((file for file in texture.files if not file.trusted), None):
-            folder = os.path.dirname(os.path.realpath(foreign.path))
-            reason = f"{foreign.shown} lies outside the trusted folders"
+        if untrusted := [file for file in texture.files if not file.trusted]:
+            folder = os.path.dirname(os.path.realpath(untrusted[0].path))
+            reason = f"{untrusted[0].shown} lies outside the trusted folders"
             self.refuse(texture, reason, f'If you trust it, add --allow "{folder}".')
         elif texture.status != "replaced":  # the settings have silenced the error that says why
             self.refuse(

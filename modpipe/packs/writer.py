@@ -18,6 +18,7 @@ from modpipe.project.mod import Mod
 from modpipe.resolution.manifest import FileEntry, Method
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
+_WORTH_A_THREAD = 1 << 16  # threads that copy lighter files only wait for each other
 _CHUNK = 4 << 20
 
 
@@ -47,7 +48,9 @@ class PackWriter:
 
     def run(self, jobs: Sequence[Job], progress: Progress | None) -> None:
         small = [job for job in jobs if not _is_streamed(job)]
-        for done, outcome in enumerate(in_order(self._run, small, lambda job: job.weight), 1):
+        is_light = all(job.weight < _WORTH_A_THREAD and not isinstance(job.content, Step) for job in small)
+        outcomes = map(self._run, small) if is_light else in_order(self._run, small, lambda job: job.weight)
+        for done, outcome in enumerate(outcomes, 1):
             self.converted += outcome.converted
             self.problems += outcome.problems
             self.hashes.update(outcome.hashes)

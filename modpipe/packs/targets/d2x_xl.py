@@ -1,6 +1,6 @@
 """D2X-XL 2.0: one folder of images, and a mapping file with a line for each replacement.
 
-Such a pack leans on none of the rules that modpipe had to decide for itself, such as level folders.
+So the pack does not depend on rules that the engine's description leaves open, such as level folders.
 """
 
 import re
@@ -28,20 +28,16 @@ _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
 
 
 def lay_out(layout: Layout) -> None:
-    stems: dict[object, str] = {}
-    taken: set[str] = set()
+    stems = _Stems(layout)
     sections: dict[str, dict[str, str]] = {level: {} for level in layout.scopes}
     found = [(_is_at_home(layout, texture), level, texture) for level, texture in layout.textures()]
-    # Files that can keep their name choose first.
+    # Those that can keep their name choose first.
     for at_home, level, texture in sorted(found, key=itemgetter(0), reverse=True):
-        name, likeness = fold(layout.name(texture)), layout.likeness(texture, level)
+        name = fold(layout.name(texture))
         if not _FITS_A_LINE.fullmatch(name):
             _place_without_line(layout, texture, level)
             continue
-        if not (stem := stems.get(likeness)):
-            choices = _stems(layout, texture, level, at_home)
-            stem = stems[likeness] = next(filterfalse(taken.__contains__, choices))
-            taken.add(stem)
+        stem = stems.of(texture, level, at_home)
         if sections[level].setdefault(name, stem) != stem:
             layout.refuse(
                 texture, f"one line must serve every image called {name}", "Replace only one of them."
@@ -56,6 +52,26 @@ def lay_out(layout: Layout) -> None:
     )
 
 
+class _Stems:
+    """Gives each texture a name for its files. Textures whose files would be the same share one."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._taken: set[str] = set()
+        self._users: dict[str, list[tuple[Texture, str, str]]] = {}  # by the path of their first image
+
+    def of(self, texture: Texture, level: str, at_home: bool) -> str:
+        layout, users = self._layout, self._users.setdefault(texture.picks[0].file.path, [])
+        likeness = layout.likeness(texture, level) if users else None
+        for other, its_level, stem in users:
+            if layout.likeness(other, its_level) == likeness:
+                return stem
+        stem = next(filterfalse(self._taken.__contains__, _choices(layout, texture, level, at_home)))
+        self._taken.add(stem)
+        users.append((texture, level, stem))
+        return stem
+
+
 def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
     if texture.source.line:
         layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
@@ -64,15 +80,17 @@ def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
 
 
 def _is_at_home(layout: Layout, texture: Texture) -> bool:
+    """Whether its files can keep their name."""
     home = layout.resolution.sources.own.texture_folders.get(MISSION)
     stem = fold(texture.source.stem)
     is_namesake = texture.source.layer.owner == "base" and stem == texture.key
     return (is_namesake or all(pick.folder is home for pick in texture.picks)) and _plain(stem) == stem
 
 
-def _stems(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:
+def _choices(layout: Layout, texture: Texture, level: str, at_home: bool) -> Iterator[str]:
     """Names for its files, the best first."""
-    stem = _plain(texture.source.stem) or _plain(texture.key) or "texture"
+    stem = fold(texture.source.stem) if at_home else _plain(texture.source.stem)
+    stem = stem or _plain(texture.key) or "texture"
     # Under a new name that a game texture could have, a file would replace that texture too.
     is_safe = at_home or " " in stem or len(stem) > layout.mod.game.traits.name_length
     if not is_portable(stem):
