@@ -205,3 +205,9 @@ def test_a_name_that_only_another_map_could_have_gets_a_note(tmp_path, art):
     assert modpipe.assign(mod, "plainn", art / "rust.png").notes == [
         "No level here has plainn. Did you mean plain?"
     ]
+
+
+def test_no_room_for_temporary_files_is_a_message(tmp_path, art, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(modpipe.ModpipeError, match="temporary files"):
+        modpipe.assign(make_mod(tmp_path), "x", art / "rust.png")

@@ -371,3 +371,15 @@ def test_the_cache_holds_one_whole_copy_of_a_pack(tmp_path):
         assert copy.read_bytes() == image
     copy.unlink()
     assert cached_images() == [copy]
+
+
+def test_a_folder_that_cannot_be_moved_into_place_leaves_no_half_mod(tmp_path, monkeypatch):
+    def refuse_textures(source, target):
+        if target.endswith("textures"):
+            raise PermissionError(13, "Access is denied")
+        os.replace(source, target)
+
+    monkeypatch.setattr(importing, "replace", refuse_textures)
+    with pytest.raises(modpipe.ModpipeError, match="denied"):
+        imported(tmp_path, {"textures/a.png": RED})
+    assert not (tmp_path / "mods/new").exists()

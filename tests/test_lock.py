@@ -239,3 +239,8 @@ def test_a_lock_with_an_impossible_size_is_refused(clone):
     text = (clone / "modpipe.lock").read_text("utf-8")
     write(clone, {"modpipe.lock": re.sub(r'"sizes": \[\[[0-9]+', '"sizes": [[0', text)})
     assert "damaged" in run("check", clone, status=2).stderr
+
+
+def test_what_a_killed_lock_left_is_cleared_away(tmp_path):
+    modpipe.lock(mod := write(descent(tmp_path), {".modpipe-0123456789ab.tmp": "{"}))
+    assert not list(mod.glob("*.tmp"))

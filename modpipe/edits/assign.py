@@ -13,6 +13,7 @@ from modpipe.edits.subject import Subject
 from modpipe.files.disk import is_inside, list_folder, read_file
 from modpipe.files.locks import turn_at
 from modpipe.files.text import fold
+from modpipe.files.writing import writing_to
 from modpipe.images.channels import MAP_SUFFIXES
 from modpipe.images.names import split_frame
 from modpipe.images.read import EXTENSIONS
@@ -58,7 +59,9 @@ def assign(
     A file from outside the mod's texture folders is copied in. `file` may also be the name of one in there.
     """
     typed = [os.fspath(one) for one in ([file] if isinstance(file, str | os.PathLike) else file)]
-    with turn_at(mod_folder(mod)), TemporaryDirectory(prefix="modpipe-") as scratch:
+    with writing_to("the folder for temporary files", is_chosen=False):
+        temporary = TemporaryDirectory(prefix="modpipe-")
+    with temporary as scratch, turn_at(mod_folder(mod)):
         sources = Sources(open_mod(mod, options))
         subject = Subject.typed(sources, texture, sources.level(level))
         paths = [path for one in typed for path in with_companions(_find(subject, one), subject)]

@@ -11,8 +11,9 @@ from msgspec import Struct
 from modpipe.checks.lock import all_pairs
 from modpipe.files.cache import Cache
 from modpipe.files.disk import read_file
+from modpipe.files.locks import turn_at
 from modpipe.files.workers import Progress, each
-from modpipe.files.writing import write_file, writing_to
+from modpipe.files.writing import remove_temporaries, write_file, writing_to
 from modpipe.games import GameId
 from modpipe.games.protocol import Asset
 from modpipe.games.recording import FromPixels, record_game
@@ -70,7 +71,8 @@ def lock(mod: StrPath = ".", *, progress: Progress | None = None, **options: Unp
         )
     )
     if written := not _holds(path, text):
-        with writing_to(path, is_chosen=False):
+        with turn_at(opened.folder), writing_to(path, is_chosen=False):
+            remove_temporaries(opened.folder)
             write_file(path, text)
     library.cache.save()
     opened.memo.save()

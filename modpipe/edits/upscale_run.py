@@ -11,9 +11,8 @@ from modpipe.edits.upscale_folder import INPUTS, UpscaleFolder
 from modpipe.edits.upscale_plan import Addition, Plan
 from modpipe.edits.upscaler import Upscaler
 from modpipe.files.cache import Cache
-from modpipe.files.disk import list_folder
 from modpipe.files.workers import Progress, each
-from modpipe.files.writing import is_temporary, write_file
+from modpipe.files.writing import remove_temporaries, write_file
 from modpipe.images import png
 from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING
 from modpipe.images.picture import check_size
@@ -75,8 +74,7 @@ class Run:
         """Adds each texture whose pictures can all be had, and sends the others' into the folder."""
         jobs = [job for job, _ in self._waiting]
         for path in {os.path.dirname(addition.stem) for job in jobs for addition in job}:
-            for name in filter(is_temporary, list_folder(path).files):  # left by a run that was killed
-                os.remove(os.path.join(path, name))
+            remove_temporaries(path)
         # Once it has freed a block this large, glibc reuses the memory of pictures. That saves a tenth.
         bytes(16 << 20)
         outcomes = each(lambda job: self._do(job, folder), jobs, self._progress, label, self._weight)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from modpipe.files.disk import list_folder
 from modpipe.problems.errors import ModpipeError, cause
 
 _TEMPORARY = re.compile(r"\.modpipe-[0-9a-f]{12}\.tmp")
@@ -20,6 +21,12 @@ def temporary_name(folder: str) -> str:
 def is_temporary(name: str) -> bool:
     """Whether a file is one that a killed run left behind."""
     return bool(_TEMPORARY.fullmatch(name))
+
+
+def remove_temporaries(folder: str) -> None:
+    """Those that a killed run left. Call it only while no other modpipe can be writing there."""
+    for name in filter(is_temporary, list_folder(folder).files):
+        os.remove(os.path.join(folder, name))
 
 
 def write_file(path: str, data: bytes | bytearray) -> None:

@@ -61,8 +61,7 @@ def _add_bases(mod: Mod, above: ModFolder, chain: dict[str, str]) -> None:
                 )
         except ModpipeError as error:
             message = f"{above.settings_path}: the base {typed} cannot be used. {error.message}"
-            is_faulty_mod = _is_mod(mod.disk, path) and error.hint
-            raise ModpipeError(message, is_faulty_mod or _WHAT_A_BASE_IS) from None
+            raise ModpipeError(message, error.hint or _WHAT_A_BASE_IS) from None
         mod.bases.append(base)
         _add_bases(mod, base, chain | {real: name})
 
@@ -98,8 +97,12 @@ def _is_mod(disk: Disk, path: str) -> bool:
 def _unpacked(mod: Mod, pack: str) -> Base:
     """The mod that a pack becomes."""
     from modpipe.packs.imports.cached import cached_base
+    from modpipe.packs.imports.importing import NotAPack
 
-    cached = cached_base(pack, mod.disk, mod.game, mod.knows_game)
+    try:
+        cached = cached_base(pack, mod.disk, mod.game, mod.knows_game)
+    except NotAPack as error:
+        raise ModpipeError(error.message) from None
     mod.trust.add(cached.folder)
     mod.places.add(cached.folder, mod.shown(pack))
     for one in cached.imported.other_files:

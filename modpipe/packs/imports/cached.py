@@ -78,7 +78,7 @@ def _cached(path: str, disk: Disk, game: GameId | None, search: Search, about_ga
     version = cache.digest(_stamps_below(path, disk) if os.path.isdir(path) else disk.stamp(path))
     home = cache.cache_folder("imports")
     entry = os.path.join(home, cache.digest((path, game, about_game)).hex())
-    with writing_to(home):
+    with writing_to(home, is_chosen=False):
         found = cache.load(os.path.join(entry, _RECORD), CachedMod)
         if not (found and found.version == version and _is_whole(found)):
             _prune(home, entry)

@@ -4,14 +4,14 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from msgspec import Struct
 
 from modpipe.files.disk import Disk, is_inside, list_folder
 from modpipe.files.workers import Progress, each
-from modpipe.files.writing import create_file, is_temporary, temporary_name, writing_to
+from modpipe.files.writing import create_file, is_temporary, replace, temporary_name, writing_to
 from modpipe.games import GameId, find_game
 from modpipe.games.protocol import Game
 from modpipe.packs.contents import Contents
@@ -33,6 +33,10 @@ _RECOGNITION_ORDER: tuple[TargetName, ...] = ("d2x-xl", "quake", "gzdoom", "tfe"
 _FOLDERS_AROUND = 3  # the one that holds the pack, and two above it for GAME/mods/NAME
 
 Search = Callable[[GameId | None], Installation]  # finds the game, when a target asks for it
+
+
+class NotAPack(ModpipeError):
+    """Its hint speaks of the options of `import`."""
 
 
 class ImportedFile(Struct, frozen=True, gc=False):
@@ -88,7 +92,7 @@ def unpack(
     if not any(transfer.is_texture for transfer in plan.transfers.values()):
         reasons = [f"{name} is left out: {why}." for name, why in plan.left_out.items()]
         hint = reasons[-1] if reasons else "If it is for another engine, name that with --target."
-        raise ModpipeError(f"{pack} holds no textures for {engine.name} that can be used.", hint)
+        raise NotAPack(f"{pack} holds no textures for {engine.name} that can be used.", hint)
     add_other_files(plan, game)
     transfers = list(plan.transfers.values())
     with writing_to(folder), _staged(folder) as staging:
@@ -125,7 +129,7 @@ def open_contents(path: str) -> Contents:
         return Contents(path)
     except BadData as error:
         hint = "Give a folder, zip, PK3, PAK or GOB. Unpack any other archive first."
-        raise ModpipeError(f"{path} cannot be imported: {error}.", hint) from None
+        raise NotAPack(f"{path} cannot be imported: {error}.", hint) from None
 
 
 def recognise(contents: Contents, game: GameId | None, search: Search) -> Target:
@@ -178,8 +182,12 @@ def _staged(folder: str) -> Iterator[str]:
     os.makedirs(staging := temporary_name(folder))
     try:
         yield staging
-        for name in sorted(os.listdir(staging)):
-            os.rename(os.path.join(staging, name), os.path.join(folder, name))
+        with ExitStack() as undo:
+            for name in sorted(os.listdir(staging)):
+                staged, final = os.path.join(staging, name), os.path.join(folder, name)
+                replace(staged, final)
+                undo.callback(os.rename, final, staged)
+            undo.pop_all()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         if is_new:

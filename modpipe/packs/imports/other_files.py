@@ -20,7 +20,8 @@ def add_other_files(plan: Plan, game: GameId) -> None:
     for path in plan.files:
         if path in plan.taken or path in plan.left_out:
             continue
-        name = composed(path[max(len(root) for root in roots if path.startswith(root)) :])
+        ends = [0, *(slash.end() for slash in re.finditer("/", path))]
+        name = composed(path[max(end for end in ends if path[:end] in roots) :])
         folded = fold(name)
         if name == PACK_RECORD or (is_ours and name == INSTALL_FILE):
             continue  # the next pack gets its own
