@@ -194,6 +194,15 @@ def test_a_zip_member_unpacks_to_no_more_than_it_claims(releases, tmp_path, meth
         tracemalloc.stop()
 
 
+def test_a_levels_art_that_the_engine_ignores_is_no_change(tmp_path):
+    descent_files.write(tmp_path, descent_files.d2_files())
+    art = descent_files.pog({2: descent_files.Image("x", 7), 1: descent_files.Image("y", 5)})
+    mod = make_mod(tmp_path, "", ["lamp.png"], {"d2leva-1.pog": art})
+    assert any(entry.via == "pog" for entry in modpipe.resolve(mod, 1).textures.values())
+    assert modpipe.pack(mod, tmp_path / "m.zip", target="d2x-xl-1").written
+    assert changes(mod, tmp_path / "m.zip") == []
+
+
 def test_an_edit_inside_a_pog_is_a_change(tmp_path):
     def release(name, index):
         descent_files.write(tmp_path / name, descent_files.d2_files())

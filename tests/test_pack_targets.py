@@ -285,6 +285,12 @@ def test_gzdoom_without_the_game_spares_known_patches_and_refuses_to_replace_one
     assert "--game-dir" in refusal(write(mod, {"patches/rw22_1.png": None})).hint
 
 
+def test_gzdoom_scales_flats_that_modpipe_does_not_read(doom_game):
+    files = {"flats/FLOOR.jpg": b"\xff\xd8\xff", "flats/wet/nukage1.png": None, "flats/wet/new.png": None}
+    names = ["flats/wet/new.png", "hires/flats/FLOOR.jpg", "hires/flats/wet/nukage1.png"]
+    assert sorted(packed(make_mod(doom_game, files=files), root="")) == names
+
+
 def test_gzdoom_binds_a_flats_brightmap_to_the_flat_alone(doom_game):
     textures = {"a b.png": None, "a b_mtl.png": picture((255, 255, 255)), "c d.png": None}
     files = packed(make_mod(doom_game, "[mission]\nflats/step1: a b\nstep1: c d", textures), root="")

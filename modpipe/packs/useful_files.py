@@ -12,7 +12,7 @@ FOR_PLAYER = "for the player"
 
 _ABOUT = r"read[ _-]?me|licen[cs]es?|copying|copyright|credits|authors|notice|change(s|log)|install|manual"
 _DOCUMENT = re.compile(
-    rf"""(.*[/ ._-])?({_ABOUT})([ ._-][^/]*)?\.(txt|md|rtf|html?|pdf|1st|nfo)
+    rf"""(.*[/ ._-])?({_ABOUT})([ ._-][^/]*)?\.(txt|md|rtf|docx?|odt|html?|pdf|1st|nfo)
        | (.*/)?({_ABOUT}|read\.me)
        | (docs?|licen[cs]es?)/.*\.(txt|md|html?|css|png|jpe?g|gif|svg)""",
     re.VERBOSE,

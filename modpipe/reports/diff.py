@@ -21,7 +21,8 @@ from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData, needing_memory
 from modpipe.project.settings import Options, StrPath
 from modpipe.reports.open_snapshot import open_snapshot
-from modpipe.reports.snapshots import PackSnapshot, Snapshot
+from modpipe.reports.pack_snapshot import PackSnapshot
+from modpipe.reports.snapshots import Snapshot
 from modpipe.resolution.manifest import Entry, Frame
 
 
@@ -48,8 +49,16 @@ def diff(
         before, after = (open_snapshot(os.fspath(path), options, progress) for path in (old, new))
         found = compare(before.manifest, after.manifest, _Comparison(before, after).difference)
         changes = [change for change in found if not _is_unseen(change, before, after)]
-        merged = any(isinstance(side, PackSnapshot) and side.is_merged for side in (before, after))
-        files = _file_changes(before.other_files(merged), after.other_files(merged))
+        packs = [side for side in (before, after) if isinstance(side, PackSnapshot)]
+        old_files, new_files = (
+            side.other_files(any(one.is_merged for one in packs)) for side in (before, after)
+        )
+    # Some engines ignore a level's own art. With the same files on both sides, it has not changed.
+    if len(packs) == 1 and old_files == new_files:
+        changes = [
+            one for one in changes if not any(entry and entry.via == "pog" for entry in (one.old, one.new))
+        ]
+    files = _file_changes(old_files, new_files)
     problems = dict.fromkeys([*before.manifest.diagnostics, *after.manifest.diagnostics])
     return Difference(changes, [problem for problem in problems if problem.severity == "error"], files)
 

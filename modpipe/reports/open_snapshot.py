@@ -19,7 +19,8 @@ from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import mappings
 from modpipe.project.paths import mod_folder, names_mappings
 from modpipe.project.settings import Options
-from modpipe.reports.snapshots import Load, ModSnapshot, PackSnapshot, Snapshot
+from modpipe.reports.pack_snapshot import PackSnapshot
+from modpipe.reports.snapshots import Load, ModSnapshot, Snapshot
 from modpipe.resolution.manifest import Manifest
 
 
