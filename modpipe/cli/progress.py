@@ -19,6 +19,7 @@ class Bar:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._next_draw: float | None = None
+        self._is_terminal = sys.stderr.isatty()
 
     def __enter__(self) -> Bar:
         return self
@@ -33,7 +34,7 @@ class Bar:
         if done == total and self._bar:  # under `watch`, nothing may follow that would clear it
             self._bar.stop()
             self._bar = None
-        elif done < total and now >= self._next_draw and sys.stderr.isatty():
+        elif done < total and now >= self._next_draw and self._is_terminal:
             self._next_draw = now + _REDRAW_SECONDS
             bar = self._bar = self._bar or _start()
             bar.update(bar.task_ids[0], description=label, completed=done, total=total, refresh=True)

@@ -182,11 +182,11 @@ class ModIndex:
         return same_named(game, folder, may_be_texture if self.mod.mappings_readable else None)
 
     def _could_be_texture(self, name: str, stem: str, folder: ImageFolder) -> bool:
+        if " " in name or not 0 < len(name) <= self._game.traits.name_length or stem in self._named:
+            return False
         spellings = [stem, *(f"{stem}#{number}" for number in folder.frames.get(stem, ()))]
         return (
-            0 < len(name) <= self._game.traits.name_length
-            and " " not in name
-            and not stem.startswith(".")
+            not stem.startswith(".")
             and not stem.endswith(UNAMBIGUOUS_SUFFIXES)
             and not any(one in self._named or (folder, one) in self._named for one in spellings)
         )
@@ -205,7 +205,7 @@ def same_named(
     stems = {}
     for stem in folder.names():
         name = fold(texture_name(stem))
-        if game.find(name):
+        if game.assets and game.find(name):
             stems.update(dict.fromkeys(keys_of(game, name), stem))
         elif could_be_texture and could_be_texture(name, stem):
             stems[name] = stem
