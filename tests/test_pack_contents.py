@@ -132,6 +132,15 @@ def test_only_what_has_a_use_ships_and_the_rest_gets_its_include_line(tmp_path):
         assert len(modpipe.pack(mod, tmp_path / "m.zip").other_files) == len(useful) + 1
 
 
+def test_a_clones_lock_and_palette_stay_out_as_settings_without_a_warning(game, tmp_path):
+    mod = make_mod(game, files={"modpipe.toml": 'palette = "own.pal"', "own.pal": bytes(range(256)) * 3})
+    modpipe.lock(mod)
+    result = modpipe.pack(shutil.copytree(mod, tmp_path / "server/clone"), tmp_path / "m.zip")
+    names = [left.file for left in result.left_out if left.why == "modpipe's settings"]
+    assert names == ["mods/m/modpipe.lock", "mods/m/modpipe.toml", "mods/m/own.pal"]
+    assert result.diagnostics == []
+
+
 def test_a_mod_in_the_games_own_folder_ships_nothing_of_the_game_or_its_player(game):
     theirs = ["descent.exe", "pilot.plr", "pilot.sg0", "descent.cfg", "README.TXT", "music/01.ogg"]
     shutil.rmtree(game / "missions")

@@ -23,6 +23,7 @@ GAMES = "the game's own"
 UNUSED = "shadowed or unused"
 _EXCLUDED = "excluded in the settings"
 _OUTPUT = "modpipe's output"
+_SETTINGS = "modpipe's settings"
 _NO_USE = "of no known use to the game or a player"
 
 
@@ -129,7 +130,8 @@ class ExtraFiles:
         elif not included and (why := inherited or self._reason(path, relative)):
             self._leave(path, why)
         elif not (use := "included in the settings" if included else self._useful.use_of(path, relative)):
-            self._leave(path, _NO_USE)
+            is_palette = path == mod.setting_path("palette", mod.settings.palette)
+            self._leave(path, _SETTINGS if is_palette else _NO_USE)
         elif is_link and not mod.trust.may_read(path):
             self._refuse_foreign(path, os.path.dirname(os.path.realpath(path)))
         else:
@@ -139,7 +141,7 @@ class ExtraFiles:
     def _reason(self, path: str, relative: str) -> str | None:
         mod = self._mod
         if path in (mod.settings_path, mod.disk.file(mod.folder, lock_file.FILE_NAME)):
-            return "modpipe's settings"
+            return _SETTINGS
         if path == mod.mappings_path:
             return "baked into the layout"
         if path in self._useful.needed:

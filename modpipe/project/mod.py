@@ -154,7 +154,8 @@ class Mod(ModFolder):
         if place == "." and self.folder != self.game_folder and not self.lacks_game:
             place = f"mods/{self.name}"  # it has left the game's own folder
         if self.lacks_game:  # no folder here is the game's, unless the mod's own was
-            self.game_folder = self.folder if place == "." else os.path.join(self.folder, lock_file.FILE_NAME)
+            nowhere = os.path.join(self.folder, lock_file.FILE_NAME, "game")  # nothing lies below a file
+            self.game_folder = self.folder if place == "." else nowhere
         places = Places(self.game_folder)
         if above := posixpath.dirname(place):
             places.add(os.path.dirname(self.folder), above)
