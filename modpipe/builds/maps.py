@@ -180,5 +180,5 @@ class Maps:
             rule = self._library.recipe(texture, level).rule
             if rule != "off" and (rule or self._library.has_fullbright):
                 message = f"{name} is not palette art, so nothing tells which pixels glow."
-                hint = f"If some should, paint {file.stem}_mtl.png or add an [emissive] rule to modpipe.toml."
+                hint = f"If some should, paint {file.stem}_mtl.png or add a glow rule to modpipe.toml."
                 yield diagnose("no-emissive", file.shown, message, hint, texture=key)

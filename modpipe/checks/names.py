@@ -29,7 +29,9 @@ def unknown_levels(resolution: Resolution) -> Iterator[Diagnostic]:
         if level not in levels:
             message = f"The mission has no {level}, so nothing that is meant for it shows."
             if is_open:
-                message = f"There is no map {level} here, so its textures show only for players who have one."
+                message = (
+                    f"There is no level {level} here, so its textures show only for players who have it."
+                )
             if line := mod.mappings.headings.get(level):
                 yield diagnose("unknown-level", mod.mappings_file, message, hint, line)
             folder = resolution.sources.own.texture_folders.get(level)
@@ -47,7 +49,7 @@ def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
         files = [t for t in scope.values() if not (t.source.line or t.asset or game.spellings(t.key))]
         if not (files and game.complete and (level == MISSION or level in game.levels)):
             continue
-        message = f"No map here has {listed([t.key for t in files])}, but the images are kept for other maps."
+        message = f"No level here has {listed([t.key for t in files])}, but the images are kept for others."
         yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, "Check the names.")
 
 
@@ -119,9 +121,9 @@ def unused_rules(resolution: Resolution) -> Iterator[Diagnostic]:
                 if meant
                 else "Rules go by the game's name for a texture, not its file."
             )
-            yield diagnose("unused-rule", file, f"The emissive rule {name} fits no replaced texture.", hint)
+            yield diagnose("unused-rule", file, f"The glow rule {name} fits no replaced texture.", hint)
         elif rule == "stock" and not mod.game.assets:
             message = (
-                f"The emissive rule {name} does nothing: it copies the stock glow, but there is no game data."
+                f"The glow rule {name} does nothing: it copies the stock glow, but there is no game data."
             )
             yield diagnose("rule-needs-data", file, message, "Say where the game is, with --game-dir.")

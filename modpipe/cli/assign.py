@@ -18,7 +18,7 @@ from modpipe.project.settings import Options
 def command(
     mod: str, texture: str, files: tuple[str, ...], level: str | None, as_json: bool, **given: Unpack[Options]
 ) -> None:
-    """Give a texture an image, in one line of the mapping file.
+    """Give a texture a picture, in one line of the mapping file.
 
     A FILE from outside the mod is copied in, never over another. Several numbered files make an animation.
 

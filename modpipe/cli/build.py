@@ -19,7 +19,7 @@ from modpipe.resolution.manifest import Manifest
 @options.game
 @options.maps
 def command(mod: str, out: str, **given: Unpack[Options]) -> None:
-    """Resolve every level, make emissive maps and write a manifest.
+    """Write the emissive maps, and a manifest of what each texture gets.
 
     \b
     Example:

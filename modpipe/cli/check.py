@@ -20,17 +20,17 @@ from modpipe.project.settings import Options
 @options.style("github", "`github` prints annotations for GitHub Actions.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--deep", is_flag=True, help="Decode every image, and look for seams and fringes.")
+@click.option("--deep", is_flag=True, help="Read every picture in full, and look for seams and fringes.")
 @click.option("--all", "each", is_flag=True, help="Print each repeat of a warning in full.")
 @options.game
 def command(
     mod: str, style: str, as_json: bool, strict: bool, deep: bool, each: bool, **given: Unpack[Options]
 ) -> None:
-    """Report what is wrong with a mod, or with the maps of a WAD.
+    """Report what is wrong with a mod, or with the levels of a WAD.
 
     \b
     Example:
-      modpipe check mods/foundry --strict --format github
+      modpipe check mods/foundry --deep
     """
     with Bar() as bar:
         diagnostics = modpipe.check(mod, deep=deep, progress=bar, **given)

@@ -25,26 +25,24 @@ _FRACTION = click.FloatRange(0, 1)
     "kinds",
     multiple=True,
     type=click.Choice(get_args(Kind), case_sensitive=False),
-    help="Only this kind of image. Can be repeated.",
+    help="Export only this kind. You can give several.",
 )
 @options.level
 @click.option("--rgba", is_flag=True, help="Write true colour instead of indexed PNG.")
 @click.option("--raw", is_flag=True, help="Add the original files, in raw/.")
 @click.option("--sheet", is_flag=True, help="Add a labelled contact sheet.")
 @click.option("--animated", is_flag=True, help="Add each animation as a playable PNG, in animated/.")
-@click.option("--scene", is_flag=True, help="Write the level as binary glTF, in scenes/. Needs --level.")
-@click.option(
-    "--still-stock", is_flag=True, help="For a mod: the game's images that it does not replace yet."
-)
+@click.option("--scene", is_flag=True, help="Write the level as glTF, for Blender. Needs --level.")
+@click.option("--still-stock", is_flag=True, help="Export the stock pictures that a mod has not replaced.")
 @click.option(
     "--look",
     type=click.Choice(get_args(LookName), case_sensitive=False),
-    help="Show the images as an engine draws them.",
+    help="Show the pictures as an engine draws them.",
 )
-@click.option("--strength", type=_FRACTION, help="Of bloom. [default: 0.4]")
-@click.option("--spread", type=_FRACTION, help="Of bloom. [default: 0.6]")
+@click.option("--strength", type=_FRACTION, help="How bright bloom is. [default: 0.4]")
+@click.option("--spread", type=_FRACTION, help="How far bloom reaches. [default: 0.6]")
 @click.option(
-    "--light", type=click.FloatRange(0), help="For shading: a row of the colormap. [default: the middle one]"
+    "--light", type=click.FloatRange(0), help="The light to shade with; 0 is darkest. [default: half]"
 )
 @options.game
 @options.maps
@@ -66,10 +64,10 @@ def command(
     light: float | None,
     **given: Unpack[Options],
 ) -> None:
-    """Write a game's or mod's images as PNG, with emissive maps.
+    """Save a game's or mod's pictures as PNG, with emissive maps.
 
-    SOURCE is a game folder, an archive, a mod's folder or zip, a terrain XML file or one image.
-    A NAME may be a glob. Files in OUT that you have painted on are never overwritten.
+    SOURCE is a game folder, an archive, a mod's folder or zip, a terrain XML file or one picture.
+    A NAME may be a pattern, such as "door*". Files in OUT that you have painted on are never overwritten.
 
     \b
     Examples:

@@ -19,13 +19,11 @@ from modpipe.problems.wording import count, listed
     type=click.Choice(TARGET_NAMES, case_sensitive=False),
     help="The engine that the pack is for. [default: by its layout]",
 )
-@click.option(
-    "--edition", metavar="NAME", help="Of a pack for several games, which to take, like doom1 or d2."
-)
+@click.option("--edition", metavar="NAME", help="The game to take from a pack for several, such as doom1.")
 @options.which_game
 @options.as_json
 def command(pack: str, out: str, as_json: bool, **given: Any) -> None:
-    """Make a mod from a folder or archive in an engine's layout.
+    """Make a mod from somebody's pack.
 
     \b
     Example:

@@ -30,6 +30,6 @@ def command(mod: str, level: str | None, workflow: bool, **given: Unpack[Options
         say(f"Kept {path}, which was already there")
     say(f'To see it and give it pictures, run: modpipe preview "{mod}"')
     if workflow:
-        say(f'For the workflow, also run: modpipe lock "{mod}"')
+        say(f'The workflow needs a modpipe.lock, which you make or renew with: modpipe lock "{mod}"')
     else:
         say("To have GitHub check and pack the mod on every push, run init again with --workflow.")

@@ -15,9 +15,9 @@ from modpipe.project.settings import Options
 @options.game
 @options.maps
 def command(mod: str, **given: Unpack[Options]) -> None:
-    """Write modpipe.lock, which stands in for the game.
+    """Write modpipe.lock, with which a build server needs no game.
 
-    Commit it with the mod, for a build server. It holds none of the game's pictures.
+    Commit it with the mod. It holds none of the game's pictures.
 
     \b
     Example:

@@ -14,9 +14,9 @@ PATH = click.Path(readable=False)
 
 mod = click.argument("mod", default=".", type=PATH)
 out = click.option("-o", "--out", required=True, type=FOLDER, metavar="OUT", help="The folder to write into.")
-level = click.option("--level", metavar="LEVEL", help="3, level03, s1 (secret level 1), or a level's name.")
+level = click.option("--level", metavar="LEVEL", help="The level: 3, s1 (secret level 1), or its name.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
-poll = click.option("--poll", is_flag=True, help="Look for changes by polling, for network drives.")
+poll = click.option("--poll", is_flag=True, help="Keep looking for saves, as network drives need.")
 
 
 def style(own: str, help: str) -> Callable[[Command], Command]:
@@ -37,10 +37,12 @@ def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 which_game = _all_of(
     click.option(
-        "--game-dir", type=FOLDER, metavar="DIR", help="The game folder. [default: X for X/mods/MOD]"
+        "--game-dir", type=FOLDER, metavar="DIR", help="The game folder. [default: the one above mods]"
     ),
     click.option(
-        "--game", type=click.Choice(GAME_IDS, case_sensitive=False), help="[default: by the data found]"
+        "--game",
+        type=click.Choice(GAME_IDS, case_sensitive=False),
+        help="The game. [default: the one that is found]",
     ),
 )
 game = _all_of(
@@ -51,10 +53,10 @@ game = _all_of(
 )
 maps = _all_of(
     click.option("--palette", type=PATH, metavar="FILE", help="The palette that the art was drawn with."),
-    click.option("--fullbright", metavar="ENTRIES", help="The palette entries that glow, like 1-31,250."),
+    click.option("--fullbright", metavar="ENTRIES", help="The palette entries that glow, such as 224-255."),
     click.option(
         "--encoding",
         type=click.Choice(["mask", "colour"], case_sensitive=False),
-        help="Emissive maps in white or in the pixels' own colour. [default: mask]",
+        help="Write emissive maps in white, or in colour. [default: mask]",
     ),
 )

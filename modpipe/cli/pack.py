@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.command("pack")
 @options.mod
 @click.option(
-    "-o", "--out", required=True, type=options.PATH, metavar="FILE", help="A .zip or .pk3, or else a folder."
+    "-o", "--out", required=True, type=options.PATH, metavar="FILE", help="The .zip, .pk3 or folder to write."
 )
 @click.option(
     "--target",
@@ -31,10 +31,12 @@ if TYPE_CHECKING:
 @click.option(
     "--format", type=click.Choice(["png", "tga", "dds"], case_sensitive=False), help="Convert the textures."
 )
-@click.option("--bc7", is_flag=True, help="Write DDS as BC7, not as BC1 and BC3.")
+@click.option("--bc7", is_flag=True, help="Write DDS as BC7, which looks better than DXT.")
 @click.option("--max-size", type=click.IntRange(min=1), metavar="PIXELS", help="Shrink larger textures.")
-@click.option("--look", type=click.Choice(["cartoon"], case_sensitive=False), help="Bake a look in.")
-@click.option("--emissive", is_flag=True, help="Add emissive maps although the engine reads none.")
+@click.option(
+    "--look", type=click.Choice(["cartoon"], case_sensitive=False), help="Give every texture this look."
+)
+@click.option("--emissive", is_flag=True, help="Add emissive maps for D2X-XL, though it reads none.")
 @click.option("--merge", is_flag=True, help="Add the files of the mod's bases, with their licences.")
 @options.level
 @click.option("--dry-run", is_flag=True, help="List what would go in and why; write nothing.")
@@ -42,7 +44,7 @@ if TYPE_CHECKING:
 @options.game
 @options.maps
 def command(mod: str, out: str, as_json: bool, **given: Any) -> None:
-    """Make an archive that works in a clean game folder.
+    """Make a pack that players can install.
 
     With --level, that level's textures are packed for the whole game.
 

@@ -14,7 +14,10 @@ from modpipe.project.settings import Options
 @click.command("preview")
 @options.mod
 @click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="P", help="[default: 8642 or the next free one]"
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="P",
+    help="The port to use. [default: 8642 or the next free one]",
 )
 @click.option("--no-open", is_flag=True, help="Print the address, but open no browser.")
 @click.option("--read-only", is_flag=True, help="Let the page change nothing in the mod.")
@@ -23,9 +26,9 @@ from modpipe.project.settings import Options
 )
 @options.poll
 @click.option(
-    "-o", "--out", type=options.FOLDER, metavar="DIR", help="Write the page as static files instead."
+    "-o", "--out", type=options.FOLDER, metavar="DIR", help="Save the page in a folder, to send to others."
 )
-@click.option("--game-art", is_flag=True, help="With --out: include the game's own art.")
+@click.option("--game-art", is_flag=True, help="Put the game's own art into the saved page too.")
 @options.game
 @options.maps
 def command(
@@ -39,7 +42,7 @@ def command(
     game_art: bool,
     **given: Unpack[Options],
 ) -> None:
-    """Show the mod in a browser, retexture it there, and follow every save. Ctrl-C stops.
+    """Show the mod in a browser, retexture it there, and follow every save. Ctrl+C stops.
 
     \b
     Examples:
@@ -56,7 +59,7 @@ def command(
             def announce(url: str) -> None:
                 bar.clear()
                 say(f"Previewing at {url}", bold=True)
-                say("Every save shows up there. Ctrl-C stops.")
+                say("Every save shows up there. Ctrl+C stops.")
 
             with suppress(KeyboardInterrupt):
                 modpipe.preview(

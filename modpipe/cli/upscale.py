@@ -46,7 +46,7 @@ def command(
     """Add enlarged copies of the textures that are still stock.
 
     Nothing is overwritten. The copies keep their tiling, holes and glow.
-    Without a NAME, walls and floors are enlarged. A NAME may be a glob, such as "door*" or "sprites/*".
+    Without a NAME, walls and floors are enlarged. A NAME may be a pattern, such as "door*" or "sprites/*".
 
     \b
     Examples:

@@ -25,7 +25,7 @@ _MAX_LINES = 20
 @options.game
 @options.maps
 def command(mod: str, out: str, poll: bool, **given: Unpack[Options]) -> None:
-    """Build, then build again on every save. Ctrl-C stops.
+    """Build, then build again on every save. Ctrl+C stops.
 
     \b
     Example:
@@ -53,7 +53,7 @@ def command(mod: str, out: str, poll: bool, **given: Unpack[Options]) -> None:
                 print_diagnostics(found for found in manifest.diagnostics if found not in (known or ()))
                 if known is None:
                     print_summary(manifest, out)
-                    say("Watching for changes. Ctrl-C stops.")
+                    say("Watching for changes. Ctrl+C stops.")
                 known = set(manifest.diagnostics)
 
 

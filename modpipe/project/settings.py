@@ -72,7 +72,7 @@ _CHOICES = {
     "game": 'Use "descent", "dark-forces", "doom" or "quake".',
     "encoding": 'Use "mask" or "colour".',
     "fullbright": 'Write it in quotes, like "1-31,250".',
-    "emissive": 'A rule is "off", "all", "stock", { entries = "1-31" } or { brightness = 200 }.',
+    "emissive": 'A glow rule is "off", "all", "stock", { entries = "1-31" } or { brightness = 200 }.',
 }
 
 
@@ -94,7 +94,7 @@ def read_settings(disk: Disk, file: str) -> Settings:
             _validate(key, name, part, file)
     settings = msgspec.convert(table, Settings)
     for rule in settings.ignore:
-        _require_known(rule, RULES, "rule to ignore", file)
+        _require_known(rule, RULES, "problem to ignore", file)
     return settings
 
 

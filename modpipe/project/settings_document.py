@@ -23,7 +23,7 @@ class SettingsDocument:
         try:
             rules = msgspec.convert(self._values().get(_TABLE, {}), dict[str, GlowRule])
         except ValueError as error:
-            raise BadData(f"it has a bad emissive rule ({error})") from None
+            raise BadData(f"it has a bad glow rule ({error})") from None
         return rules.get(name)
 
     def set(self, name: str, rule: GlowRule | None) -> None:

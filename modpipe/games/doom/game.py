@@ -188,7 +188,7 @@ class Doom(Game):
 
         if level not in self._maps and (lumps := self._lumps.get(level)):
             self._maps[level] = None
-            with self._reporting(lumps.path, f"The map {lumps.name}"):
+            with self._reporting(lumps.path, f"The level {lumps.name}"):
                 self._maps[level] = read_map(lumps.lumps)
         return self._maps.get(level)
 

@@ -26,7 +26,7 @@ _OUTDATED = (nodes.GL_V1, nodes.GL_V3, nodes.GL_V4)
 def check_nodes(source: MapLumps, gl_lumps: Lumps, level: Map) -> list[Diagnostic]:
     findings: list[Diagnostic] = []
     options = "-X -o" if level.format == "UDMF" else "-o"
-    rebuild = f"Build the nodes again: save the map in its editor, or run `zdbsp {options} OUT.wad IN.wad`."
+    rebuild = f"Build the nodes again: save the level in its editor, or run `zdbsp {options} OUT.wad IN.wad`."
 
     def report(rule: str, text: str, hint: str = rebuild) -> None:
         findings.append(diagnose(rule, source.path, f"{source.name} {text}", hint))
@@ -45,7 +45,7 @@ def check_nodes(source: MapLumps, gl_lumps: Lumps, level: Map) -> list[Diagnosti
         try:
             tree = nodes.read_nodes(form, lump, source.lumps | gl_lumps, level)
             if excess := _excess(tree, level):  # its numbers have wrapped, so there is nothing to verify
-                hint = "Build extended nodes, with `zdbsp -X -o OUT.wad IN.wad`, or make the map smaller."
+                hint = "Build extended nodes, with `zdbsp -X -o OUT.wad IN.wad`, or make the level smaller."
                 report("node-limit", f"is too large for {form.name} nodes: {excess}.", hint)
             else:
                 nodes.verify(tree, level)
@@ -56,7 +56,7 @@ def check_nodes(source: MapLumps, gl_lumps: Lumps, level: Map) -> list[Diagnosti
         described[-1] = f"{form.name} nodes in {lump} ({_counts(tree)})"
         if not excess and form is nodes.VANILLA and not _fits_original(tree):
             text = f"has {tree.segs:,} segs and {tree.vertices:,} vertices, but {_ORIGINAL} and"
-            hint = "Say that the map needs a limit-removing port, or make it smaller."
+            hint = "Say that the level needs a limit-removing port, or make it smaller."
             report("node-limit", f"{text} other strict ports take at most {VANILLA_LIMIT:,} of each.", hint)
 
     outdated = [form.name for form, _ in formats if form in _OUTDATED]

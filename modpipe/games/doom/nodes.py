@@ -121,7 +121,7 @@ def _read_extended(form: Format, data: bytes, level: Map) -> NodeSet:
         data = _inflate(data)
     (vertices,) = unpack("<I", data)
     if vertices > level.vertices:
-        raise BadData(f"they were built for {vertices:,} vertices, but the map has {level.vertices:,}")
+        raise BadData(f"they were built for {vertices:,} vertices, but the level has {level.vertices:,}")
     position = 4
     runs: list[bytes] = []
     for layout in ("8x", form.subsector, form.seg, form.node):
@@ -158,7 +158,7 @@ def _verify_segs(tree: NodeSet, level: Map) -> None:
     miniseg = None if form in (VANILLA, DEEPBSP) else form.max_linedefs  # all ones: along no wall
     for number, (*ends, linedef) in enumerate(struct.iter_unpack(form.seg, tree.seg_data)):
         if linedef >= level.linedefs and linedef != miniseg:
-            raise BadData(f"seg {number} lies on linedef {linedef}, but the map has {level.linedefs:,}")
+            raise BadData(f"seg {number} lies on linedef {linedef}, but the level has {level.linedefs:,}")
         for end in ends:
             if (end & ~form.gl_vertex) >= (tree.new_vertices if end & form.gl_vertex else plain):
                 raise BadData(f"seg {number} ends at a vertex that does not exist")

@@ -22,7 +22,7 @@ class Plan:
         vertices = np.column_stack([self.numbers("vertex", "x"), self.numbers("vertex", "y")])
         ends = np.column_stack([self.indices("linedef", "v1"), self.indices("linedef", "v2")])
         if (wrong := np.flatnonzero(((ends < 0) | (ends >= len(vertices))).any(axis=1))).size:
-            raise BadData(f"its linedef {wrong[0]} ends at a vertex that the map does not have")
+            raise BadData(f"its linedef {wrong[0]} ends at a vertex that the level does not have")
         # The ports put up with a wrong number for a side or a sector, and real maps have some.
         sectors = self.indices("sidedef", "sector")
         sectors[(sectors < 0) | (sectors >= records.count("sector"))] = 0

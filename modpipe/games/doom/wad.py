@@ -57,7 +57,7 @@ def read_wad(wad: Blob, archive: Archive, map_name: str = "") -> None:
     _sort(lumps, inside)
     if map_name:
         if not inside.maps:
-            raise BadData("it holds no map")
+            raise BadData("it holds no level")
         first = next(iter(inside.maps.values()))
         archive.maps[map_name] = MapLumps(map_name, archive.path, first.lumps)
         archive.gl_nodes[map_name] = inside.gl_nodes.get(first.name, {})

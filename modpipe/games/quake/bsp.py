@@ -51,9 +51,9 @@ class Bsp:
         self._blob = file.open()
         version, *self._lumps = self._blob.unpack("<4s30i")
         if version in _OTHER_GAMES:
-            raise BadData(f"it is a {_OTHER_GAMES[version]} map, and only Quake's BSP29 and BSP2 are read")
+            raise BadData(f"it is a {_OTHER_GAMES[version]} level, and only Quake's BSP29 and BSP2 are read")
         if version not in _INDEX_CODES:
-            raise BadData("it is not a Quake map in BSP29 or BSP2 format")
+            raise BadData("it is not a Quake level in BSP29 or BSP2 format")
         index = _INDEX_CODES[version]
         face = {"plane": index, "side": index, "first_edge": "i", "edges": index, "texinfo": index}
         self.faces = Table(7, "faces", face | {"styles": "4B", "light": "i"})

@@ -92,9 +92,7 @@ class Quake(Game):
         for level, bsp in self._maps.items():
             if not bsp.file.inherited and (wrong := faults(map(fold, bsp.names.values()))):
                 message = f"QuakeSpasm and Ironwail refuse {level} for its animations: {listed(wrong)}."
-                hint = (
-                    "Number each animation's frames from +0 or +a without a gap, and compile the map again."
-                )
+                hint = "Number each animation's frames from +0 or +a without a gap, then recompile the level."
                 found.append(diagnose("odd-data", bsp.file.path, message, hint))
         return found
 

@@ -142,7 +142,7 @@ def _outranked(layout: Layout) -> set[str]:
 def install(layout: Layout) -> list[str]:
     return [
         "Do not unzip the pack. Drag it onto GZDoom, or name it after -file when you start GZDoom.",
-        "If you load other maps or mods too, put the pack last.",
+        "If you load other levels or mods too, put the pack last.",
         "Glow shows only with the hardware renderer.",
     ]
 

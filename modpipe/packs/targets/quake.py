@@ -85,13 +85,13 @@ def lay_out(layout: Layout) -> None:
         namesakes = layout.mod.game.find(name)
         if namesakes and all(asset.kind != "textures" for asset in namesakes):
             hint = "Remove its line or file, and ship the picture in gfx/."
-            layout.refuse(texture, "it is a menu or status bar picture, not a map's texture", hint)
+            layout.refuse(texture, "it is a menu or status bar picture, not a level's texture", hint)
             continue
         if name.startswith("sky"):
             skybox = _stem(layout, level, name).removeprefix("textures/")
             quake_skybox.add_skybox(layout, texture, level, skybox)
             message = f"QuakeSpasm and Ironwail cannot replace {texture.key}, so they get a skybox of it."
-            hint = f'Players turn it on by hand. A map can set its "sky" key to {SKYBOXES}{skybox}_.'
+            hint = f'Players turn it on by hand. A level can set its "sky" key to {SKYBOXES}{skybox}_.'
             layout.note(texture, message, hint)
             style = Style()
         else:
@@ -159,7 +159,7 @@ def _map_name(mod: Mod, level: str) -> str:
 
 def install(layout: Layout) -> list[str]:
     commands = " or ".join(f"`sky {name}`" for name in quake_skybox.skybox_names(layout))
-    sky = f"For the new sky in QuakeSpasm or Ironwail, type {commands} in the console in each map."
+    sky = f"For the new sky in QuakeSpasm or Ironwail, type {commands} in the console in each level."
     return [
         "Unzip the pack into Quake's id1 folder, or into the folder of the mod that you play.",
         f"It is for {_READERS[layout.options.format or 'tga']}.",
