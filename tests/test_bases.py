@@ -9,10 +9,13 @@ from PIL import Image
 
 import modpipe
 from tests import small_games as games
+from tests.browsers import card, expect, expect_cards, expect_colour
 from tests.games import doom_files
 from tests.small_games import enlarged, rock, shown
 from tests.support import encoded, make_mod, picture, rules, run, snapshot, write
 from tests.test_pack import packed
+from tests.test_preview import serving
+from tests.test_watch import watching
 
 RED, GREEN, BLUE = (picture(colour) for colour in [(255, 0, 0), (0, 255, 0), (0, 0, 255)])
 
@@ -222,3 +225,33 @@ def test_a_pack_is_never_written_over_a_base(stack, out):
     before = snapshot(stack.parent)
     assert "bases" in run("pack", stack, "-o", stack.parent / out, status=2).stderr
     assert snapshot(stack.parent) == before
+
+
+@pytest.mark.parametrize("poll", [False, True])
+def test_watch_follows_every_layer(stack, tmp_path, poll):
+    write(tmp_path, {"mods/loose/mods/descent/textures/e.tga": None})
+    with watching(stack, tmp_path / "out", poll=poll) as caught_up:
+        write(tmp_path, {"mods/old/textures/c.png": RED, "lights/textures/f.png": None})
+        caught_up()
+        modpipe.pack(tmp_path / "lights", tmp_path / "mods/lights.zip")
+        assert "f" in caught_up().mission.textures
+        write(stack.parent / "old", on("../loose"))
+        assert caught_up().mission.textures["e"].layer == "loose"
+        write(tmp_path, {"mods/loose/mods/descent/textures/g.tga": None})
+        assert "g" in caught_up().mission.textures
+
+
+def test_the_preview_filters_by_layer_and_outlasts_a_missing_base(page, stack, tmp_path):
+    with serving(stack) as site:
+        page.goto(site.url)
+        page.select_option("#layer", "lights.zip")
+        expect_cards(page, "d")
+        card(page, "d").click()
+        expect_colour(page, (0, 0, 255))
+        (stack.parent / "lights.zip").rename(tmp_path / "away.zip")
+        expect(page.locator("body")).to_contain_text("does not exist")
+        (tmp_path / "away.zip").rename(stack.parent / "lights.zip")
+        expect(page.locator("body")).not_to_contain_text("does not exist", use_inner_text=True)
+        page.select_option("#layer", "hires")
+        card(page, "b").click()
+        expect(page.locator("#detail")).to_contain_text("lights.zip")
