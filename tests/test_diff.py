@@ -109,11 +109,18 @@ def test_no_mod_differs_from_its_own_pack(target, format, data, stacking):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         textures = repaints(folder, target, data)
-        files = {"README.md": "Mine."}
+        first, files = next(iter(textures)), {"README.md": "Mine."}
+        if data.draw(st.booleans()):
+            textures[f"{first[:-4]}_norm.png"] = picture((128, 128, 255))
         if target in WITHOUT_OWN_FILE and data.draw(st.booleans()):
             textures[f"{WITHOUT_OWN_FILE[target]}.png"] = indexed([1, 200, 240, 255], 2)
         if stacking != "alone":
-            lower = {f"textures/{file}": art for file, art in repaints(folder, target, data).items()}
+            # The same picture in both layers borrows the base's maps.
+            beneath = repaints(folder, target, data) | {
+                first: textures[first],
+                f"{first[:-4]}_spec.png": BLUE,
+            }
+            lower = {f"textures/{file}": art for file, art in beneath.items()}
             write(folder / "mods/lower", {**lower, "texture-mappings.txt": "", "LICENSE": "Theirs."})
             files["modpipe.toml"] = 'base = ["../lower"]'
         mod = make_mod(folder, textures=textures, files=files)

@@ -119,6 +119,14 @@ def test_a_repaint_that_is_dark_in_the_pack_does_not_get_the_stocks_glow(tmp_pat
     assert not built.mission.textures["lamp"].frames[0].emissive and not rules(built.diagnostics)
 
 
+def test_a_maps_own_texture_survives_though_only_its_glow_differs(tmp_path):
+    quake_game(tmp_path)
+    textures = {"wall.png": RED, "wall_mtl.png": WHITE, "e1m2/wall.png": BLUE, "e1m2/wall_mtl.png": WHITE}
+    assert modpipe.pack(mod := make_mod(tmp_path, textures=textures), tmp_path / "m.zip").written
+    modpipe.import_pack(tmp_path / "m.zip", tmp_path / "mods/new")
+    assert modpipe.diff(mod, tmp_path / "mods/new").changes == []
+
+
 def test_a_quake_pack_as_people_release_it(tmp_path):
     files = {
         "HD Pack/ReadMe.TXT": b"By me.",

@@ -1,6 +1,7 @@
 """Quake engines: `textures/` and `textures/<map>/`, with each glow image beside its texture."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -35,8 +36,9 @@ _READERS = {
     "png": "Ironwail, DarkPlaces and FTE",
     "dds": "FTE",
 }
+_LAYERS = ("_glow", "_luma", "_norm", "_gloss", "_bump")
 _UNUSED_LAYERS = ("_pants", "_shirt", "_reflect", "_blend")
-_LAYER = re.compile(rf"(.+)(_glow|_luma|_norm|_gloss|_bump|{'|'.join(_UNUSED_LAYERS)})", re.IGNORECASE)
+_LAYER = re.compile(rf"(.+)({'|'.join(_LAYERS + _UNUSED_LAYERS)})", re.IGNORECASE)
 _FOR_ALL_MAPS = ("", "exmy", "bmodels")  # the last two are ezQuake's
 
 
@@ -193,14 +195,26 @@ def read(plan: Plan) -> None:
 
 
 def _drop_respelled_copies(plan: Plan) -> None:
-    """A map's file that differs from the common one only in the letter case of its name adds nothing."""
-    for path, own in list(plan.transfers.items()):
-        common = plan.transfers.get(f"textures/{path.rpartition('/')[2]}", own)
-        ours, theirs = (one.sources[0] for one in (own, common))
-        with suppress(BadData):
-            is_respelled = ours.rpartition("/")[2] != theirs.rpartition("/")[2]
-            if is_respelled and plan.files[ours].read() == plan.files[theirs].read():
-                del plan.transfers[path]
+    """A map's texture that differs from the common one only in the letter case of its name adds nothing."""
+
+    def sources(stem: str) -> dict[str, str]:
+        paths = {suffix: stem + suffix for suffix in ("", *_LAYERS)}
+        return {
+            suffix: plan.transfers[path].sources[0]
+            for suffix, path in paths.items()
+            if path in plan.transfers
+        }
+
+    for path in [path for path in plan.transfers if path.count("/") > 1]:
+        own, common = sources(path), sources(f"textures/{posixpath.basename(path)}")
+        if "" in own and own.keys() == common.keys() and not _LAYER.fullmatch(path):
+            is_respelled = posixpath.basename(own[""]) != posixpath.basename(common[""])
+            with suppress(BadData):
+                if is_respelled and all(
+                    plan.files[own[one]].read() == plan.files[common[one]].read() for one in own
+                ):
+                    for suffix in own:
+                        del plan.transfers[path + suffix]
 
 
 def _with_glow(base: Transfer, glow: Transfer) -> Mapping[str, bytes]:
