@@ -255,3 +255,8 @@ def test_the_preview_filters_by_layer_and_outlasts_a_missing_base(page, stack, t
         page.select_option("#layer", "hires")
         card(page, "b").click()
         expect(page.locator("#detail")).to_contain_text("lights.zip")
+
+
+def test_an_engine_that_reads_one_mod_folder_needs_a_merged_pack(stack, tmp_path):
+    said = [modpipe.pack(stack, tmp_path / "m.zip", merge=merge).diagnostics for merge in (False, True)]
+    assert ["pack-note" in rules(one) for one in said] == [True, False]

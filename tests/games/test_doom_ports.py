@@ -3,6 +3,7 @@
 import struct
 
 import pytest
+from PIL import Image
 
 import modpipe
 from modpipe.files.disk import Disk
@@ -10,6 +11,7 @@ from modpipe.games import doom
 from modpipe.games.protocol import Part, Scaling
 from modpipe.problems.errors import BadData
 from tests.games import doom_files as f
+from tests.support import encoded
 
 TEXTURES = b"""// Made with SLADE
 WallTexture "NewWall", 8, 4
@@ -282,3 +284,25 @@ def test_a_maps_own_images_are_not_taken_for_replacements(find, tmp_path):
 def test_a_textures_lump_may_hold_all_that_gzdoom_passes_over(find, extra):
     game = find({"a.wad": f.wad([("TEXTURES", extra + b"\ntexture A, 1, 1 { }")])})
     assert ("a" in game.assets, game.problems) == (True, [])
+
+
+def test_a_maps_new_textures_ship_where_gzdoom_finds_them(find, tmp_path):
+    art = ["textures/walls/NEW.png", "textures/skies/MYSKY.png", "flats/stone/NEWF.png", "textures/TOP.png"]
+    files = {
+        "maps/map01.wad": f.wad(f.binary_map("MAP01", ("NEW", "TOP", "PHOTO"), ("NEWF", "F_SKY1"))),
+        "MAPINFO.txt": b'map MAP01 "Hall" { sky1 = "MYSKY" }',
+        "textures/PHOTO.jpg": encoded(Image.new("RGB", (8, 8)), "jpeg"),
+    }
+    game = find(files | dict.fromkeys(art, f.png("red")))
+    assert game.usage("map01").shown == {"new", "newf", "mysky", "photo", "f_sky1"}
+    packed = modpipe.pack(tmp_path / "m", tmp_path / "m.pk3", game_dir=tmp_path)
+    assert {*files, *art[:3], "hires/top.png"} <= {one.file for one in packed.files}
+    assert {one.rule for one in packed.diagnostics} <= {"no-mappings", "node-format"}
+
+
+def test_a_link_makes_no_private_picture_a_part_of_the_game(find, tmp_path):
+    (tmp_path / "photo.png").write_bytes(f.png((9, 0, 0, 255)))
+    (tmp_path / "m/art").mkdir(parents=True)
+    (tmp_path / "m/art/a.png").symlink_to(tmp_path / "photo.png")
+    game = find({"maps/map01.wad": f.wad(f.udmf_map("MAP01", f.textmap(["art/a.png"])))})
+    assert "art/a.png" not in game.assets

@@ -51,6 +51,12 @@ class Art:
         if path.upper() not in self.named["textures"] and (image := self._file(path, "textures")):
             self.named["textures"][path.upper()] = image
 
+    def add_file(self, kind: Kind, name: str, path: str) -> None:
+        """Makes a file a wall or flat under its short name."""
+        if image := self._file(path, kind):
+            image.name = name
+            self.named[kind][name] = image
+
     def load(self, archive: Archive) -> None:
         if "PNAMES" in archive.loose:
             try:

@@ -4,18 +4,21 @@ Its images are replacements, so they count as game data only where a map or a sc
 """
 
 import os
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from modpipe.files.blob import Blob
-from modpipe.files.disk import Disk
+from modpipe.files.disk import Disk, is_inside
 from modpipe.games.doom import map_files
 from modpipe.games.doom.archive import SCRIPTS, TABLES, Archive, short_name
 from modpipe.games.doom.wad import read_wad
-from modpipe.games.protocol import damage
+from modpipe.games.protocol import Kind, damage
+from modpipe.images.read import EXTENSIONS
 from modpipe.problems.errors import BadData
 
 _PATCH_FOLDERS = ("patches", "graphics", "sprites", "flats", "textures")
 _PICTURES = (".png", ".lmp", ".tga", ".dds", ".jpg", ".jpeg")
+_SURFACES: dict[str, Kind] = {"textures": "textures", "flats": "flats"}
 _NO_SCRIPTS = (".zip", ".7z", ".rar", ".pk3", ".wad", ".png", ".jpg", ".psd", ".md", ".csv", ".json", ".bak")
 
 
@@ -30,6 +33,17 @@ class Folder(Archive):
             self._add_root_file(file)
         for file in map_files(disk, path):
             self._add_map(file)
+
+    def has_picture(self, name: str) -> bool:
+        return name in self._pictures
+
+    def other_surfaces(self, levels: Collection[str]) -> Iterator[tuple[Kind, str, str]]:
+        """The kind, name and path of each wall or flat whose subfolder or format makes it no replacement."""
+        for name, path in self._pictures.items():
+            top, *inner, file = path[len(self.path) + 1 :].lower().split(os.sep)
+            is_replacement = file.endswith(EXTENSIONS) and (not inner or inner[0] in levels)
+            if top in _SURFACES and not is_replacement:
+                yield _SURFACES[top], name, "/".join([top, *inner, file])
 
     def _add_root_file(self, path: str) -> None:
         file = os.path.basename(path).lower()
@@ -53,14 +67,16 @@ class Folder(Archive):
         self.gl_nodes |= holder.gl_nodes
 
     def _find(self, name: str) -> Blob | None:
-        """By its path, or a picture by its short name."""
+        """By its path, or a picture by its short name. A link is not followed out of the mod."""
         parts = name.split("/")
         if ".." in parts:
             return None
         path = self._disk.file(self.path, *parts)
         if not path and len(parts) == 1:
             path = self._pictures.get(name.upper())
-        return self._take(path) if path else None
+        if not path or not is_inside(os.path.realpath(path), os.path.realpath(self.path)):
+            return None
+        return self._take(path)
 
     @cached_property
     def _pictures(self) -> dict[str, str]:

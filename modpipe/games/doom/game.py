@@ -38,6 +38,7 @@ class Doom(Game):
     def __init__(self, base: Archive | None, own: list[Archive], exporting: bool) -> None:
         super().__init__(TRAITS)
         self._stack = [base, *own] if base else own
+        self._folders = [archive for archive in own if isinstance(archive, Folder)]
         for archive in self._stack:
             self.problems += archive.problems
         self._palette = self._read_palette()
@@ -60,6 +61,8 @@ class Doom(Game):
         self._intact = not self.problems
         for path in self._texture_paths():
             self._art.add_path(path)
+        for kind, name, path in list(self._new_surfaces()):
+            self._art.add_file(kind, name, path)
         self._by_stem: dict[str, list[Asset]] = {}
         for asset in self._art.assets():
             self.add(asset)
@@ -137,7 +140,9 @@ class Doom(Game):
                 continue
             lumps = self._lumps[level]
             findings += check_nodes(lumps, self._own_maps[level].gl_nodes.get(lumps.name, {}), found)
-            if self._read_all_art and (unknown := self._unknown_names(level)):
+            unknown = self._unknown_names(level) if self._read_all_art else []
+            # GZDoom makes a new texture of a replacement whose name nothing else has.
+            if unknown := [name for name in unknown if not any(f.has_picture(name) for f in self._folders)]:
                 message = f"{lumps.name} names textures that no loaded file has: {listed(unknown)}."
                 hint = "Add the WAD that holds them to the mod, or check that the IWAD is the right one."
                 findings.append(diagnose("odd-data", lumps.path, message, hint))
@@ -155,10 +160,9 @@ class Doom(Game):
             with suppress(BadData):
                 for part in asset.parts():
                     self._art.patch(part.name)
-        folders = [archive for archive in self._stack if isinstance(archive, Folder)]
-        if any(folder.used for folder in folders):
+        if any(folder.used for folder in self._folders):
             self._skies  # noqa: B018 - their scripts may include further files
-        return frozenset(path for folder in folders for path in folder.used)
+        return frozenset(path for folder in self._folders for path in folder.used)
 
     def _texture_paths(self) -> Iterator[str]:
         """The files that are textures under their whole path, as a short name would not tell them apart."""
@@ -168,6 +172,24 @@ class Doom(Game):
             text = self._lumps[level].lumps.get("TEXTMAP")
             if text and _QUOTED_PATH.search(text.peek(MAX_MAP_LUMP)) and (found := self._map(level)):
                 yield from sorted(name for name in found.walls | found.flats if "/" in name)
+
+    def _new_surfaces(self) -> Iterator[tuple[Kind, str, str]]:
+        """Walls and flats that only the mod's folder has, and that its maps or their scripts name."""
+        for folder in self._folders if self.installed and self._own_maps else ():
+            found = [one for one in folder.other_surfaces(self.levels) if not self._art.surface(*one[:2])]
+            named = self._names_in_use() if found else set()
+            yield from (one for one in found if one[1] in named)
+
+    def _names_in_use(self) -> set[str]:
+        from modpipe.games.doom.scripts import Words
+
+        names = {name for one in map(self._map, self._own_maps) if one for name in one.walls | one.flats}
+        for folder in self._folders:
+            for kind, scripts in folder.scripts.items():
+                for script in scripts if kind != "TEXTURES" else ():
+                    with suppress(BadData):  # it is reported where it is followed
+                        names.update(word.strip('"') for word in Words(script))
+        return names
 
     def _unknown_names(self, level: str) -> list[str]:
         """The names in a map that are meant for textures, and that no file has."""

@@ -22,12 +22,16 @@ from modpipe.project.mapping_document import MappingDocument, line_text
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
+_MERGE = "Pack with --merge if their licences allow it, or use --target d2x-xl-1."
 _MAX_STEM = 80
 _NOT_PLAIN = re.compile(r"[^a-z0-9 ._+()-]")
 _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
 
 
 def lay_out(layout: Layout) -> None:
+    if layout.mod.bases and not layout.options.merge:
+        message = "D2X-XL 2.0 reads only one mod folder, so the bases may not show beneath this pack."
+        layout.report("pack-note", layout.mod.shown(layout.mod.settings_path or ""), message, _MERGE)
     stems = _Stems(layout)
     sections: dict[str, dict[str, str]] = {level: {} for level in layout.scopes}
     found = [(_is_at_home(layout, texture), level, texture) for level, texture in layout.textures()]
