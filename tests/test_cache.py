@@ -3,6 +3,8 @@
 import os
 import time
 
+from PIL import Image
+
 import modpipe
 from tests import small_games
 from tests.support import cache_entries, indexed, make_mod, picture
@@ -72,3 +74,18 @@ def test_an_edit_of_the_game_outdates_what_was_remembered_of_it(tmp_path):
         level.read_bytes().replace(small_games.lamp(2).tobytes(), small_games.rock(2).tobytes())
     )
     assert not modpipe.build(mod, tmp_path / "out").mission.textures["lamp"].frames[0].emissive
+
+
+def test_a_deep_check_looks_again_only_at_what_has_changed(tmp_path, monkeypatch):
+    mod = quake_with_a_repaint(tmp_path)
+    seamed = small_games.shown(small_games.rock(1))
+    seamed.save(mod / "textures/wall.png")
+    assert ("seam", "wall") not in [
+        (problem.rule, problem.texture) for problem in modpipe.check(mod, deep=True)
+    ]
+    seamed.paste(Image.linear_gradient("L").resize(seamed.size))
+    seamed.save(mod / "textures/wall.png")
+    found = modpipe.check(mod, deep=True)
+    assert ("seam", "wall") in [(problem.rule, problem.texture) for problem in found]
+    monkeypatch.delattr("modpipe.images.read.decode")
+    assert modpipe.check(mod, deep=True) == found

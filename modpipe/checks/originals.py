@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from modpipe.files.cache import digest
-from modpipe.files.workers import each
 from modpipe.games.protocol import Asset
 from modpipe.materials.library import Library
 from modpipe.materials.loader import Loader
@@ -90,11 +89,11 @@ def _lost_glow(
     for texture, material, frames in new_designs:
         with suppress(BadData):  # a broken file is reported wherever it is read for use
             jobs.append((digest(material.identity(Loader(library.cache))), texture, material, frames))
-    new = [job for job in jobs if known.get(job[0]) is None]
-    results = each(lambda job: _dark_frames(library, *job[2:]), new, weigh=lambda job: job[2].weight)
-    for job, dark in zip(new, results, strict=True):
-        if dark is not None:
-            known.put(job[0], dark)
+    known.fill(
+        {key: (material, frames) for key, _, material, frames in jobs},
+        lambda job: _dark_frames(library, *job),
+        lambda job: job[0].weight,
+    )
     for key, texture, _, _ in jobs:
         if dark := known.get(key):
             message = f"FILE is a new design, so it does not get the glow that {texture.key} has in the game."

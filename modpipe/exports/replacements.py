@@ -14,7 +14,7 @@ from modpipe.images.names import file_stem, split_frame, texture_name
 from modpipe.images.palette import Palette
 from modpipe.images.read import EXTENSIONS
 from modpipe.materials.emissive.methods import Recipe
-from modpipe.materials.library import Library
+from modpipe.materials.library import Library, open_library
 from modpipe.materials.loader import InputFile
 from modpipe.materials.material import FileMaterial, Image
 from modpipe.materials.unpainted import painted_keys
@@ -36,8 +36,11 @@ def of_mod(
     """The mod's replacements or, with `still_stock`, the game's images for all that it does not replace."""
     sources = Sources(open_mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
-    resolution = Resolution(sources, [level])
-    library = Library(resolution, cache)
+    if still_stock:  # it shows none of the mod's pictures, so they need not be compared with the game's
+        library = Library(Resolution(sources, [level]), cache)
+    else:
+        library = open_library(sources, [level], cache, None)
+    resolution = library.resolution
     textures = [one for one in resolution.replacements(level).values() if not one.is_games]
     problems = resolution.problems(textures)
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -13,6 +13,7 @@ import deflate
 import msgspec
 
 from modpipe.files.disk import list_folder, read_file, take_stamp
+from modpipe.files.workers import Progress, each
 from modpipe.files.writing import write_file
 from modpipe.problems.errors import BadData
 from modpipe.version import __version__
@@ -25,6 +26,7 @@ _SPARE_ROWS = 4096
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+Job = TypeVar("Job")
 
 
 def cache_folder(name: str) -> str:
@@ -57,6 +59,20 @@ class Table(Generic[Key, Value]):
     def put(self, key: Key, value: Value) -> None:
         self._unused.pop(key, None)
         self._used[key], self._changed = value, True
+
+    def fill(
+        self,
+        jobs: Mapping[Key, Job],
+        work: Callable[[Job], Value | None],
+        weigh: Callable[[Job], int],
+        progress: Progress | None = None,
+        label: str = "",
+    ) -> None:
+        """Works out the missing rows on every core. A job that gives None leaves its row missing."""
+        new = {key: job for key, job in jobs.items() if self.get(key) is None}
+        for key, value in zip(new, each(work, list(new.values()), progress, label, weigh), strict=True):
+            if value is not None:
+                self.put(key, value)
 
     def forget(self, key: Key) -> None:
         if self.get(key) is not None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from modpipe.files.cache import Cache
-from modpipe.files.workers import each
 from modpipe.images.channels import channel_of
 from modpipe.materials.loader import InputFile, Loader
 from modpipe.problems.errors import BadData
@@ -23,12 +22,11 @@ def borrowed_maps(
         if pick.file.trusted and lower.file.trusted
     }
     keys = {paths: upper.info.sha256 + lower.info.sha256 for paths, (upper, lower) in pairs.items()}
-    new = [paths for paths in pairs if known.get(keys[paths]) is None]
-    weights = {paths: 16 * sum(file.pixels for file in pairs[paths]) for paths in new}
-    for paths, alike in zip(
-        new, each(lambda p: _resembles(*pairs[p], cache), new, weigh=weights.__getitem__), strict=True
-    ):
-        known.put(keys[paths], alike)
+    known.fill(
+        {keys[paths]: pair for paths, pair in pairs.items()},
+        lambda pair: _resembles(*pair, cache),
+        lambda pair: 16 * sum(file.pixels for file in pair),
+    )
 
     lent = {}
     for path, (pick, found) in resolution.beneath.items():

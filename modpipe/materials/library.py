@@ -167,15 +167,19 @@ class Library:
 
 
 def open_library(
-    sources: Sources, levels: Sequence[str] | None, cache: Cache, progress: Progress | None
+    sources: Sources,
+    levels: Sequence[str] | None,
+    cache: Cache,
+    progress: Progress | None,
+    *,
+    hashes: bool = False,
 ) -> Library:
-    """Resolves a mod, for a command that runs once. Comparing with the game needs the files' hashes."""
+    """Resolves a mod, for a command that runs once. `hashes` asks for the files' hashes in any case."""
 
     def hashed(paths: Sequence[str]) -> list[ImageInfo]:
         return HashedImages(cache).infos(paths, sources.mod.disk, progress)
 
-    library = Library(
-        Resolution(sources, levels, hashed if sources.game.assets or sources.mod.bases else probe_all), cache
-    )
+    is_compared = sources.game.assets or sources.mod.bases
+    library = Library(Resolution(sources, levels, hashed if hashes or is_compared else probe_all), cache)
     library.resolution.mark_broken(library.compare_all(progress))
     return library

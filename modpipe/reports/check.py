@@ -24,7 +24,7 @@ def check(
     if os.path.isfile(mod) and not names_mappings(mod):
         return _check_file(os.path.abspath(mod), options)
     opened = open_mod(mod, options)
-    library = open_library(Sources(opened), None, Cache(opened.folder), progress)
+    library = open_library(Sources(opened), None, Cache(opened.folder), progress, hashes=deep)
     flaws: list[Diagnostic] = []
     if deep:
         from modpipe.checks.art import deep_problems

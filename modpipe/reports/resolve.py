@@ -4,9 +4,6 @@ from typing import Unpack
 
 from msgspec import Struct
 
-from modpipe.files.cache import Cache
-from modpipe.materials.library import Library
-from modpipe.materials.unpainted import painted_keys
 from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.settings import Options, StrPath
@@ -44,10 +41,18 @@ def resolve(mod: StrPath = ".", level: str | int | None = None, **options: Unpac
     not_shown = [key for key, texture in replaced.items() if key not in textures and not texture.is_games]
     diagnostics = sources.mod.report(resolution.problems(replaced.values()))
     entries = {key: texture.entry() for key, texture in textures.items()}
-    painted = painted_keys(Library(resolution, Cache(sources.mod.folder)), level)
-    counted = coverage(resolution, level, painted)
-    area = area_coverage(resolution, level, cached_areas(sources.mod, level), painted) if counted else None
+    counted, area = _coverages(resolution, level) if resolution.usage(level) else (None, None)
     return Resolved(level, entries, overrides, diagnostics, counted, not_shown, area)
+
+
+def _coverages(resolution: Resolution, level: str) -> tuple[Coverage | None, AreaCoverage | None]:
+    from modpipe.files.cache import Cache
+    from modpipe.materials.library import Library
+    from modpipe.materials.unpainted import painted_keys
+
+    painted = painted_keys(Library(resolution, Cache(resolution.mod.folder)), level)
+    areas = cached_areas(resolution.mod, level)
+    return coverage(resolution, level, painted), area_coverage(resolution, level, areas, painted)
 
 
 def _label(source: Source) -> str:
