@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from modpipe.edits.init import init as init
     from modpipe.edits.lock import Locked as Locked
     from modpipe.edits.lock import lock as lock
-    from modpipe.edits.upscale import Upscaled as Upscaled
-    from modpipe.edits.upscale import upscale as upscale
+    from modpipe.edits.upscaling.upscale import Upscaled as Upscaled
+    from modpipe.edits.upscaling.upscale import upscale as upscale
     from modpipe.exports.export import Exported as Exported
     from modpipe.exports.export import export as export
     from modpipe.images.palette import Palette as Palette
@@ -52,7 +52,7 @@ else:
         "edits.assign": ["Assigned", "assign"],
         "edits.init": ["init"],
         "edits.lock": ["Locked", "lock"],
-        "edits.upscale": ["Upscaled", "upscale"],
+        "edits.upscaling.upscale": ["Upscaled", "upscale"],
         "exports.export": ["Exported", "export"],
         "images.palette": ["Palette"],
         "images.picture": ["Picture"],

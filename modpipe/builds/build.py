@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from modpipe.builds.maps import Maps
 from modpipe.builds.up_to_date import UpToDate
-from modpipe.checks.problems import problems_of
+from modpipe.checks.report import problems_of
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk
 from modpipe.files.output_folder import OutputFolder

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from modpipe.files.disk import is_inside
-from modpipe.games.protocol import Asset
-from modpipe.materials.comparisons import Pair
+from modpipe.games.asset import Asset
+from modpipe.materials.comparisons import FileAndStock
 from modpipe.materials.library import Library
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import listed
@@ -41,7 +41,7 @@ def lock_problems(library: Library) -> Iterator[Diagnostic]:
         yield _stale(mod, f"it was written for {lock.place}")
 
 
-def all_pairs(library: Library) -> Iterator[tuple[Texture, str, list[Pair]]]:
+def all_pairs(library: Library) -> Iterator[tuple[Texture, str, list[FileAndStock]]]:
     """Each comparison that a command could ask for. A level may light the mission's texture differently."""
     mod, scopes = library.resolution.mod, library.resolution.scopes
     lights = {key: mod.game.light(one.asset, None) for key, one in scopes[MISSION].items() if one.asset}

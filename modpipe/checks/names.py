@@ -6,7 +6,7 @@ from modpipe.files.text import fold
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
 from modpipe.project.glow_rules import GlowRules
-from modpipe.project.mappings import MISSION, Line
+from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.resolution import Resolution, is_surface
 
@@ -79,7 +79,7 @@ def also_same_named(resolution: Resolution) -> Iterator[Diagnostic]:
     """Files that a line uses, and that replace another texture through their name."""
     if not resolution.mod.game.assets:
         return
-    lines: dict[str, Line] = {}
+    lines: dict[str, MappingLine] = {}
     for texture in resolution.textures():
         if texture.source.line and texture.picks and fold(texture.source.stem) != texture.source.line.name:
             lines.setdefault(texture.picks[0].file.path, texture.source.line)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from modpipe.files.cache import digest
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.materials.library import Library
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial

@@ -8,7 +8,7 @@ from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.files.ownership import MANIFEST
-from modpipe.games.protocol import Kind
+from modpipe.games.asset import Kind
 from modpipe.materials.looks.look import Look, LookName
 from modpipe.problems.wording import count
 from modpipe.project.settings import Options

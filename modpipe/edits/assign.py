@@ -8,8 +8,8 @@ from typing import Unpack
 from msgspec import Struct
 
 from modpipe.edits.edit import Edit, mapping_edit
-from modpipe.edits.new_images import Incoming, Namer, NewImage, read_images, stage, without_number
-from modpipe.edits.subject import Subject
+from modpipe.edits.edited_texture import EditedTexture
+from modpipe.edits.new_images import IncomingFile, NewImage, StemChooser, read_images, stage, without_number
 from modpipe.files.disk import is_inside, list_folder, read_file
 from modpipe.files.locks import turn_at
 from modpipe.files.text import fold
@@ -39,7 +39,7 @@ class Assigned(Struct, frozen=True):
     notes: list[str]
 
 
-class Plan(Struct, frozen=True):
+class Assignment(Struct, frozen=True):
     """An edit that has been checked and not yet applied, and what the artist should know about it."""
 
     edit: Edit
@@ -63,33 +63,33 @@ def assign(
         temporary = TemporaryDirectory(prefix="modpipe-")
     with temporary as scratch, turn_at(mod_folder(mod)):
         sources = Sources(open_mod(mod, options))
-        subject = Subject.typed(sources, texture, sources.level(level))
-        paths = [path for one in typed for path in with_companions(_find(subject, one), subject)]
-        plan = plan_files(subject, list(dict.fromkeys(paths)), scratch)
+        edited = EditedTexture.typed(sources, texture, sources.level(level))
+        paths = [path for one in typed for path in with_companions(_find(edited, one), edited)]
+        plan = plan_files(edited, list(dict.fromkeys(paths)), scratch)
         plan.edit.apply()
-    return Assigned(subject.level, plan.lines, list(plan.edit.images), plan.notes)
+    return Assigned(edited.level, plan.lines, list(plan.edit.images), plan.notes)
 
 
-def plan_files(subject: Subject, paths: Sequence[str], scratch: str) -> Plan:
+def plan_files(edited: EditedTexture, paths: Sequence[str], scratch: str) -> Assignment:
     """For files on disk, which are used where they lie if a line can reach them there."""
-    files = [Incoming.at(path) for path in paths]
+    files = [IncomingFile.at(path) for path in paths]
     images = read_images(files)
-    for value in filter(_document(subject.mod).can_hold, _values_for(subject, images[0].file)):
-        texture = subject.texture(source := subject.source_of(value))
+    for value in filter(_document(edited.mod).can_hold, _values_for(edited, images[0].file)):
+        texture = edited.texture(source := edited.source_of(value))
         if {image.file.path for image in images} == {pick.file.path for pick in texture.picks}:
-            notes = _judged(subject, source) + subject.doubts()
-            edit = mapping_edit(subject.mod, dict.fromkeys(subject.places, value))
-            return Plan(edit, {subject.name: value}, notes)
-    return plan_copies(subject, images, scratch)
+            notes = _warnings_about(edited, source) + edited.caveats()
+            edit = mapping_edit(edited.mod, dict.fromkeys(edited.places, value))
+            return Assignment(edit, {edited.name: value}, notes)
+    return plan_copies(edited, images, scratch)
 
 
-def plan_copies(subject: Subject, images: Sequence[NewImage], scratch: str) -> Plan:
+def plan_copies(edited: EditedTexture, images: Sequence[NewImage], scratch: str) -> Assignment:
     """For images that are to be copied in. They wait in `scratch`, an empty folder, under their new names."""
-    namer = Namer(subject.sources.own, _document(subject.mod).can_hold)
-    subject.mod.trust.add(scratch)
+    chooser = StemChooser(edited.sources.own, _document(edited.mod).can_hold)
+    edited.mod.trust.add(scratch)
     values, lines, copies, notes = {}, {}, {}, []
-    for number, (one, wish, endings) in enumerate(_shares(subject, images)):
-        stem, is_there = namer.stem_for(wish, one.name, endings)
+    for number, (one, wish, endings) in enumerate(_files_by_texture(edited, images)):
+        stem, is_there = chooser.stem_for(wish, one.name, endings)
         try:
             os.mkdir(folder := os.path.join(scratch, str(number)))
             stage(stem, endings, folder)
@@ -97,63 +97,65 @@ def plan_copies(subject: Subject, images: Sequence[NewImage], scratch: str) -> P
             message = f"Cannot copy the files: {cause(error)}."
             raise ModpipeError(message, "Check that there is space for temporary files.") from None
         layer = one.source_of(stem).layer
-        notes += _judged(one, Source(layer, stem, (one.sources.folders.at(folder),))) + one.doubts()
+        notes += _warnings_about(one, Source(layer, stem, (one.sources.folders.at(folder),))) + one.caveats()
         values.update(dict.fromkeys(one.places, stem))
         lines[one.name] = stem
         for name in () if is_there else (stem + ending for ending in endings):
-            copies[os.path.join(namer.folder, name)] = os.path.join(folder, name)
-    return Plan(mapping_edit(subject.mod, values, copies), lines, list(dict.fromkeys(notes)))
+            copies[os.path.join(chooser.folder, name)] = os.path.join(folder, name)
+    return Assignment(mapping_edit(edited.mod, values, copies), lines, list(dict.fromkeys(notes)))
 
 
-def _shares(subject: Subject, images: Sequence[NewImage]) -> Iterator[tuple[Subject, str, dict[str, str]]]:
+def _files_by_texture(
+    edited: EditedTexture, images: Sequence[NewImage]
+) -> Iterator[tuple[EditedTexture, str, dict[str, str]]]:
     """Each texture that gets a line, with the stem that it would like and its files."""
-    first, asset = images[0], subject.asset
+    first, asset = images[0], edited.asset
     stem, frame = split_frame(first.file.stem)
     if len(images) == 1:
         width, height = first.header.width, first.header.height
         is_animated = bool(asset.frames) if asset else frame == 0
         if asset and asset.frames > 1 and (height % width or height == width):
             raise ModpipeError(
-                f"{subject.key} has {asset.frames} frames, but {first.file.name} is one picture.",
+                f"{edited.key} has {asset.frames} frames, but {first.file.name} is one picture.",
                 f"Choose {asset.frames} numbered files together, or a film strip: a column of squares.",
             )
-        yield subject, stem, first.endings("#0" if is_animated else "")
-    elif keys := subject.played_with:
+        yield edited, stem, first.endings("#0" if is_animated else "")
+    elif keys := edited.played_with:
         if len(keys) != len(images):
-            message = f"The animation of {subject.key} has {count(len(keys), 'frame')}, not {len(images)}."
+            message = f"The animation of {edited.key} has {count(len(keys), 'frame')}, not {len(images)}."
             raise ModpipeError(message, f"Choose {len(keys)} numbered files, or one for this frame alone.")
         for key, image in zip(keys, images, strict=True):
-            yield Subject.of_key(subject.sources, key, subject.level), image.file.stem, image.endings("")
+            yield EditedTexture.of_key(edited.sources, key, edited.level), image.file.stem, image.endings("")
     elif asset and not asset.frames:
         raise ModpipeError(
-            f"{subject.key} is not animated, but these are {len(images)} frames.", "Choose one image."
+            f"{edited.key} is not animated, but these are {len(images)} frames.", "Choose one image."
         )
     else:
         endings = {
             end: path for n, image in enumerate(images) for end, path in image.endings(f"#{n}").items()
         }
-        yield subject, without_number(first.file.stem), endings
+        yield edited, without_number(first.file.stem), endings
 
 
-def _judged(subject: Subject, source: Source) -> list[str]:
+def _warnings_about(edited: EditedTexture, source: Source) -> list[str]:
     """Refuses files that would be an error, and returns the warnings."""
-    problems = subject.texture(source).problems
+    problems = edited.texture(source).problems
     for problem in problems:
         if has_errors([problem]):
             raise ModpipeError(problem.message, problem.hint)
     return [problem.message for problem in problems]
 
 
-def _values_for(subject: Subject, file: Incoming) -> list[str]:
+def _values_for(edited: EditedTexture, file: IncomingFile) -> list[str]:
     """The ways in which a line might name a file where it lies."""
-    mod, stem = subject.mod, split_frame(file.stem)[0]
+    mod, stem = edited.mod, split_frame(file.stem)[0]
     values = [stem, f"%{stem}"]
     if mod.lies_in_game and is_inside(file.path, mod.folder):
         values.append(f"{mod.shown(os.path.dirname(file.path))}/{stem}")
     return [
         value
         for value in values
-        if fits_a_line(subject.name, value, mod.game) and mod.trust.may_read(file.path)
+        if fits_a_line(edited.name, value, mod.game) and mod.trust.may_read(file.path)
     ]
 
 
@@ -167,14 +169,14 @@ def _document(mod: Mod) -> MappingDocument:
         raise ModpipeError(f"{mod.mappings_file} cannot be edited: {error}.", hint) from None
 
 
-def _find(subject: Subject, typed: str) -> str:
+def _find(edited: EditedTexture, typed: str) -> str:
     """A path from the current folder or the mod's, or a value as a line would have it."""
-    mod = subject.mod
+    mod = edited.mod
     for start in os.getcwd(), mod.folder:
         if os.path.isfile(path := os.path.join(start, typed)):
             return _as_the_mod_has_it(os.path.abspath(path), mod)
     stem, extension = os.path.splitext(typed) if typed.lower().endswith(EXTENSIONS) else (typed, "")
-    source = subject.source_of(stem or ".")
+    source = edited.source_of(stem or ".")
     for folder in source.folders:
         for file in folder.images.get(fold(source.stem)) or folder.images.get(f"{fold(source.stem)}#0", []):
             if file.path.lower().endswith(extension.lower()) and file.trusted:
@@ -195,14 +197,14 @@ def _as_the_mod_has_it(path: str, mod: Mod) -> str:
     return mod.disk.file(folder, os.path.basename(path)) or path
 
 
-def with_companions(path: str, subject: Subject) -> list[str]:
+def with_companions(path: str, edited: EditedTexture) -> list[str]:
     """A file with its maps. `door#0.png` brings the other frames too, unless the texture is a still."""
     folder, name = os.path.split(path)
     stem, extension = os.path.splitext(fold(name))
     base, frame = split_frame(stem)
     names = {fold(one): one for one in list_folder(folder).files}
     images = [name]
-    if frame is not None and (not subject.asset or subject.asset.frames or subject.played_with):
+    if frame is not None and (not edited.asset or edited.asset.frames or edited.played_with):
         parts = {
             one: split_frame(key.removesuffix(extension))
             for key, one in names.items()

@@ -13,7 +13,7 @@ from modpipe.problems.errors import ModpipeError
 MAX_STEPS = 200
 
 
-class _Step(Struct, frozen=True):
+class _HistoryEntry(Struct, frozen=True):
     title: str
     edit: Edit
     scratch: str | None
@@ -23,8 +23,8 @@ class History:
     """A step keeps its scratch folder, from which a redo copies its images again."""
 
     def __init__(self) -> None:
-        self._done: list[_Step] = []
-        self._undone: list[_Step] = []
+        self._done: list[_HistoryEntry] = []
+        self._undone: list[_HistoryEntry] = []
         self._scratch: str | None = None
 
     @property
@@ -46,7 +46,7 @@ class History:
     def do(self, title: str, edit: Edit) -> None:
         edit.apply()
         if edit.changes_something:
-            self._done.append(_Step(title, edit, self._scratch))
+            self._done.append(_HistoryEntry(title, edit, self._scratch))
             self._scratch = None
             _forget(self._undone, keep=0)
             _forget(self._done, keep=MAX_STEPS)
@@ -67,7 +67,7 @@ class History:
 
 
 @contextmanager
-def _moving(source: list[_Step], target: list[_Step], verb: str) -> Iterator[_Step]:
+def _moving(source: list[_HistoryEntry], target: list[_HistoryEntry], verb: str) -> Iterator[_HistoryEntry]:
     """A step that fails can be tried again, unless it is outdated and would only block the others."""
     if not source:
         raise ModpipeError(f"There is nothing to {verb}.")
@@ -79,7 +79,7 @@ def _moving(source: list[_Step], target: list[_Step], verb: str) -> Iterator[_St
     target.append(source.pop())
 
 
-def _forget(steps: list[_Step], keep: int) -> None:
+def _forget(steps: list[_HistoryEntry], keep: int) -> None:
     while len(steps) > keep:
         _remove(steps.pop(0).scratch)
 

@@ -15,7 +15,7 @@ from modpipe.files.locks import turn_at
 from modpipe.files.workers import Progress, each
 from modpipe.files.writing import remove_temporaries, write_file, writing_to
 from modpipe.games import GameId
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.games.recording import FromPixels, record_game
 from modpipe.materials.library import Library, open_library
 from modpipe.materials.loader import Loader

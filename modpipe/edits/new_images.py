@@ -26,14 +26,14 @@ _NUMBERED = re.compile(r"(.*?)[ _#.(-]*([0-9]{1,6})\)?")
 _ILLEGAL = re.compile(r"""[<>:"/\\|?*#%^~\s\x00-\x1f\x7f\ufeff\ud800-\udfff]+""")
 
 
-class Incoming(Struct, frozen=True):
+class IncomingFile(Struct, frozen=True):
     """A file on disk. `name` is what the artist calls it, which an upload's path does not tell."""
 
     name: str
     path: str
 
     @classmethod
-    def at(cls, path: str) -> "Incoming":
+    def at(cls, path: str) -> "IncomingFile":
         return cls(os.path.basename(path), path)
 
     @property
@@ -44,7 +44,7 @@ class Incoming(Struct, frozen=True):
 class NewImage(Struct, frozen=True):
     """A sound image, with the maps that came along by their suffixes."""
 
-    file: Incoming
+    file: IncomingFile
     header: Header
     maps: dict[str, "NewImage"] = {}
 
@@ -54,7 +54,7 @@ class NewImage(Struct, frozen=True):
         return {f"{frame}{suffix}.{one.header.format}": one.file.path for suffix, one in files.items()}
 
 
-def read_images(files: Sequence[Incoming]) -> list[NewImage]:
+def read_images(files: Sequence[IncomingFile]) -> list[NewImage]:
     """In the order of their numbers, if there are several. Refuses what is no image or no animation."""
     images = {fold(file.stem): NewImage(file, _checked(file)) for file in files}
     if len(images) < len(files):
@@ -80,7 +80,7 @@ def read_images(files: Sequence[Incoming]) -> list[NewImage]:
     return [numbers[number] for number in sorted(numbers)]
 
 
-def _checked(file: Incoming) -> Header:
+def _checked(file: IncomingFile) -> Header:
     try:
         with needing_memory(file.name):
             data = read_file(file.path, read.MAX_FILE)
@@ -98,7 +98,7 @@ def without_number(stem: str) -> str:
     return match[1] if match else stem
 
 
-class Namer:
+class StemChooser:
     """Chooses stems in the mod's textures folder. `can_hold` tells what the mapping file can spell."""
 
     def __init__(self, index: ModIndex, can_hold: Callable[[str], bool]) -> None:

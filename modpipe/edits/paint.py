@@ -2,8 +2,8 @@
 
 import os
 
-from modpipe.edits.new_images import Incoming
-from modpipe.edits.subject import Subject
+from modpipe.edits.edited_texture import EditedTexture
+from modpipe.edits.new_images import IncomingFile
 from modpipe.files.disk import is_inside
 from modpipe.files.writing import create_file
 from modpipe.images import png
@@ -15,31 +15,33 @@ from modpipe.resolution.choice import Pick, choose
 MAX_SIDE = 8192
 
 
-def present_picks(subject: Subject) -> tuple[Pick, ...]:
+def present_picks(edited: EditedTexture) -> tuple[Pick, ...]:
     """The files that replace it now, if they may be read."""
-    winner = subject.winner(subject.level)
-    picks = choose(winner, subject.asset) if winner and not winner.art else ()
+    winner = edited.winner(edited.level)
+    picks = choose(winner, edited.asset) if winner and not winner.art else ()
     return picks if all(pick.file.trusted for pick in picks) else ()
 
 
-def own_files(subject: Subject) -> list[str]:
+def own_files(edited: EditedTexture) -> list[str]:
     """A path for each frame, if all lie in the mod. Shared art is copied before it is painted."""
-    paths, folder = [pick.file.path for pick in present_picks(subject)], os.path.realpath(subject.mod.folder)
+    paths, folder = [pick.file.path for pick in present_picks(edited)], os.path.realpath(edited.mod.folder)
     return paths if all(is_inside(os.path.realpath(path), folder) for path in paths) else []
 
 
-def starting_files(subject: Subject, scale: int, scratch: str) -> list[Incoming]:
+def starting_files(edited: EditedTexture, scale: int, scratch: str) -> list[IncomingFile]:
     """The replacement from outside the mod, or else the game's picture, enlarged and saved in `scratch`."""
-    if picks := present_picks(subject):
-        return [Incoming.at(file.path) for pick in picks for file in (pick.file, *pick.maps) if file.trusted]
-    art = next((one.art for one in subject.sources.ranked(subject.key, subject.level) if one.art), None)
+    if picks := present_picks(edited):
+        return [
+            IncomingFile.at(file.path) for pick in picks for file in (pick.file, *pick.maps) if file.trusted
+        ]
+    art = next((one.art for one in edited.sources.ranked(edited.key, edited.level) if one.art), None)
     if not art:
-        raise ModpipeError(f"The game's picture of {subject.key} is not at hand.", "Give --game-dir.")
+        raise ModpipeError(f"The game's picture of {edited.key} is not at hand.", "Give --game-dir.")
     try:
-        stock = StockMaterial(subject.mod.palettes, art, subject.mod.game_level(subject.level))
+        stock = StockMaterial(edited.mod.palettes, art, edited.mod.game_level(edited.level))
         pictures = stock.pictures()
     except BadData as error:
-        raise ModpipeError(f"The game's picture of {subject.key} cannot be used: {error}.") from None
+        raise ModpipeError(f"The game's picture of {edited.key} cannot be used: {error}.") from None
     if scale * max(side for picture in pictures for side in picture.size) > MAX_SIDE:
         raise ModpipeError(f"It would be more than {MAX_SIDE} pixels a side.", "Choose a smaller scale.")
     frames = _as_one_file([_enlarged(picture, scale, stock) for picture in pictures])
@@ -47,7 +49,7 @@ def starting_files(subject: Subject, scale: int, scratch: str) -> list[Incoming]
     files = []
     for number, frame in enumerate(frames):
         create_file(path := os.path.join(scratch, f"frame {number}"), png.encode(frame))
-        files.append(Incoming(f"{stem}#{number}.png" if art.frames else f"{stem}.png", path))
+        files.append(IncomingFile(f"{stem}#{number}.png" if art.frames else f"{stem}.png", path))
     return files
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from modpipe.exports.images import Writer
-from modpipe.exports.items import Contents, Item
+from modpipe.exports.images import ImageWriter
+from modpipe.exports.items import Item, SourceContents
 from modpipe.exports.listing import Playable
 from modpipe.files.workers import Progress, each
 from modpipe.images.picture import Picture
@@ -20,7 +20,7 @@ MAX_PIXELS = 1 << 26  # of all frames together
 _MAX_MILLISECONDS = 60_000
 
 
-class _Sequence(Struct, frozen=True):
+class _FrameSequence(Struct, frozen=True):
     """`parts` is one animation, or stills that play in turn. `folder` is that of the images."""
 
     parts: tuple[Item, ...]
@@ -29,7 +29,7 @@ class _Sequence(Struct, frozen=True):
 
 
 def write_animations(
-    contents: Contents, exported: Sequence[Item], writer: Writer, progress: Progress | None
+    contents: SourceContents, exported: Sequence[Item], writer: ImageWriter, progress: Progress | None
 ) -> tuple[list[Playable], list[Diagnostic]]:
     sequences = list(_sequences(contents, exported))
     writer.folder.prepare(f"{FOLDER}/{sequence.folder}" for sequence in sequences)
@@ -37,11 +37,11 @@ def write_animations(
     return [one for one, _ in outcomes if one], [problem for _, found in outcomes for problem in found]
 
 
-def _sequences(contents: Contents, exported: Sequence[Item]) -> Iterator[_Sequence]:
+def _sequences(contents: SourceContents, exported: Sequence[Item]) -> Iterator[_FrameSequence]:
     """Of stills that play in turn, one that is exported brings in the others."""
     for item in exported:
         if len(item.numbers) > 1:
-            yield _Sequence((item,), item.folder, item.frame_seconds)
+            yield _FrameSequence((item,), item.folder, item.frame_seconds)
     known = {(item.level, item.key): item for item in contents.items}
     folders: dict[str, dict[str | None, str]] = {}
     for item in exported:
@@ -52,10 +52,10 @@ def _sequences(contents: Contents, exported: Sequence[Item]) -> Iterator[_Sequen
         ).items():
             found = (known.get((level, key)) or known.get((None, key)) for key in animation.keys)
             if len(parts := tuple(filter(None, found))) > 1:
-                yield _Sequence(parts, folder, animation.frame_seconds)
+                yield _FrameSequence(parts, folder, animation.frame_seconds)
 
 
-def _write(sequence: _Sequence, writer: Writer) -> tuple[Playable | None, list[Diagnostic]]:
+def _write(sequence: _FrameSequence, writer: ImageWriter) -> tuple[Playable | None, list[Diagnostic]]:
     first = sequence.parts[0]
     file = f"{FOLDER}/{sequence.folder}/{first.stem}.png"
     pictures, names = [], []

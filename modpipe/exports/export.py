@@ -7,17 +7,17 @@ from typing import Unpack, get_args
 from msgspec.structs import replace
 
 from modpipe.exports.folder import SealedFolder
-from modpipe.exports.images import RAW_FOLDER, Writer
-from modpipe.exports.items import Contents, Item
+from modpipe.exports.images import RAW_FOLDER, ImageWriter
+from modpipe.exports.items import Item, SourceContents
 from modpipe.exports.listing import Exported as Exported
-from modpipe.exports.listing import Image, Playable, SceneFile, in_order, merged, read_earlier
+from modpipe.exports.listing import ExportedImage, Playable, SceneFile, in_order, merged, read_earlier
 from modpipe.exports.selection import select, with_palettes
 from modpipe.exports.sources import open_contents
 from modpipe.files.cache import Cache
 from modpipe.files.disk import is_inside
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.workers import Progress, each
-from modpipe.games.protocol import Kind
+from modpipe.games.asset import Kind
 from modpipe.images.names import file_stem
 from modpipe.materials.looks.look import Look
 from modpipe.problems.diagnostics import Diagnostic
@@ -80,7 +80,7 @@ def export(
         earlier = read_earlier(folder)
         originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
         sealed = SealedFolder(folder, {original.file: original.sha256 for original in originals})
-        writer = Writer(sealed, cache, contents.encoding, rgba, raw, look)
+        writer = ImageWriter(sealed, cache, contents.encoding, rgba, raw, look)
         scenes = [_write_scene(sealed, *scene_data, problems)] if scene_data else []
         result = _write_all(contents, items, writer, progress, problems, animated=animated, sheet=sheet)
         result = replace(result, scenes=scenes)
@@ -89,7 +89,7 @@ def export(
     return result
 
 
-def _refuse_overlap(out: str, contents: Contents) -> None:
+def _refuse_overlap(out: str, contents: SourceContents) -> None:
     """Exporting there would change the source's images or add to them."""
     sources = {os.path.normcase(os.path.realpath(folder)) for folder in contents.read_from}
     for kind in get_args(Kind):
@@ -111,9 +111,9 @@ def _write_scene(folder: SealedFolder, level: str, data: bytearray, problems: li
 
 
 def _write_all(
-    contents: Contents,
+    contents: SourceContents,
     items: list[Item],
-    writer: Writer,
+    writer: ImageWriter,
     progress: Progress | None,
     problems: list[Diagnostic],
     *,
@@ -139,17 +139,17 @@ def _write_all(
 
 
 def _write_images(
-    contents: Contents,
+    contents: SourceContents,
     items: list[Item],
-    writer: Writer,
+    writer: ImageWriter,
     progress: Progress | None,
     problems: list[Diagnostic],
-) -> dict[Item, list[Image]]:
+) -> dict[Item, list[ExportedImage]]:
     folders = {item.folder for item in items}
     writer.folder.prepare([*folders, *(f"{RAW_FOLDER}/{folder}" for folder in folders if writer.raw)])
     met = contents.game.problems
 
-    def write(item: Item) -> tuple[list[Image], list[Diagnostic]]:
+    def write(item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
         known = len(met)
         images, found = writer.write(item)
         return images, found + met[known:]  # what the game meets in a forked worker would be lost

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from modpipe.exports.folder import SealedFolder
 from modpipe.exports.items import Item
-from modpipe.exports.listing import Image, RawFile
+from modpipe.exports.listing import ExportedImage, RawFile
 from modpipe.files.cache import Cache
 from modpipe.images import png
 from modpipe.images.channels import CHANNEL_OF_SUFFIX, SUFFIX_OF_ENCODING, Encoding
@@ -18,7 +18,7 @@ from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.emissive.methods import export_tag
 from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
-from modpipe.materials.material import Frame
+from modpipe.materials.material import FramePixels
 from modpipe.materials.other_maps import other_map_files
 from modpipe.materials.unpainted import origin_tag
 from modpipe.problems.diagnostics import Diagnostic
@@ -28,7 +28,7 @@ from modpipe.resolution.manifest import Emissive, OtherMap
 RAW_FOLDER = "raw"  # apart, since an original may be a PNG too
 
 
-class Writer(Struct, frozen=True):
+class ImageWriter(Struct, frozen=True):
     folder: SealedFolder
     cache: Cache
     encoding: Encoding
@@ -36,7 +36,7 @@ class Writer(Struct, frozen=True):
     raw: bool
     look: Look | None
 
-    def write(self, item: Item) -> tuple[list[Image], list[Diagnostic]]:
+    def write(self, item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
         """Nothing is written of an image that is damaged."""
         material, loader = item.material, Loader(self.cache)
         try:
@@ -45,7 +45,7 @@ class Writer(Struct, frozen=True):
             original = material.original(loader) if self.raw else None
         except BadData as error:
             return [], [item.blame(error)]
-        numbers, problems, images = item.numbers, list[Diagnostic](), list[Image]()
+        numbers, problems, images = item.numbers, list[Diagnostic](), list[ExportedImage]()
         palette = item.palette if item.needs_palette else None
         raw = self._write_raw(item, *original, problems) if original else None
         for number, shown, frame, maps in zip(
@@ -60,7 +60,7 @@ class Writer(Struct, frozen=True):
                     origin_tag(item.name + suffix if item.asset and not self.look else None),
                 ),
             )
-            image = Image(
+            image = ExportedImage(
                 item.name + suffix,
                 item.kind,
                 f"{stem}.png",
@@ -86,13 +86,15 @@ class Writer(Struct, frozen=True):
         """The frames as they are exported."""
         return self._with_look(item, item.material.frames(Loader(self.cache)))
 
-    def _with_look(self, item: Item, frames: Iterable[Frame]) -> list[Picture]:
+    def _with_look(self, item: Item, frames: Iterable[FramePixels]) -> list[Picture]:
         if not self.look:
             return [frame.picture for frame in frames]
         sprite = item.material.sprite
         return [self.look.apply_to(frame.picture, frame.glow, item.palette, sprite) for frame in frames]
 
-    def _write_map(self, item: Item, stem: str, frame: Frame, problems: list[Diagnostic]) -> Emissive | None:
+    def _write_map(
+        self, item: Item, stem: str, frame: FramePixels, problems: list[Diagnostic]
+    ) -> Emissive | None:
         if not (glow := frame.glow) or not (pixels := glow.pixels):
             return None
         file = f"{stem}{SUFFIX_OF_ENCODING[self.encoding]}.png"

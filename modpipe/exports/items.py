@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset, Game, Kind, damage
+from modpipe.games.asset import Asset, Kind
+from modpipe.games.protocol import Game, damage
 from modpipe.images.channels import Encoding
 from modpipe.images.names import file_stem
 from modpipe.images.palette import Palette
@@ -83,7 +84,7 @@ def stock_item(
     )
 
 
-class Contents(Struct, frozen=True):
+class SourceContents(Struct, frozen=True):
     """A source's images. Without names, `usual` are exported; a name may ask for any of `items`.
 
     `report` turns diagnostics into those to show: with the source's own, and with portable paths.

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from modpipe.files.output_folder import OutputFolder
-from modpipe.games.protocol import Kind
+from modpipe.games.asset import Kind
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.resolution.manifest import Emissive, OtherMap
 
@@ -18,7 +18,7 @@ class RawFile(Struct, frozen=True, gc=False):
     sha256: str
 
 
-class Image(Struct, frozen=True, gc=False, omit_defaults=True):
+class ExportedImage(Struct, frozen=True, gc=False, omit_defaults=True):
     """A still, or one frame. `details` and `raw` describe a whole animation, so only frame 0 has them."""
 
     name: str
@@ -61,13 +61,13 @@ class Exported(Struct, frozen=True):
     format: Literal[1]
     game: str
     diagnostics: list[Diagnostic]
-    images: list[Image]
+    images: list[ExportedImage]
     animations: list[Playable]
     sheets: list[str]
     scenes: list[SceneFile] = []
 
 
-Listed = TypeVar("Listed", bound=Image | Playable | SceneFile)
+Listed = TypeVar("Listed", bound=ExportedImage | Playable | SceneFile)
 
 
 def read_earlier(out: OutputFolder) -> Exported | None:
@@ -103,7 +103,7 @@ def in_order(entries: Iterable[Listed]) -> list[Listed]:
     """By file, with frames in their order."""
 
     def place(entry: Listed) -> tuple[str, int]:
-        frame = entry.frame if isinstance(entry, Image) else None
+        frame = entry.frame if isinstance(entry, ExportedImage) else None
         return (entry.file, -1) if frame is None else (entry.file.rpartition("#")[0], frame)
 
     return sorted(entries, key=place)

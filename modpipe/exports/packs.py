@@ -5,7 +5,7 @@ import re
 
 from msgspec.structs import replace
 
-from modpipe.exports.items import Contents
+from modpipe.exports.items import SourceContents
 from modpipe.files.blob import Blob
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, list_folder
@@ -17,7 +17,7 @@ _TOP_OF_A_PACK = re.compile(r"hires(-by-name)?/|.*\.(raw|fxx|wxx)")
 
 def of_pack(
     path: str, level: str | int | None, options: Options, cache: Cache, *, still_stock: bool
-) -> Contents | None:
+) -> SourceContents | None:
     """None if it is no pack. Files are named as the pack has them, and not by their place in the cache."""
     from modpipe.exports.replacements import of_mod
     from modpipe.packs.imports.cached import cached_mod, holds_replacements

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from modpipe.exports.items import Contents, Item, keep_apart, stem_for, stock_item
+from modpipe.exports.items import Item, SourceContents, keep_apart, stem_for, stock_item
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk
 from modpipe.games import find_game
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.channels import EMISSIVE
 from modpipe.images.info import probe
 from modpipe.images.names import file_stem, split_frame, texture_name
@@ -16,7 +16,7 @@ from modpipe.images.read import EXTENSIONS
 from modpipe.materials.emissive.methods import Recipe
 from modpipe.materials.library import Library, open_library
 from modpipe.materials.loader import InputFile
-from modpipe.materials.material import FileMaterial, Image
+from modpipe.materials.material import FileMaterial, ImageAndMaps
 from modpipe.materials.unpainted import painted_keys
 from modpipe.packs.stack import open_mod
 from modpipe.problems.diagnostics import tidy
@@ -32,7 +32,7 @@ from modpipe.resolution.texture import Texture
 
 def of_mod(
     folder: str, typed_level: str | int | None, options: Options, cache: Cache, *, still_stock: bool
-) -> Contents:
+) -> SourceContents:
     """The mod's replacements or, with `still_stock`, the game's images for all that it does not replace."""
     sources = Sources(open_mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
@@ -56,7 +56,7 @@ def of_mod(
         read_from = list({pick.folder.path for texture in textures for pick in texture.picks})
     keep_apart(items := list(filter(None, found)))
     own_textures = mod.disk.folder(folder, "textures") or os.path.join(folder, "textures")
-    return Contents(
+    return SourceContents(
         mod.game,
         mod.encoding,
         items,
@@ -107,19 +107,19 @@ def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
     return item
 
 
-def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -> Contents:
+def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -> SourceContents:
     """A map that lies beside the image counts, as it does in a mod."""
     folder, stem = os.path.split(path[:-4])
     game = find_game(disk, game_folder or folder, game_folder or folder, options.get("game"))
     palettes = Palettes(game, disk, options.get("palette"), options.get("fullbright"))
     beside = (disk.file(folder, stem + suffix + end) for suffix in EMISSIVE.suffixes for end in EXTENSIONS)
     painted = next(filter(None, beside), None)
-    image = Image(_input(path), {EMISSIVE.name: _input(painted)} if painted else {})
+    image = ImageAndMaps(_input(path), {EMISSIVE.name: _input(painted)} if painted else {})
     material = FileMaterial([image], (), Recipe.of(palettes))
     base, number = split_frame(stem)
     numbers = () if number is None else (number,)
     item = _item(texture_name(base), material, numbers, next(iter(palettes.declared), None), None)
-    return Contents(game, options.get("encoding") or "mask", [item], [item], tidy, read_from=[folder])
+    return SourceContents(game, options.get("encoding") or "mask", [item], [item], tidy, read_from=[folder])
 
 
 def _input(path: str) -> InputFile:

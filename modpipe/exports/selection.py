@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
-from modpipe.exports.items import Contents, Item
+from modpipe.exports.items import Item, SourceContents
 from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.materials.looks.look import Look
@@ -12,7 +12,7 @@ from modpipe.problems.wording import MAX_SUGGESTIONS, closest, count, listed
 
 
 def select(
-    contents: Contents, names: Sequence[str], kinds: Collection[str], level: str | int | None, file: str
+    contents: SourceContents, names: Sequence[str], kinds: Collection[str], level: str | int | None, file: str
 ) -> tuple[list[Item], list[Diagnostic]]:
     """The images, and a diagnostic about `file` for each request that finds none."""
     offered = contents.items if names else contents.usual
@@ -71,7 +71,7 @@ def _matching(glob: str, pool: list[Item]) -> list[Item]:
     ]
 
 
-def _instead(contents: Contents) -> str:
+def _instead(contents: SourceContents) -> str:
     if kinds := sorted({item.kind for item in contents.usual}):
         return f"There are {listed(kinds)}."
     if contents.items:

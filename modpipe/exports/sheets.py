@@ -6,7 +6,7 @@ from itertools import groupby
 from PIL import Image, ImageDraw, ImageFont
 
 from modpipe.exports import listing
-from modpipe.exports.images import Writer
+from modpipe.exports.images import ImageWriter
 from modpipe.exports.items import Item
 from modpipe.files.workers import Progress, each
 from modpipe.images import png
@@ -18,11 +18,13 @@ COLUMNS, ROWS = 12, 10
 _SIDE, _GAP, _LINE, _CHECK = 128, 10, 14, 8
 _PAPER, _INK, _FAINT, _GLOWING, _CHECKS = "#202226", "#eeeeee", "#9aa0a8", "#ffd24a", (b"\x48", b"\x60")
 
-_Cell = tuple[Item, int, listing.Image]  # the number is the image's place among the item's frames
+_Cell = tuple[Item, int, listing.ExportedImage]  # the number is the image's place among the item's frames
 
 
 def write_sheets(
-    exported: Sequence[tuple[Item, list[listing.Image]]], writer: Writer, progress: Progress | None
+    exported: Sequence[tuple[Item, list[listing.ExportedImage]]],
+    writer: ImageWriter,
+    progress: Progress | None,
 ) -> tuple[list[str], list[Diagnostic]]:
     by_file = sorted(exported, key=lambda pair: pair[1][0].file)
     cells = [(item, place, image) for item, images in by_file for place, image in enumerate(images)]
@@ -37,7 +39,7 @@ def write_sheets(
     return files, [problem for problems in outcomes for problem in problems]
 
 
-def _draw(cells: Sequence[_Cell], writer: Writer) -> tuple[Picture, list[Diagnostic]]:
+def _draw(cells: Sequence[_Cell], writer: ImageWriter) -> tuple[Picture, list[Diagnostic]]:
     across, down = _SIDE + _GAP, _SIDE + 2 * _LINE + _GAP
     size = min(len(cells), COLUMNS) * across + _GAP, -(-len(cells) // COLUMNS) * down + _GAP
     page = Image.new("RGB", size, _PAPER)

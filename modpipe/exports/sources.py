@@ -5,13 +5,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from modpipe.exports.items import Contents, keep_apart, stock_item
+from modpipe.exports.items import SourceContents, keep_apart, stock_item
 from modpipe.exports.packs import looks_like_a_pack, of_pack
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk, is_inside, is_unicode
 from modpipe.files.text import fold
 from modpipe.games import open_source
-from modpipe.games.protocol import Asset, Game
+from modpipe.games.asset import Asset
+from modpipe.games.protocol import Game
 from modpipe.images.palette import Palette
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, tidy
@@ -36,7 +37,7 @@ def open_contents(
     *,
     scene: bool,
     still_stock: bool,
-) -> Contents:
+) -> SourceContents:
     check_options(options)
     disk, path = Disk(), os.path.abspath(folder_meant(source))
     _check_readable(disk, path, os.fspath(source))
@@ -106,7 +107,9 @@ def _level_id(typed: str | int | None, game: Game) -> str | None:
     return None if level == MISSION else level
 
 
-def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, options: Options) -> Contents:
+def _of_game(
+    game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, options: Options
+) -> SourceContents:
     palettes = _ChosenPalettes(game, disk, options)
     variants = [
         stock_item(key, asset, palettes, one, one)
@@ -136,4 +139,4 @@ def _of_game(game: Game, disk: Disk, homes: tuple[str, ...], level: str | None, 
 
     items = usual if level else [*common, *variants]
     shown = {one.key: one for one in (*common, *usual)}
-    return Contents(game, options.get("encoding") or "mask", items, usual, report, level, shown.get)
+    return SourceContents(game, options.get("encoding") or "mask", items, usual, report, level, shown.get)

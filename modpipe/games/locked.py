@@ -3,17 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
-from modpipe.games.protocol import (
-    Animation,
-    Asset,
-    Game,
-    GameTraits,
-    Level,
-    Light,
-    Part,
-    Scaling,
-    Usage,
-)
+from modpipe.games.asset import Asset, Part, Scaling
+from modpipe.games.protocol import Animation, Game, GameTraits, Level, Light, Usage
 from modpipe.games.records import AssetRecord, GameRecord, LevelRecord, Rename
 from modpipe.images.palette import Palette
 from modpipe.images.picture import Picture

@@ -17,19 +17,19 @@ from modpipe.problems.errors import BadData
 T = TypeVar("T")
 
 
-class File(Struct, frozen=True):
+class GameFile(Struct, frozen=True):
     name: str  # as its folder or archive spells it
     path: str  # of the file on disk that is it or holds it
     open: Callable[[], Blob]  # called only when it is read, so that only the files that matter are watched
     inherited: bool = False  # it belongs to the game beneath the mod or source
 
     @classmethod
-    def on_disk(cls, disk: Disk, path: str, inherited: bool = False) -> "File":
+    def on_disk(cls, disk: Disk, path: str, inherited: bool = False) -> "GameFile":
         return cls(os.path.basename(path), path, partial(Blob.of_file, disk, path), inherited)
 
-    def member(self, blob: Blob) -> "File":
+    def member(self, blob: Blob) -> "GameFile":
         """An entry of this archive."""
-        return File(blob.name, self.path, lambda: blob, self.inherited)
+        return GameFile(blob.name, self.path, lambda: blob, self.inherited)
 
     @property
     def stem(self) -> str:
@@ -44,22 +44,22 @@ class File(Struct, frozen=True):
             return None
 
 
-class Mounts(dict[str, File]):
+class Mounts(dict[str, GameFile]):
     """Files by folded name. Of two with one name, the one that was mounted first counts."""
 
     def __init__(self, disk: Disk, problems: list[Diagnostic] | None = None) -> None:
         self.disk = disk
         self.problems = [] if problems is None else problems
 
-    def mount(self, files: Iterable[File], folder: str = "") -> None:
+    def mount(self, files: Iterable[GameFile], folder: str = "") -> None:
         """`folder`, such as `maps/`, is where the game would look for them."""
         for file in files:
             self.setdefault(folder + fold(file.name), file)
 
     def mount_loose(self, paths: Iterable[str], inherited: bool = False) -> None:
-        self.mount(File.on_disk(self.disk, path, inherited) for path in paths)
+        self.mount(GameFile.on_disk(self.disk, path, inherited) for path in paths)
 
-    def mount_archive(self, archive: File, entries: Callable[[Blob], Iterable[Blob]]) -> bool:
+    def mount_archive(self, archive: GameFile, entries: Callable[[Blob], Iterable[Blob]]) -> bool:
         """Mounts as much of it as can be read, and returns whether that is all of it."""
         what = archive.name
         try:
@@ -71,7 +71,7 @@ class Mounts(dict[str, File]):
             return False
         return True
 
-    def ending(self, *extensions: str) -> list[File]:
+    def ending(self, *extensions: str) -> list[GameFile]:
         return [file for name, file in self.items() if name.endswith(extensions) and file.stem]
 
     def read(self, name: str, parse: Callable[[Blob], T]) -> T | None:

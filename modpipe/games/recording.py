@@ -8,11 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import (
-    Asset,
-    Game,
-    Level,
-)
+from modpipe.games.asset import Asset
+from modpipe.games.protocol import Game, Level
 from modpipe.games.records import AssetRecord, GameRecord, LevelRecord, PaletteRecord, Rename
 from modpipe.images.palette import Palette
 from modpipe.images.picture import check_size

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from modpipe.games.protocol import Animation, Asset, Kind, Light, Scaling
+from modpipe.games.asset import Asset, Kind, Scaling
+from modpipe.games.protocol import Animation, Light
 from modpipe.problems.diagnostics import Diagnostic
 
 Rename = Callable[[str], str]  # between a path on this machine and one that holds on any

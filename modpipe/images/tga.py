@@ -29,7 +29,7 @@ _LAYOUTS = {
 }
 
 
-class _File:
+class _TgaHeader:
     def __init__(self, data: Bytes) -> None:
         if len(data) < _HEADER.size:
             raise BadData(_CUT_SHORT)
@@ -55,7 +55,7 @@ class _File:
 
 
 def probe(data: Bytes) -> Header:
-    file = _File(data)
+    file = _TgaHeader(data)
     if file.packed and data[-len(FOOTER) :] != FOOTER:
         _unpack_runs(data[file.start :], file)  # nothing else tells where run-length data should end
     if file.kind == _INDEXED:
@@ -69,13 +69,13 @@ def probe(data: Bytes) -> Header:
 
 def verify(data: bytes) -> None:
     """A TGA has no checksum, but its runs must add up to the picture."""
-    file = _File(data)
+    file = _TgaHeader(data)
     if file.packed and data.endswith(FOOTER):  # without a footer, `probe` has counted them
         _unpack_runs(data[file.start : -8 - len(FOOTER)], file)
 
 
 def decode(data: bytes) -> Picture:
-    file = _File(data)
+    file = _TgaHeader(data)
     image = _image(data, file)
     if image.mode != "P":
         return Picture.of(image.convert(image.mode[:-1]) if _has_empty_alpha(image, file) else image)
@@ -86,7 +86,7 @@ def decode(data: bytes) -> Picture:
     return Picture("P", file.width, file.height, pixels_of(image, "P"), palette[:1024])
 
 
-def _has_empty_alpha(image: Image, file: _File) -> bool:
+def _has_empty_alpha(image: Image, file: _TgaHeader) -> bool:
     """Whether a channel of zeros would hide a picture. Many programs write one where they mean opaque."""
     if not image.mode.endswith("A") or image.getbbox():
         return False
@@ -95,7 +95,7 @@ def _has_empty_alpha(image: Image, file: _File) -> bool:
     return not (is_blank and file.descriptor & 15)
 
 
-def _sample_has_alpha(data: Bytes, file: _File) -> bool:
+def _sample_has_alpha(data: Bytes, file: _TgaHeader) -> bool:
     """Spares most files the decoding: a look at the first run, or at the pixels in the middle."""
     step = file.pixel_bytes
     if file.packed:
@@ -105,7 +105,7 @@ def _sample_has_alpha(data: Bytes, file: _File) -> bool:
     return any(data[start : start + min(_SAMPLE, count - count // 2) * step][step - 1 :: step])
 
 
-def _image(data: bytes, file: _File) -> Image:
+def _image(data: bytes, file: _TgaHeader) -> Image:
     from PIL import Image
 
     mode, layout = _LAYOUTS[file.kind, file.bits]
@@ -117,7 +117,7 @@ def _image(data: bytes, file: _File) -> Image:
     return image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if file.descriptor & 0x10 else image
 
 
-def _unpack_runs(packed: bytes | memoryview, file: _File) -> Image:
+def _unpack_runs(packed: bytes | memoryview, file: _TgaHeader) -> Image:
     from PIL import Image
 
     mode = ("L", "LA", "RGB", "RGBA")[file.pixel_bytes - 1]
@@ -130,7 +130,7 @@ def _unpack_runs(packed: bytes | memoryview, file: _File) -> Image:
         raise BadData("its pixel data is cut short or damaged") from None
 
 
-def _palette(data: Bytes, file: _File) -> Image:
+def _palette(data: Bytes, file: _TgaHeader) -> Image:
     """The entries as one row of pixels."""
     from PIL import Image
 

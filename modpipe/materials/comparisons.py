@@ -16,7 +16,7 @@ from modpipe.project.mod import Mod
 _BYTES_A_PIXEL = 24
 
 
-class Pair(Struct, frozen=True, gc=False):
+class FileAndStock(Struct, frozen=True, gc=False):
     """One image file, and for each of its frames the rectangle and the number of the stock's frame."""
 
     key: bytes
@@ -31,7 +31,7 @@ class Comparisons:
         self._cache = cache
         self._known = cache.table("comparisons", dict[bytes, tuple[Comparison, ...]])
 
-    def pairs(self, material: FileMaterial, stock: StockMaterial) -> list[Pair]:
+    def pairs(self, material: FileMaterial, stock: StockMaterial) -> list[FileAndStock]:
         """Raises `BadData` if the stock is damaged, and `BadImage` if a file cannot be read."""
         loader, digests, pairs = Loader(self._cache), self.stock_digests(stock), []
         for index, image in enumerate(material.images):
@@ -40,7 +40,7 @@ class Comparisons:
                 for row, rect in enumerate(material.rects or (None,))
             )
             key = digest((loader.sha256(image.file), [(rect, digests[number]) for rect, number in frames]))
-            pairs.append(Pair(key, image.file, frames, stock))
+            pairs.append(FileAndStock(key, image.file, frames, stock))
         return pairs
 
     def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:
@@ -57,7 +57,7 @@ class Comparisons:
             return hashed()
         return self._mod.memo.get(("stock", asset.key, recipe), tuple[bytes, ...], hashed)
 
-    def work_out(self, pairs: Iterable[Pair], progress: Progress | None = None) -> dict[str, str]:
+    def work_out(self, pairs: Iterable[FileAndStock], progress: Progress | None = None) -> dict[str, str]:
         """Returns the files that could not be decoded, and why."""
         new = [pair for pair in pairs if self._known.get(pair.key) is None]
         if not new:
@@ -73,13 +73,13 @@ class Comparisons:
                 self._known.put(pair.key, result)
         return errors
 
-    def of(self, pairs: list[Pair]) -> tuple[Comparison, ...]:
+    def of(self, pairs: list[FileAndStock]) -> tuple[Comparison, ...]:
         """One for each frame, or none at all if a file cannot be decoded."""
         if self.work_out(pairs):
             return ()
         return tuple(comparison for pair in pairs for comparison in self._known.get(pair.key) or ())
 
-    def _compare(self, pair: Pair) -> tuple[Comparison, ...] | BadImage:
+    def _compare(self, pair: FileAndStock) -> tuple[Comparison, ...] | BadImage:
         from modpipe.materials.repaints.compare import compare
 
         loader, header, stock = Loader(self._cache), pair.file.info.header, pair.stock

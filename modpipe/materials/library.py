@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from modpipe.files.cache import Cache
 from modpipe.files.workers import Progress
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.channels import EMISSIVE, channel_of
 from modpipe.images.info import HashedImages, ImageInfo, probe_all
-from modpipe.materials.comparisons import Comparisons, Pair
+from modpipe.materials.comparisons import Comparisons, FileAndStock
 from modpipe.materials.emissive.methods import Recipe, is_untouched_export
 from modpipe.materials.loader import BadImage, InputFile, Loader
-from modpipe.materials.material import FileMaterial, Image, Material, StockMaterial
+from modpipe.materials.material import FileMaterial, ImageAndMaps, Material, StockMaterial
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import BadData
 from modpipe.project.glow_rules import GlowRules
@@ -40,7 +40,7 @@ class Library:
             from modpipe.materials.locked import LockedComparisons
 
             self._comparisons = LockedComparisons(mod, cache, mod.lock.compared)
-        self._pairs: dict[tuple[str, str], list[Pair]] = {}
+        self._pairs: dict[tuple[str, str], list[FileAndStock]] = {}
 
     def of(self, texture: Texture, level: str) -> Material | None:
         """What the level shows: the replacement, or the game's own image."""
@@ -109,16 +109,16 @@ class Library:
     def input(self, file: ImageFile) -> InputFile:
         return InputFile(file.path, file.shown, file.stem, self.resolution.infos[file.path])
 
-    def _images(self, texture: Texture) -> list[Image]:
+    def _images(self, texture: Texture) -> list[ImageAndMaps]:
         return [self._image(pick) for pick in texture.picks if self._is_usable(pick.file)]
 
-    def _image(self, pick: Pick) -> Image:
+    def _image(self, pick: Pick) -> ImageAndMaps:
         maps: dict[str, InputFile] = {}
         usable = list(filter(self._is_usable, pick.maps))
         has_rivals = len(usable) > 1 and sum(channel_of(file.stem) is EMISSIVE for file in usable) > 1
         for file in sorted(usable, key=self._is_exported) if has_rivals else usable:
             maps.setdefault(channel_of(file.stem).name, self.input(file))
-        return Image(self.input(pick.file), maps)
+        return ImageAndMaps(self.input(pick.file), maps)
 
     def _is_exported(self, its_map: ImageFile) -> bool:
         """Whether `export` wrote the map, and nobody has painted on it."""
@@ -131,7 +131,9 @@ class Library:
     def _is_usable(self, file: ImageFile) -> bool:
         return file.trusted and self.resolution.infos[file.path].header is not None
 
-    def _may_glow(self, images: list[Image], recipe: Recipe, comparisons: Sequence[Comparison]) -> bool:
+    def _may_glow(
+        self, images: list[ImageAndMaps], recipe: Recipe, comparisons: Sequence[Comparison]
+    ) -> bool:
         if any(EMISSIVE.name in image.maps for image in images):
             return True
         indexed = any(header.indexed for image in images if (header := image.file.info.header))
@@ -139,7 +141,7 @@ class Library:
         carried = any(comparison.glow for comparison in comparisons)
         return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette or carried)
 
-    def pairs_of(self, texture: Texture, level: str) -> list[Pair]:
+    def pairs_of(self, texture: Texture, level: str) -> list[FileAndStock]:
         asset, game = texture.asset, self._mod.game
         if not asset or not texture.is_replaced or not all(self._is_usable(p.file) for p in texture.picks):
             return []
@@ -153,7 +155,7 @@ class Library:
             self._pairs[level, texture.key] = self._paired(texture, stock)
         return self._pairs[level, texture.key]
 
-    def _paired(self, texture: Texture, stock: StockMaterial) -> list[Pair]:
+    def _paired(self, texture: Texture, stock: StockMaterial) -> list[FileAndStock]:
         if not texture.picks or (stock.asset.needs_palette and not stock.palette):
             return []
         try:

@@ -8,7 +8,7 @@ from modpipe.files.cache import Cache, digest
 from modpipe.files.workers import Progress
 from modpipe.games.locked import LockedAsset
 from modpipe.images import read
-from modpipe.materials.comparisons import Comparisons, Pair
+from modpipe.materials.comparisons import Comparisons, FileAndStock
 from modpipe.materials.material import StockMaterial
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.errors import BadData
@@ -26,7 +26,7 @@ def parsed(frames: object) -> tuple[Comparison, ...]:
     return comparisons
 
 
-def lock_key(pair: Pair) -> str:
+def lock_key(pair: FileAndStock) -> str:
     """The texture's name, for people who read the lock, and a hash of all that decides the comparison."""
     stock, recipe = pair.stock, pair.stock.recipe
     assert recipe
@@ -35,7 +35,7 @@ def lock_key(pair: Pair) -> str:
     return f"{stock.asset.key} {digest(inputs).hex()[:16]}"
 
 
-def without_pixels(pair: Pair, plain: tuple[Comparison, ...]) -> tuple[Comparison, ...] | None:
+def without_pixels(pair: FileAndStock, plain: tuple[Comparison, ...]) -> tuple[Comparison, ...] | None:
     """The comparison, if it does not depend on what the replacement looks like."""
     recipe, header = pair.stock.recipe, pair.file.info.header
     assert recipe and header
@@ -59,10 +59,10 @@ class LockedComparisons(Comparisons):
     def stock_digests(self, stock: StockMaterial) -> tuple[bytes, ...]:
         return (b"",) * len(stock.asset.sizes())  # which raises for a damaged one, as the game would
 
-    def work_out(self, pairs: Iterable[Pair], progress: Progress | None = None) -> dict[str, str]:
+    def work_out(self, pairs: Iterable[FileAndStock], progress: Progress | None = None) -> dict[str, str]:
         return {}
 
-    def of(self, pairs: list[Pair]) -> tuple[Comparison, ...]:
+    def of(self, pairs: list[FileAndStock]) -> tuple[Comparison, ...]:
         found = [
             locked_answer(pair, self._compared, asset.record.plain)
             for pair in pairs
@@ -71,6 +71,8 @@ class LockedComparisons(Comparisons):
         return tuple(one for frames in found for one in frames or ()) if all(found) else ()
 
 
-def locked_answer(pair: Pair, compared: Mapping[str, object], plain: object) -> tuple[Comparison, ...] | None:
+def locked_answer(
+    pair: FileAndStock, compared: Mapping[str, object], plain: object
+) -> tuple[Comparison, ...] | None:
     stored = parsed(compared.get(lock_key(pair), ()))
     return stored if len(stored) == len(pair.frames) else without_pixels(pair, parsed(plain))

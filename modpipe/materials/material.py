@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from modpipe.files.cache import digest
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images import png
 from modpipe.images.appearance import appearance
 from modpipe.images.channels import EMISSIVE, emissive_encoding, split_suffix
@@ -31,7 +31,7 @@ _WORTH_CACHING = 256 * 256  # pixels; the glow of fewer is found sooner than it 
 _WORTH_SAMPLING = 1 << 16  # bytes
 
 
-class Frame(Struct, frozen=True):
+class FramePixels(Struct, frozen=True):
     picture: Picture
     glow: Glow | None
 
@@ -57,8 +57,10 @@ class Material(ABC):
     def original(self, loader: Loader) -> tuple[str, bytes] | None:
         """The extension and content of the file that it comes from, if there is just one."""
 
-    def frames(self, loader: Loader) -> Iterator[Frame]:
-        return (Frame(glow=self.glow(n, loader), picture=self.picture(n, loader)) for n in range(self.count))
+    def frames(self, loader: Loader) -> Iterator[FramePixels]:
+        return (
+            FramePixels(glow=self.glow(n, loader), picture=self.picture(n, loader)) for n in range(self.count)
+        )
 
     def intensity(self, method: Method) -> float | None:
         """The light that the game gives it, if that is why it glows."""
@@ -89,7 +91,7 @@ class StockMaterial(Material):
     def glow(self, number: int, loader: Loader) -> Glow | None:
         return self._frames(loader)[number].glow
 
-    def frames(self, loader: Loader) -> Iterator[Frame]:
+    def frames(self, loader: Loader) -> Iterator[FramePixels]:
         return iter(self._frames(loader))
 
     def original(self, loader: Loader) -> tuple[str, bytes] | None:
@@ -113,19 +115,19 @@ class StockMaterial(Material):
             raise BadData("it has no palette")
         return self.asset.pictures(self.palette.colours if self.palette else b"")
 
-    def _frames(self, loader: Loader) -> list[Frame]:
-        def decode() -> list[Frame]:
+    def _frames(self, loader: Loader) -> list[FramePixels]:
+        def decode() -> list[FramePixels]:
             assert self.recipe
             pictures = self.pictures()
-            return list(map(Frame, pictures, find_glows(pictures, self.recipe)))
+            return list(map(FramePixels, pictures, find_glows(pictures, self.recipe)))
 
-        def weigh(frames: list[Frame]) -> int:
+        def weigh(frames: list[FramePixels]) -> int:
             return sum(len(frame.picture.pixels) + _bytes_in([frame.glow]) for frame in frames)
 
         return loader.remembered("stock", (self.asset, self.recipe), decode, weigh)
 
 
-class Image(Struct, frozen=True, gc=False):
+class ImageAndMaps(Struct, frozen=True, gc=False):
     """A file with one frame or a film strip, and the maps that lie beside it, by channel."""
 
     file: InputFile
@@ -142,7 +144,7 @@ class FileMaterial(Material):
 
     def __init__(
         self,
-        images: Sequence[Image],
+        images: Sequence[ImageAndMaps],
         rects: Sequence[Rect],
         recipe: Recipe | None,
         sprite: bool = False,
@@ -167,7 +169,7 @@ class FileMaterial(Material):
     def weight(self) -> int:
         return 4 * _COPIES * sum(file.pixels for file in self.files)
 
-    def image_of(self, number: int) -> Image:
+    def image_of(self, number: int) -> ImageAndMaps:
         return self.images[0 if self.rects else number]
 
     def identity(self, loader: Loader) -> object:
@@ -212,7 +214,7 @@ class FileMaterial(Material):
 
     def without_maps(self) -> "FileMaterial":
         """For work on the pictures alone, which need not be done again when only the glow changes."""
-        images = [Image(image.file) for image in self.images]
+        images = [ImageAndMaps(image.file) for image in self.images]
         stencils = [Comparison(stencil=one.stencil) for one in self.comparisons] if self.is_mended else ()
         return FileMaterial(images, self.rects, None, self.sprite, self.keyed, stencils)
 

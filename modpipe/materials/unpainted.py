@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from modpipe.files.disk import is_inside
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images import png, seal
 from modpipe.images.appearance import appearance
 from modpipe.images.channels import OTHER_CHANNELS

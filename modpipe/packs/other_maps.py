@@ -8,7 +8,7 @@ from modpipe.images import png
 from modpipe.images.channels import HEIGHT, NORMAL, OTHER_CHANNELS, Channel, channel_of
 from modpipe.images.picture import Format, Picture
 from modpipe.materials.loader import Loader
-from modpipe.materials.material import FileMaterial, Image
+from modpipe.materials.material import FileMaterial, ImageAndMaps
 from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout, Placement
@@ -58,7 +58,7 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, wanted: Format |
             format = wanted or options.format or header.format
             size = options.fitted((header.width, header.height), format)
             has_height = name == NORMAL.name and target.height_in_normal and HEIGHT.name in files
-            image = Image(file, {HEIGHT.name: files[HEIGHT.name]} if has_height else {})
+            image = ImageAndMaps(file, {HEIGHT.name: files[HEIGHT.name]} if has_height else {})
             names[name] = f"{layout.root}{stems[name]}.{format}"
             layout.add(
                 (Member(names[name], file.shown, f"{name} map of {texture.key}", format, size),),

@@ -7,7 +7,7 @@ from typing import Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.checks.problems import full_report
+from modpipe.checks.report import full_report
 from modpipe.files.cache import Cache
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from modpipe.builds.build import Built
 from modpipe.files.text import fold, read_lines
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.material import FileMaterial, StockMaterial

@@ -20,7 +20,7 @@ from modpipe.previews.private_paths import without_private_paths
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.coverage import area_coverage, cached_areas
-from modpipe.resolution.explanation import Step, explanation
+from modpipe.resolution.explanation import SourceVerdict, explanation
 
 
 class SavedLevel(Struct, frozen=True):
@@ -42,9 +42,9 @@ class SavedTexture(Struct, frozen=True):
 
     key: str
     details: list[Detail]
-    idle: list[Step]
+    idle: list[SourceVerdict]
     problems: list[Diagnostic]
-    inherited: list[tuple[str, list[Step]]]
+    inherited: list[tuple[str, list[SourceVerdict]]]
 
 
 class SavedData(Struct):
@@ -110,7 +110,7 @@ def _levels_with_details(catalog: Catalog, levels: list[SavedLevel]) -> dict[str
 
 
 def _texture(catalog: Catalog, key: str, scopes: set[str], levels: list[SavedLevel]) -> SavedTexture:
-    def active(steps: list[Step]) -> list[Step]:
+    def active(steps: list[SourceVerdict]) -> list[SourceVerdict]:
         return [step for step in steps if step.outcome != "other-level"]
 
     details = []

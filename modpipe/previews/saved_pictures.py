@@ -29,7 +29,7 @@ _LOSSY = (92, 80), (80, 80), (60, 60)  # the quality of the picture and its glow
 Stamps = dict[str, Stamp | None]
 
 
-class Writer:
+class PictureWriter:
     """After `write`, `stamps` has each file, and `problems` the damage that showed only on decoding."""
 
     def __init__(self, site: OutputFolder, catalog: Catalog, renderer: Renderer, cache: Cache) -> None:

@@ -76,9 +76,9 @@ def _save(
     catalog = Catalog(built, renderer, game_art=game_art)
     data = saved_data.gather(catalog, progress)
     with site.held():
-        pictures = saved_pictures.Writer(site, catalog, renderer, cache)
+        pictures = saved_pictures.PictureWriter(site, catalog, renderer, cache)
         pictures.write(data.frames(), progress)
-        levels = saved_levels.Writer(site, catalog, renderer, game_art)
+        levels = saved_levels.LevelWriter(site, catalog, renderer, game_art)
         levels.write(progress)
         data.levels = [msgspec.structs.replace(one, scene=levels.scenes[one.id]) for one in data.levels]
         diagnostics = tidy([*data.overview.diagnostics, *pictures.problems])

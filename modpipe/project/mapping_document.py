@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from modpipe.files.text_lines import TextLines
 from modpipe.games.protocol import Game
 from modpipe.problems.errors import BadData
-from modpipe.project.mappings import BLANKS, FILE_NAME, MISSION, Line, Mappings, parse
+from modpipe.project.mappings import BLANKS, FILE_NAME, MISSION, MappingLine, Mappings, parse
 
 Place = tuple[str, str]  # a section, and a folded texture name
 
@@ -72,10 +72,10 @@ class MappingDocument:
         self._parsed = self._parsed or parse(self._text.lines, FILE_NAME, self._game)
         return self._parsed
 
-    def _lines_at(self, place: Place) -> list[Line]:
+    def _lines_at(self, place: Place) -> list[MappingLine]:
         return [line for line in self._mappings.lines if (line.section, line.name) == place]
 
-    def _change_value(self, line: Line, value: str) -> None:
+    def _change_value(self, line: MappingLine, value: str) -> None:
         text = self._text.lines[line.number - 1]
         end = len(text.rstrip(BLANKS))
         self._text.lines[line.number - 1] = text[: end - len(line.value)] + value + text[end:]

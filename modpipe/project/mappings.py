@@ -23,7 +23,7 @@ _COMMENTS = (";", "#", "//")
 _HEADING = re.compile(r"\[([^\]]*)\]\s*(?:(?:;|#|//).*)?|\[([^:]*)")
 
 
-class Line(Struct, frozen=True, gc=False):
+class MappingLine(Struct, frozen=True, gc=False):
     number: int
     section: str  # `mission`, or a level's id
     name: str  # folded
@@ -34,10 +34,10 @@ class Line(Struct, frozen=True, gc=False):
 class Mappings(Struct):
     """`lines` holds every texture line in file order, so also those that a later one overrules."""
 
-    lines: list[Line] = []
-    sections: dict[str, dict[str, Line]] = {}
+    lines: list[MappingLine] = []
+    sections: dict[str, dict[str, MappingLine]] = {}
     headings: dict[str, int] = {}  # where each section starts
-    texture_folder: Line | None = None
+    texture_folder: MappingLine | None = None
     diagnostics: list[Diagnostic] = []
 
 
@@ -132,20 +132,20 @@ class _Parser:
                 number, f"nothing comes {'after' if name else 'before'} the colon", "Write `texture: file`."
             )
         elif section == _SETTINGS:
-            self.set(Line(number, section, name, value, text))
+            self.set(MappingLine(number, section, name, value, text))
         elif name == "texture folder":
             self.ignore(number, "it is a setting", "Move it below [settings].")
         elif "#" in name and split_frame(name)[1] is not None:
             hint = f"Write `{split_frame(name)[0]}: {split_frame(value)[0]}`; one line covers all frames."
             self.ignore(number, "it names a single frame", hint)
         else:
-            line, lines = Line(number, section, name, value, text), self.result.sections[section]
+            line, lines = MappingLine(number, section, name, value, text), self.result.sections[section]
             if name in lines:
                 self.overrule(lines[name], line)
             lines[name] = line
             self.result.lines.append(line)
 
-    def set(self, line: Line) -> None:
+    def set(self, line: MappingLine) -> None:
         if line.name != "texture folder":
             hint = "The only setting is `texture folder`. Texture lines go below [mission]."
             self.ignore(line.number, f"there is no setting called {line.name}", hint)
@@ -154,7 +154,7 @@ class _Parser:
             self.overrule(self.result.texture_folder, line)
         self.result.texture_folder = line
 
-    def overrule(self, earlier: Line, later: Line) -> None:
+    def overrule(self, earlier: MappingLine, later: MappingLine) -> None:
         message = f"{later.name} is set twice in [{later.section}]: this line beats line {earlier.number}."
         self.report("duplicate", later.number, message, "Remove one of the two.")
 

@@ -6,7 +6,8 @@ from typing import get_args
 
 from modpipe.files.disk import Disk
 from modpipe.files.text import read_lines
-from modpipe.games.protocol import Game, Kind
+from modpipe.games.asset import Kind
+from modpipe.games.protocol import Game
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.problems.wording import listed

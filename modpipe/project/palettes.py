@@ -5,7 +5,8 @@ import os
 from msgspec.structs import replace
 
 from modpipe.files.disk import Disk
-from modpipe.games.protocol import Asset, Game
+from modpipe.games.asset import Asset
+from modpipe.games.protocol import Game
 from modpipe.images.palette import Palette, parse_entries, read_colours
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project.settings import StrPath

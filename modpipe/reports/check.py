@@ -3,7 +3,7 @@
 import os
 from typing import Unpack
 
-from modpipe.checks.problems import full_report
+from modpipe.checks.report import full_report
 from modpipe.files.cache import Cache
 from modpipe.files.disk import Disk
 from modpipe.files.workers import Progress
@@ -27,7 +27,7 @@ def check(
     library = open_library(Sources(opened), None, Cache(opened.folder), progress, hashes=deep)
     flaws: list[Diagnostic] = []
     if deep:
-        from modpipe.checks.art import deep_problems
+        from modpipe.checks.deep import deep_problems
 
         flaws = deep_problems(library, progress)
     report = full_report(library, flaws)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from modpipe.files.text import fold
 from modpipe.files.workers import each
-from modpipe.games import GAME_IDS, reader
+from modpipe.games import GAME_IDS, game_package
 from modpipe.images import read
 from modpipe.images.channels import EMISSIVE, OTHER_CHANNELS, Encoding, emissive_encoding, split_suffix
 from modpipe.images.picture import Picture, Rect
@@ -36,7 +36,7 @@ class Snapshot:
 
     def __init__(self, manifest: Manifest, load: Load) -> None:
         self.manifest = manifest
-        self.traits = reader(manifest.game).TRAITS if manifest.game in GAME_IDS else None
+        self.traits = game_package(manifest.game).TRAITS if manifest.game in GAME_IDS else None
         self.channels: Collection[str] = OTHER_CHANNELS  # of the other maps that it can hold
         self._load = load
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.resolution.image_folders import ImageFile, ImageFolder, same_spelling
 from modpipe.resolution.layers import Source
 

@@ -10,7 +10,7 @@ from modpipe.files.text import fold
 from modpipe.problems.diagnostics import Diagnostic, tidy
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.image_folders import ImageFile, ImageFolder
-from modpipe.resolution.layers import Lines, Source
+from modpipe.resolution.layers import SectionLayer, Source
 from modpipe.resolution.manifest import Entry, Via
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
@@ -25,7 +25,7 @@ class Candidate(Struct, frozen=True):
     reason: str
 
 
-class Step(Struct, frozen=True, omit_defaults=True, kw_only=True):
+class SourceVerdict(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """One source. `text` is the line as typed, or says what the source is."""
 
     via: Via
@@ -43,7 +43,7 @@ class Explanation(Struct, frozen=True):
     texture: str
     level: str
     result: Entry | None
-    steps: list[Step]
+    steps: list[SourceVerdict]
     diagnostics: list[Diagnostic]
 
 
@@ -56,7 +56,7 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
         if line.section not in (level, MISSION):
             reason = f"it applies only in {line.section}"
             steps.append(
-                Step(
+                SourceVerdict(
                     via="level",
                     line=line.number,
                     text=line.text,
@@ -71,7 +71,7 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     return Explanation(key, level, texture.entry() if texture else None, steps, diagnostics)
 
 
-def _steps(sources: Sources, texture: Texture, level: str) -> Iterator[Step]:
+def _steps(sources: Sources, texture: Texture, level: str) -> Iterator[SourceVerdict]:
     winner = texture.source
     for source in sources.ranked(texture.key, level):
         if source.layer.title == winner.layer.title:
@@ -80,7 +80,7 @@ def _steps(sources: Sources, texture: Texture, level: str) -> Iterator[Step]:
             yield _step(source, texture, won=False, reason=f"{winner.layer.title} comes first")
         for line in reversed(source.layer.index.lines_for(texture.key)) if source.layer.index else ():
             if (
-                isinstance(source.layer, Lines)
+                isinstance(source.layer, SectionLayer)
                 and source.line
                 and line.section == source.line.section
                 and line is not source.line
@@ -97,8 +97,8 @@ def _why_won(texture: Texture) -> str:
     return f"it comes first, although its replacement is {texture.status}; nothing falls back"
 
 
-def _step(source: Source, texture: Texture, won: bool, reason: str) -> Step:
-    return Step(
+def _step(source: Source, texture: Texture, won: bool, reason: str) -> SourceVerdict:
+    return SourceVerdict(
         via=source.layer.via,
         layer=source.layer_name,
         line=source.line.number if source.line else None,

@@ -13,7 +13,7 @@ from modpipe.images.channels import IMAGE_SUFFIXES, MAP_SUFFIXES, split_suffix
 from modpipe.images.names import file_stem, is_built_map, split_frame, texture_name
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.project.mappings import Line
+from modpipe.project.mappings import MappingLine
 from modpipe.project.mod import Mod
 from modpipe.project.mod_folder import ModFolder
 from modpipe.project.trust import is_network_path
@@ -161,7 +161,7 @@ class ImageFolders:
         return TypedFolder(None, typed)
 
 
-def path_problems(mod: ModFolder, line: Line, folder: TypedFolder) -> list[Diagnostic]:
+def path_problems(mod: ModFolder, line: MappingLine, folder: TypedFolder) -> list[Diagnostic]:
     """What is wrong with the way a line spells its folder."""
     problems = []
     if is_absolute(line.value):

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from modpipe.games.protocol import Asset
-from modpipe.project.mappings import Line
+from modpipe.games.asset import Asset
+from modpipe.project.mappings import MappingLine
 from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, TypedFolder
 from modpipe.resolution.manifest import Via
@@ -22,7 +22,7 @@ class Source(Struct, frozen=True, gc=False):
     layer: "Layer"
     stem: str = ""
     folders: tuple[ImageFolder, ...] = ()
-    line: Line | None = None
+    line: MappingLine | None = None
     typed_folder: TypedFolder | None = None  # for a value with a path or `%`
     art: Asset | None = None
 
@@ -55,10 +55,10 @@ class Layer(ABC):
     def source(self, key: str) -> Source: ...
 
 
-class Lines(Layer):
+class SectionLayer(Layer):
     """One section of a mapping file. Even the mission's lines look in the folder of `level` first."""
 
-    offers: Mapping[str, Line]
+    offers: Mapping[str, MappingLine]
 
     def __init__(self, via: Via, title: str, index: ModIndex, section: str, level: str) -> None:
         super().__init__(via, title, index)
@@ -69,12 +69,12 @@ class Lines(Layer):
     def source(self, key: str) -> Source:
         return self.source_of(self.offers[key])
 
-    def source_of(self, line: Line) -> Source:
+    def source_of(self, line: MappingLine) -> Source:
         stem, folders, typed_folder = self._index.follow(line, self._level)
         return Source(self, stem, folders, line, typed_folder)
 
 
-class SameNamed(Layer):
+class SameNamedLayer(Layer):
     """Files that replace a texture through their name alone."""
 
     offers: Mapping[str, str]
@@ -95,7 +95,7 @@ class SameNamed(Layer):
         return Source(self, self.offers[key], self._folders)
 
 
-class GameArt(Layer):
+class GameArtLayer(Layer):
     """Images in the game's own formats."""
 
     offers: Mapping[str, Asset]

@@ -5,7 +5,7 @@ import re
 from itertools import product
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.names import split_frame
 from modpipe.problems.wording import MAX_SUGGESTIONS, closest
 from modpipe.project.mod import Mod
@@ -15,7 +15,7 @@ from modpipe.resolution.layers import Source
 Problem = tuple[str, str, str]  # rule, message, hint
 
 
-class Missing:
+class MissingFiles:
     def __init__(self, mod: Mod) -> None:
         self._mod = mod
         self._hints: dict[tuple[str, tuple[ImageFolder, ...]], str] = {}

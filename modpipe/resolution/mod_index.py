@@ -8,11 +8,12 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Game, Kind
+from modpipe.games.asset import Kind
+from modpipe.games.protocol import Game
 from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.names import texture_name
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.project.mappings import MISSION, Line
+from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.project.mod import Mod
 from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, ImageFolders, TypedFolder, path_problems
@@ -65,7 +66,9 @@ class ModIndex:
             keys.update(key for stem in folder.names() for key in self._keys_by_value.get(stem, ()))
         return keys
 
-    def follow(self, line: Line, level: str) -> tuple[str, tuple[ImageFolder, ...], TypedFolder | None]:
+    def follow(
+        self, line: MappingLine, level: str
+    ) -> tuple[str, tuple[ImageFolder, ...], TypedFolder | None]:
         """The stem that a line asks for, the folders to look in, and the folder that it names, if any."""
         value = line.value
         if _is_plain(value):
@@ -79,7 +82,7 @@ class ModIndex:
         typed = self._folders.typed(value[:cut])
         return value[cut:], (typed.found,) if typed.found else (), typed
 
-    def lines_for(self, key: str) -> list[Line]:
+    def lines_for(self, key: str) -> list[MappingLine]:
         """Every line about a texture, in any section and whether or not it is overruled."""
         return self._lines_by_key.get(key, [])
 
@@ -88,8 +91,8 @@ class ModIndex:
         return any(isinstance(named, tuple) and named[0] is folder for named in self._named)
 
     @cached_property
-    def _lines_by_key(self) -> dict[str, list[Line]]:
-        lines: dict[str, list[Line]] = {}
+    def _lines_by_key(self) -> dict[str, list[MappingLine]]:
+        lines: dict[str, list[MappingLine]] = {}
         for line in self.mod.mappings.lines:
             for key in keys_of(self._game, line.name):
                 lines.setdefault(key, []).append(line)
@@ -157,13 +160,13 @@ class ModIndex:
                     diagnose("missing-folder", self.mod.mappings_file, message, hint, line.number)
                 )
 
-    def _by_key(self, lines: dict[str, Line]) -> dict[str, Line]:
+    def _by_key(self, lines: dict[str, MappingLine]) -> dict[str, MappingLine]:
         if not self._game.assets:
             return lines
         specific_last = sorted(lines, key=lambda name: "/" in name)
         return {key: lines[name] for name in specific_last for key in keys_of(self._game, name)}
 
-    def _file_named_by(self, line: Line) -> str | tuple[ImageFolder | None, str]:
+    def _file_named_by(self, line: MappingLine) -> str | tuple[ImageFolder | None, str]:
         """The stem that a plain value names in every texture folder, or the one file that a path names."""
         if _is_plain(line.value):
             return fold(line.value)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.resolution.image_folders import ImageFolders
-from modpipe.resolution.layers import GameArt, Layer, Lines, SameNamed, Source
+from modpipe.resolution.layers import GameArtLayer, Layer, SameNamedLayer, SectionLayer, Source
 from modpipe.resolution.levels import parse_level
 from modpipe.resolution.manifest import Via
 from modpipe.resolution.mod_index import ModIndex, same_named
@@ -24,7 +24,7 @@ class Sources:
         self.own = self.indexes[0]
         hires = (self.folders.at(game.hires_folder),) if game.hires_folder else ()
         stems = same_named(game, hires[0]) if hires else {}
-        self._hires = SameNamed("game", "the game's hi-res folder", "game", stems, hires)
+        self._hires = SameNamedLayer("game", "the game's hi-res folder", "game", stems, hires)
         self._layers: dict[str, list[Layer]] = {}
         named = {level for index in self.indexes for level in index.levels}
         self.levels = [*game.levels, *sorted(named - {MISSION, *game.levels})]
@@ -59,19 +59,19 @@ class Sources:
         level_art, stock = game.own_art(level) if level in game.levels else {}, game.assets
         level_art = {key: art for key, art in level_art.items() if self._reads_level_art(art)}
         if name := game.traits.winning_level_art:
-            yield GameArt("pog", f"the level's {name}", "level", level_art)
+            yield GameArtLayer("pog", f"the level's {name}", "level", level_art)
         elif level_art:
             stock = {**stock, **level_art}
         for index in self.indexes:
             yield from _layers_of(index, level)
         yield self._hires
-        yield GameArt("game", "the game's own texture", "game", stock)
+        yield GameArtLayer("game", "the game's own texture", "game", stock)
 
 
 def _layers_of(index: ModIndex, level: str) -> Iterator[Layer]:
     if level != MISSION:
-        yield Lines("level", "the level's line", index, level, level)
-    yield Lines("mission", "the mission's line", index, MISSION, level)
+        yield SectionLayer("level", "the level's line", index, level, level)
+    yield SectionLayer("mission", "the mission's line", index, MISSION, level)
     if level != MISSION:
         yield from _same_named_layers(index, level, "level-file", " in the level's folder")
     yield from _same_named_layers(index, MISSION, "file", "")
@@ -80,8 +80,8 @@ def _layers_of(index: ModIndex, level: str) -> Iterator[Layer]:
 def _same_named_layers(index: ModIndex, level: str, via: Via, where: str) -> Iterator[Layer]:
     """A file in `textures` stands for every image of its name, so one in `flats` is the more exact."""
     for folder in index.kind_folders.get(level, ()):
-        yield SameNamed(
+        yield SameNamedLayer(
             via, f"a same-named file{where} in {folder.kind}", index, folder.stems, folder.search_path
         )
     stems = index.same_named.get(level, {})
-    yield SameNamed(via, f"a same-named file{where}", index, stems, index.search_path(level))
+    yield SameNamedLayer(via, f"a same-named file{where}", index, stems, index.search_path(level))

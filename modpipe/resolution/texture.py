@@ -5,7 +5,7 @@ from itertools import repeat
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.picture import Rect
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.resolution.choice import Pick

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.info import ImageInfo
 from modpipe.images.picture import Header, Rect
 from modpipe.images.read import EXTENSIONS
@@ -17,7 +17,7 @@ from modpipe.resolution.choice import Pick
 from modpipe.resolution.image_folders import ImageFile, path_problems, same_spelling
 from modpipe.resolution.layers import Source
 from modpipe.resolution.manifest import Status
-from modpipe.resolution.missing import Missing, Problem, padded_frames
+from modpipe.resolution.missing import MissingFiles, Problem, padded_frames
 from modpipe.resolution.other_maps import frame_maps, hidden_maps
 from modpipe.resolution.texture import Texture
 
@@ -41,7 +41,7 @@ class Validator:
     def __init__(self, mod: Mod, infos: Mapping[str, ImageInfo]) -> None:
         self._mod = mod
         self._infos = infos
-        self._missing = Missing(mod)
+        self._missing = MissingFiles(mod)
 
     def texture(self, key: str, source: Source, picks: tuple[Pick, ...]) -> Texture:
         asset = self._mod.game.assets.get(key)

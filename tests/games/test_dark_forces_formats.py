@@ -10,7 +10,7 @@ from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.lev import Lev, read_lev
 from modpipe.games.dark_forces.level_list import read_level_list
 from modpipe.games.dark_forces.sprites import Fme, Wax
-from modpipe.games.mounts import File
+from modpipe.games.mounts import GameFile
 from modpipe.games.protocol import Level
 from modpipe.problems.errors import BadData
 from tests.games import dark_forces_files as make
@@ -26,7 +26,7 @@ WAX = make.wax(
 
 
 def art(kind, data):
-    return kind(File("A.X", "A.X", lambda: blob_of("A.X", data)))
+    return kind(GameFile("A.X", "A.X", lambda: blob_of("A.X", data)))
 
 
 @st.composite

@@ -8,7 +8,7 @@ from PIL import Image
 import modpipe
 from modpipe.files.disk import Disk
 from modpipe.games import doom
-from modpipe.games.protocol import Part, Scaling
+from modpipe.games.asset import Part, Scaling
 from modpipe.problems.errors import BadData
 from tests.games import doom_files as f
 from tests.support import encoded

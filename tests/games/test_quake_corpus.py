@@ -9,7 +9,7 @@ import pytest
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
 from modpipe.games import quake
-from modpipe.games.mounts import File
+from modpipe.games.mounts import GameFile
 from modpipe.games.quake.archives import pak_entries, wad_entries
 from modpipe.games.quake.bsp import Bsp
 from modpipe.games.quake.palettes import read_colormap
@@ -66,7 +66,7 @@ def test_every_texture(folder, expected):
 
 def test_empty_slots(folder, expected):
     for name in (name for name in expected if name.endswith(".bsp")):
-        bsp = Bsp(File.on_disk(Disk(), str(folder / name)))
+        bsp = Bsp(GameFile.on_disk(Disk(), str(folder / name)))
         bsp.read_slots()
         assert (
             sorted(set(range(expected[name]["slots"])) ^ bsp.names.keys()) == expected[name]["missing_slots"]

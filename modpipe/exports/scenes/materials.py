@@ -19,7 +19,7 @@ from modpipe.problems.errors import BadData
 Role = Literal["solid", "cutout", "sky"]
 
 
-class Use(Struct, frozen=True, eq=False):
+class TextureUse(Struct, frozen=True, eq=False):
     """One way in which a scene shows a texture. `holes` is white where an overlay opens it."""
 
     item: Item
@@ -27,7 +27,7 @@ class Use(Struct, frozen=True, eq=False):
     holes: Image.Image | None = None
 
 
-def gltf_material(use: Use, mesh: Mesh, loader: Loader) -> GltfMaterial:
+def gltf_material(use: TextureUse, mesh: Mesh, loader: Loader) -> GltfMaterial:
     """An animation shows its first frame. Raises `BadData`."""
     name, material = use.item.name, use.item.material
     if use.role == "sky":

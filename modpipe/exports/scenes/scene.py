@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from modpipe.exports.folder import SCENE_SEAL_ROOM
-from modpipe.exports.items import Contents, Item
+from modpipe.exports.items import Item, SourceContents
 from modpipe.exports.scenes.gltf import Gltf, GltfMaterial
-from modpipe.exports.scenes.materials import Role, Use, gltf_material, keyed_pixels
+from modpipe.exports.scenes.materials import Role, TextureUse, gltf_material, keyed_pixels
 from modpipe.exports.scenes.overlays import holes_beneath
 from modpipe.exports.scenes.sky import sky_triangles
 from modpipe.exports.selection import with_palettes
@@ -25,18 +25,18 @@ from modpipe.problems.wording import count, listed
 _LIFT = 0.002  # metres by which a sign or an overlay stands off its wall, so that the two do not flicker
 
 
-class _Part(Struct, frozen=True):
+class _Primitive(Struct, frozen=True):
     """Triangles with one material. Without a `use`, the texture is absent and the material blank."""
 
     texture: str
-    use: Use | None
+    use: TextureUse | None
     positions: Floats
     uvs: Floats
     lift: float = 0.0
 
 
 def scene_file(
-    contents: Contents, cache: Cache, progress: Progress | None, file: str, problems: list[Diagnostic]
+    contents: SourceContents, cache: Cache, progress: Progress | None, file: str, problems: list[Diagnostic]
 ) -> tuple[str, bytearray]:
     """The chosen level, and its scene's file with room for a seal."""
     if not (level := contents.level):
@@ -47,7 +47,7 @@ def scene_file(
             mesh = contents.game.mesh(level)
             keys = dict.fromkeys(key for one in mesh.surfaces for key in (one.texture, one.overlay) if key)
             items = with_palettes(list(filter(None, map(contents.shown, keys))), None, file, problems)
-            scene = _Scene(mesh, {item.key: item for item in items}, cache)
+            scene = _SceneBuilder(mesh, {item.key: item for item in items}, cache)
             data = scene.as_gltf(level, progress).finish(SCENE_SEAL_ROOM)
     except BadData as error:
         hint = "Without --scene, its textures can be exported all the same."
@@ -60,7 +60,7 @@ def scene_file(
     return level, data
 
 
-class _Scene:
+class _SceneBuilder:
     """`items` has the image of each of the mesh's textures that has one."""
 
     def __init__(self, mesh: Mesh, items: Mapping[str, Item], cache: Cache) -> None:
@@ -68,7 +68,7 @@ class _Scene:
         self._mesh = mesh
         self._items = items
         self._cache = cache
-        self._uses: dict[tuple[str, Role], Use] = {}
+        self._uses: dict[tuple[str, Role], TextureUse] = {}
 
     def as_gltf(self, name: str, progress: Progress | None) -> Gltf:
         mesh, gltf = self._mesh, Gltf(name)
@@ -86,28 +86,28 @@ class _Scene:
         gltf.add_camera(mesh.camera, 1 / mesh.units_per_metre)
         return gltf
 
-    def _parts(self, surface: Surface) -> Iterator[_Part]:
+    def _parts(self, surface: Surface) -> Iterator[_Primitive]:
         texture, positions, uvs = surface.texture, surface.positions, surface.uvs
         use = self._use(texture, "solid" if surface.finish == "liquid" else surface.finish)
         lift = _LIFT if surface.finish in ("cutout", "liquid") else 0.0
         key_mask = None
         if surface.overlay and surface.overlay_uvs is not None:
             if overlay := self._use(surface.overlay, "cutout"):
-                yield _Part(surface.overlay, overlay, positions, surface.overlay_uvs, lift + _LIFT)
+                yield _Primitive(surface.overlay, overlay, positions, surface.overlay_uvs, lift + _LIFT)
                 with suppress(BadData):  # it is reported when the overlay's own material is made
                     key_mask = keyed_pixels(overlay.item.material, Loader(self._cache))
             if use and key_mask:
                 for corners, holes in holes_beneath(key_mask, uvs, surface.overlay_uvs):
-                    opened = Use(use.item, use.role, holes)
-                    yield _Part(texture, opened, positions[corners], uvs[corners], lift)
+                    opened = TextureUse(use.item, use.role, holes)
+                    yield _Primitive(texture, opened, positions[corners], uvs[corners], lift)
                 return
-        yield _Part(texture, use, positions, uvs, lift)
+        yield _Primitive(texture, use, positions, uvs, lift)
 
-    def _use(self, texture: str, role: Role) -> Use | None:
+    def _use(self, texture: str, role: Role) -> TextureUse | None:
         item = self._items.get(texture)
-        return self._uses.setdefault((texture, role), Use(item, role)) if item else None
+        return self._uses.setdefault((texture, role), TextureUse(item, role)) if item else None
 
-    def _materials(self, uses: list[Use], progress: Progress | None) -> dict[Use, GltfMaterial]:
+    def _materials(self, uses: list[TextureUse], progress: Progress | None) -> dict[TextureUse, GltfMaterial]:
         """On threads, since processes would have to copy every image back."""
         materials = {}
         made = in_order(self._material, uses, lambda use: use.item.material.weight)
@@ -120,7 +120,7 @@ class _Scene:
                 progress("Exporting", done, len(uses))
         return materials
 
-    def _material(self, use: Use) -> GltfMaterial | Diagnostic:
+    def _material(self, use: TextureUse) -> GltfMaterial | Diagnostic:
         try:
             return gltf_material(use, self._mesh, Loader(self._cache))
         except BadData as error:

@@ -2,14 +2,14 @@
 
 import os
 
-from modpipe.games.mounts import File
-from modpipe.games.protocol import Asset, Kind
+from modpipe.games.asset import Asset, Kind
+from modpipe.games.mounts import GameFile
 
 
-class Art(Asset):
+class FileAsset(Asset):
     """An image file of the game, named without its extension."""
 
-    def __init__(self, file: File, kind: Kind) -> None:
+    def __init__(self, file: GameFile, kind: Kind) -> None:
         super().__init__(file.stem, kind, os.path.basename(file.path))
         self.blob = file.open()
         self.inherited = file.inherited

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from modpipe.games.dark_forces.art import Art
+from modpipe.games.dark_forces.art import FileAsset
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
-from modpipe.games.mounts import File
+from modpipe.games.mounts import GameFile
 from modpipe.images.picture import Picture, game_palette
 from modpipe.problems.errors import BadData
 
@@ -20,21 +20,21 @@ _TRANSPARENT = 0x08
 _PLAIN, _COLOUR_RUNS, _ZERO_RUNS = range(3)
 
 
-class _Frame(Struct, frozen=True):
+class _BmFrame(Struct, frozen=True):
     size: tuple[int, int]
     transparent: bool
     start: int
 
 
-class _Layout(Struct, frozen=True):
-    frames: list[_Frame]
+class _BmLayout(Struct, frozen=True):
+    frames: list[_BmFrame]
     compression: int = _PLAIN
     packed_size: int = 0
     rate: int | None = None  # frames a second; 0 for a switch, None for a still
 
 
-class Bm(Art):
-    def __init__(self, file: File) -> None:
+class Bm(FileAsset):
+    def __init__(self, file: GameFile) -> None:
         super().__init__(file, "textures")
 
     @cached_property
@@ -46,7 +46,7 @@ class Bm(Art):
 
     @cached_property
     def frame_seconds(self) -> float:  # type: ignore[override]
-        return 1 / self._layout.rate if self.frames and self._layout.rate else Art.frame_seconds
+        return 1 / self._layout.rate if self.frames and self._layout.rate else FileAsset.frame_seconds
 
     @property
     def is_switch(self) -> bool:
@@ -78,7 +78,7 @@ class Bm(Art):
         }
         return facts if layout.rate is None else {**facts, "rate": layout.rate}
 
-    def _rows(self, data: bytes, frame: _Frame) -> bytes:
+    def _rows(self, data: bytes, frame: _BmFrame) -> bytes:
         layout = self._layout
         if layout.compression == _PLAIN:
             return plain_rows(data, frame.start, *frame.size)
@@ -86,7 +86,7 @@ class Bm(Art):
         return packed_rows(data, frame.start, table, frame.size, layout.compression == _COLOUR_RUNS)
 
     @cached_property
-    def _layout(self) -> _Layout:
+    def _layout(self) -> _BmLayout:
         magic, width, height, used_width, count, flags, compression, packed_size = self.blob.unpack(
             "<4sHHhhBxBxI12x"
         )
@@ -97,12 +97,12 @@ class Bm(Art):
         elif compression > _ZERO_RUNS:
             raise BadData(f"its compression {compression} is unknown")
         else:
-            frame = _Frame((width, height), bool(flags & _TRANSPARENT), _HEADER_SIZE)
-            layout = _Layout([frame], compression, packed_size)
+            frame = _BmFrame((width, height), bool(flags & _TRANSPARENT), _HEADER_SIZE)
+            layout = _BmLayout([frame], compression, packed_size)
         check_sizes(frame.size for frame in layout.frames)
         return layout
 
-    def _multi_frame_layout(self, count: int) -> _Layout:
+    def _multi_frame_layout(self, count: int) -> _BmLayout:
         """The header's own length field overflows in real files, so the file's length is trusted."""
         if not 1 <= count <= MAX_FRAMES:
             raise BadData(f"it claims {count} frames, but 1 to {MAX_FRAMES} are possible")
@@ -113,5 +113,5 @@ class Bm(Art):
         for offset in offsets:
             width, height, flags = self.blob.unpack("<HH20xB3x", _FRAME_TABLE + offset)
             start = _FRAME_TABLE + offset + _FRAME_HEADER_SIZE
-            frames.append(_Frame((width, height), bool(flags & _TRANSPARENT), start))
-        return _Layout(frames, rate=rate)
+            frames.append(_BmFrame((width, height), bool(flags & _TRANSPARENT), start))
+        return _BmLayout(frames, rate=rate)

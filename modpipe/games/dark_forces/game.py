@@ -5,15 +5,16 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold
-from modpipe.games.dark_forces import TRAITS
+from modpipe.games.asset import Asset
 from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.lev import Lev, read_lev, read_sectors
 from modpipe.games.dark_forces.level_list import is_level_name, read_level_list
 from modpipe.games.dark_forces.objects import read_model_textures, read_object_files, read_start
 from modpipe.games.dark_forces.palettes import read_cmp, read_pal
 from modpipe.games.dark_forces.sprites import Fme, Wax
-from modpipe.games.mounts import File, Mounts
-from modpipe.games.protocol import Asset, Game, Level, Usage
+from modpipe.games.dark_forces.traits import TRAITS
+from modpipe.games.mounts import GameFile, Mounts
+from modpipe.games.protocol import Game, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -162,7 +163,7 @@ class DarkForces(Game):
         )
         return self._palette(file, colormap) if file else None
 
-    def _stand_in_palette(self, level: str, missing: str) -> File | None:
+    def _stand_in_palette(self, level: str, missing: str) -> GameFile | None:
         """The engine's choice where all its files are known; otherwise only the level's namesake will do."""
         file = self.files.get("default.pal" if self.complete else f"{level}.pal")
         if file:
@@ -181,7 +182,7 @@ class DarkForces(Game):
         choices = [one for one in self.palettes() if fold(one.name) != f"{_LOADING_SCREEN}.pal"]
         return choices[0] if len({one.colours for one in choices}) == 1 else None
 
-    def _load_palette(self, file: File, colormap: File | None) -> Palette | None:
+    def _load_palette(self, file: GameFile, colormap: GameFile | None) -> Palette | None:
         colours = self.files.read(file.name, read_pal)
         shades = self.files.read(colormap.name, read_cmp) if colormap else None
         return Palette(file.name, colours, TRAITS.fullbright, shades or ()) if colours else None

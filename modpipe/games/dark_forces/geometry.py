@@ -8,13 +8,13 @@ from contextlib import suppress
 import numpy as np
 from msgspec import Struct
 
+from modpipe.games.asset import Asset
 from modpipe.games.dark_forces import lev
 from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.lev import Placed, Sector, Wall
 from modpipe.games.dark_forces.objects import Start
 from modpipe.games.mesh import Camera, Finish, Mesh, SurfaceBuilder
 from modpipe.games.polygons import triangulate
-from modpipe.games.protocol import Asset
 from modpipe.problems.errors import BadData
 
 UNITS_PER_METRE = 4.0
@@ -26,7 +26,7 @@ _SIGN_GAP = 0.03  # between a sign and its wall, so that the two do not flicker
 _HORIZON_ROW, _FOCAL_LENGTH = 100, 160  # of the game's screen, on which a sky's pixel is one pixel
 
 
-class Texture(Struct, frozen=True):
+class SizedTexture(Struct, frozen=True):
     """Its size is in the level's units. That of a texture which the game's data lacks is a guess."""
 
     key: str
@@ -35,16 +35,16 @@ class Texture(Struct, frozen=True):
     is_switch: bool = False
 
 
-def texture_of(key: str, asset: Asset | None) -> Texture:
+def texture_of(key: str, asset: Asset | None) -> SizedTexture:
     if isinstance(asset, Bm):
         with suppress(BadData):  # told by whoever needs its pixels
             width, height = asset.size()
-            return Texture(key, width / _PIXELS_PER_UNIT, height / _PIXELS_PER_UNIT, asset.is_switch)
-    return Texture(key)
+            return SizedTexture(key, width / _PIXELS_PER_UNIT, height / _PIXELS_PER_UNIT, asset.is_switch)
+    return SizedTexture(key)
 
 
 def level_mesh(
-    sectors: Sequence[Sector], textures: Mapping[int, Texture], start: Start | None, parallax: float
+    sectors: Sequence[Sector], textures: Mapping[int, SizedTexture], start: Start | None, parallax: float
 ) -> Mesh:
     """`textures` goes by the numbers in the level's table."""
     drawing = _Drawing(sectors, textures)
@@ -57,7 +57,7 @@ def level_mesh(
         for sector in sectors
         if sector.flags & lev.EXTERIOR and (placed := sector.ceiling_texture).number in textures
     )
-    sky, sky_offset = max(skies, key=skies.__getitem__, default=(Texture(""), 0))
+    sky, sky_offset = max(skies, key=skies.__getitem__, default=(SizedTexture(""), 0))
     sky_width, sky_height = sky.width * _PIXELS_PER_UNIT, sky.height * _PIXELS_PER_UNIT
     return Mesh(
         surfaces=surfaces,
@@ -70,7 +70,7 @@ def level_mesh(
     )
 
 
-class _Part(Struct, frozen=True):
+class _WallPart(Struct, frozen=True):
     """A piece of a wall between two heights. Its texture's lowest row lies at `base`, before its offset."""
 
     texture: Placed
@@ -81,7 +81,7 @@ class _Part(Struct, frozen=True):
 
 
 class _Drawing:
-    def __init__(self, sectors: Sequence[Sector], textures: Mapping[int, Texture]) -> None:
+    def __init__(self, sectors: Sequence[Sector], textures: Mapping[int, SizedTexture]) -> None:
         self.builder = SurfaceBuilder()
         self._sectors = sectors
         self._textures = textures
@@ -131,40 +131,40 @@ class _Drawing:
                 lit = 1 if wall.flags & lev.LIT_SIGN else light
                 self._add_quad(wall, sign, (left, low), box, lit, "cutout", gap=_SIGN_GAP)
 
-    def _parts(self, number: int, wall: Wall) -> list[_Part]:
+    def _parts(self, number: int, wall: Wall) -> list[_WallPart]:
         """The lower part comes first, since a sign goes on it if there is one."""
         here, bottom, top = self._sectors[number], self._bottoms[number], self._tops[number]
         floor, ceiling = here.floor, here.ceiling
-        pit = _Part(here.floor_texture, bottom, floor, finish="sky")
-        sky = _Part(here.ceiling_texture, ceiling, top, finish="sky")
+        pit = _WallPart(here.floor_texture, bottom, floor, finish="sky")
+        sky = _WallPart(here.ceiling_texture, ceiling, top, finish="sky")
         has_walls = not (here.flags & lev.NO_WALLS and here.flags & (lev.EXTERIOR | lev.PIT))
         if wall.adjoin < 0:
             if has_walls:
-                return [_Part(wall.middle, floor, ceiling, floor), pit, sky]
+                return [_WallPart(wall.middle, floor, ceiling, floor), pit, sky]
             backdrop = here.ceiling_texture if here.flags & lev.EXTERIOR else here.floor_texture
-            return [_Part(backdrop, bottom, top, finish="sky")]
+            return [_WallPart(backdrop, bottom, top, finish="sky")]
 
         behind = self._sectors[wall.adjoin]
         sill, lintel = min(ceiling, max(floor, behind.floor)), max(floor, min(ceiling, behind.ceiling))
         if has_walls and not behind.flags & lev.PIT_ADJOIN:
-            parts = [_Part(wall.bottom, floor, sill, floor), pit]
+            parts = [_WallPart(wall.bottom, floor, sill, floor), pit]
         else:
             backdrop = (here if here.flags & lev.PIT else behind).floor_texture
-            parts = [_Part(backdrop, bottom, min(top, self._bottoms[wall.adjoin]), finish="sky")]
+            parts = [_WallPart(backdrop, bottom, min(top, self._bottoms[wall.adjoin]), finish="sky")]
         leads_outdoors = behind.flags & ~here.flags & lev.EXTERIOR
         if has_walls and not (behind.flags & lev.EXTERIOR_ADJOIN or leads_outdoors):
-            parts += [_Part(wall.top, lintel, ceiling, behind.ceiling), sky]
+            parts += [_WallPart(wall.top, lintel, ceiling, behind.ceiling), sky]
         else:
             backdrop = (here if here.flags & lev.EXTERIOR else behind).ceiling_texture
-            parts.append(_Part(backdrop, max(bottom, self._tops[wall.adjoin]), top, finish="sky"))
+            parts.append(_WallPart(backdrop, max(bottom, self._tops[wall.adjoin]), top, finish="sky"))
         if wall.flags & lev.MIDDLE_ON_ADJOIN:
-            parts.append(_Part(wall.middle, sill, lintel, sill, "cutout"))
+            parts.append(_WallPart(wall.middle, sill, lintel, sill, "cutout"))
         return parts
 
     def _add_quad(
         self,
         wall: Wall,
-        texture: Texture,
+        texture: SizedTexture,
         origin: tuple[float, float],
         box: tuple[float, float, float, float],
         light: float,

@@ -75,7 +75,7 @@ def read_lev(lev: Blob) -> Lev:
 
 
 def read_sectors(lev: Blob) -> list[Sector]:
-    lines = _Lines(all_lines(lev))
+    lines = _LineReader(all_lines(lev))
     lines.skip_to("NUMSECTORS")
     sectors = [_sector(lines) for _ in range(lines.count("NUMSECTORS"))]
     for sector in sectors:
@@ -86,7 +86,7 @@ def read_sectors(lev: Blob) -> list[Sector]:
     return sectors
 
 
-class _Lines:
+class _LineReader:
     """Reads lines in the fixed order that the game expects."""
 
     def __init__(self, lines: list[str]) -> None:
@@ -116,7 +116,7 @@ class _Lines:
         return int(self.numbers(word, 1)[0])
 
 
-def _sector(lines: _Lines) -> Sector:
+def _sector(lines: _LineReader) -> Sector:
     lines.text("SECTOR")
     name, light = lines.text("NAME").strip(), lines.count("AMBIENT")
     floor_texture, floor = _placed(lines.numbers("FLOOR", 3)), -lines.numbers("FLOOR", 1)[0]
@@ -129,7 +129,7 @@ def _sector(lines: _Lines) -> Sector:
     return Sector(name, light, floor_texture, floor, ceiling_texture, ceiling, flags, walls)
 
 
-def _wall(lines: _Lines, vertices: list[Point]) -> Wall:
+def _wall(lines: _LineReader, vertices: list[Point]) -> Wall:
     fields = lines.numbers("WALL", 24)
     left, right, adjoin, mirror, _, flags, _, _, light = map(int, fields[:2] + fields[17:])
     if not (0 <= left < len(vertices) and 0 <= right < len(vertices)):

@@ -8,9 +8,9 @@ from itertools import takewhile
 from msgspec import Struct
 
 from modpipe.files.blob import unpack
-from modpipe.games.dark_forces.art import Art
+from modpipe.games.dark_forces.art import FileAsset
 from modpipe.games.dark_forces.columns import check_sizes, packed_rows, plain_rows
-from modpipe.games.mounts import File
+from modpipe.games.mounts import GameFile
 from modpipe.images.picture import Picture, game_palette
 from modpipe.problems.errors import BadData
 
@@ -24,14 +24,14 @@ class _Pose(Struct, frozen=True):
     cell: int  # where it lies in the file; 0 for no image
 
 
-class _Animation(Struct, frozen=True):
+class _WaxAnimation(Struct, frozen=True):
     scale: tuple[float, float]
     rate: int
     views: Sequence[int]
 
 
-class _Layout(Struct, frozen=True):
-    animations: list[_Animation]
+class _WaxLayout(Struct, frozen=True):
+    animations: list[_WaxAnimation]
     views: dict[int, list[_Pose]]  # by place in the file, in order of first visit
 
 
@@ -43,8 +43,8 @@ def _pose(data: bytes, start: int) -> _Pose:
     return _Pose((-x, -y), bool(flip), cell)
 
 
-class _Sprite(Art):
-    def __init__(self, file: File) -> None:
+class _Sprite(FileAsset):
+    def __init__(self, file: GameFile) -> None:
         super().__init__(file, "sprites")
 
     @abstractmethod
@@ -98,7 +98,7 @@ class Wax(_Sprite):
             rate = self._layout.animations[0].rate
         except BadData:
             rate = 0
-        return 1 / rate if rate > 0 else Art.frame_seconds
+        return 1 / rate if rate > 0 else FileAsset.frame_seconds
 
     def details(self) -> Mapping[str, object]:
         frame_of = {pose.cell: number for number, pose in enumerate(self._cells())}
@@ -129,13 +129,13 @@ class Wax(_Sprite):
         return list(first.values())
 
     @cached_property
-    def _layout(self) -> _Layout:
+    def _layout(self) -> _WaxLayout:
         """The header's counts are wrong in real files, so the tables are walked instead."""
         data = self.blob.read()
-        layout = _Layout([], {})
+        layout = _WaxLayout([], {})
         for start in takewhile(bool, unpack("<32x32i", data)):
             width, height, rate, *views = unpack("<3i16x32i", data, start)
-            layout.animations.append(_Animation((width / _FIXED_ONE, height / _FIXED_ONE), rate, views))
+            layout.animations.append(_WaxAnimation((width / _FIXED_ONE, height / _FIXED_ONE), rate, views))
             for view in views:
                 if view and view not in layout.views:
                     poses = takewhile(bool, unpack("<16x32i", data, view))

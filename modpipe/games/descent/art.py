@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from modpipe.files.text import fold
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.descent.base_game import BaseGame
 from modpipe.games.descent.bitmap import TRUE_COLOUR, UNLIT, Bitmap
-from modpipe.games.descent.table import Table
-from modpipe.games.mounts import File
-from modpipe.games.protocol import Asset, Kind
+from modpipe.games.descent.table import TextureTable
+from modpipe.games.mounts import GameFile
 from modpipe.images.picture import Picture, check_size
 from modpipe.problems.errors import BadData
 
 _KINDS: tuple[Kind, ...] = ("textures", "sprites", "graphics")
 
 
-class Art(Asset):
+class BitmapAsset(Asset):
     """Each part is a frame: a bitmap number of the game, or a bitmap that a level brings."""
 
     numbers: Sequence[int] = ()  # the game's bitmaps that it is or replaces
@@ -51,9 +51,9 @@ class Art(Asset):
         return flagged or not marked.isdisjoint(self.numbers)
 
 
-def stock_art(base: BaseGame) -> list[Art]:
+def stock_art(base: BaseGame) -> list[BitmapAsset]:
     """In the PIG's order, but walls first and then animations, so that these get the plain keys."""
-    table = base.table or Table()
+    table = base.table or TextureTable()
     walls = table.wall_bitmaps()
     sprites = {number for clip in table.sprites for number in clip.bitmaps}
     pace = {c.bitmaps[0]: c.seconds / len(c.bitmaps) for c in reversed(table.clips()) if c.seconds > 0}
@@ -65,7 +65,7 @@ def stock_art(base: BaseGame) -> list[Art]:
             kind = "textures"
         elif base.table is None:
             kind = _kind_by_shape(base.bitmaps[numbers[0]])
-        art = Art(name, kind, origin, base, numbers)
+        art = BitmapAsset(name, kind, origin, base, numbers)
         art.numbers = numbers
         if animated:
             art.frames, art.frame_seconds = len(numbers), pace.get(numbers[0], art.frame_seconds)
@@ -73,7 +73,9 @@ def stock_art(base: BaseGame) -> list[Art]:
     return sorted(found, key=lambda art: (_KINDS.index(art.kind), not art.frames))
 
 
-def replaced_art(stock: Art, origin: File, base: BaseGame, bitmaps: Mapping[int, Bitmap]) -> Art:
+def replaced_art(
+    stock: BitmapAsset, origin: GameFile, base: BaseGame, bitmaps: Mapping[int, Bitmap]
+) -> BitmapAsset:
     """`stock` with those of its frames that `bitmaps` has by number. A film strip stands for them all."""
     parts: Sequence[int | Bitmap] = [bitmaps.get(number, number) for number in stock.numbers]
     if stock.frames and isinstance(parts[0], Bitmap) and len(strip := parts[0].strip_frames()) > 1:
@@ -85,7 +87,7 @@ def replaced_art(stock: Art, origin: File, base: BaseGame, bitmaps: Mapping[int,
     return art
 
 
-def unmatched_art(origin: File, base: BaseGame, bitmaps: Sequence[Bitmap]) -> list[Art]:
+def unmatched_art(origin: GameFile, base: BaseGame, bitmaps: Sequence[Bitmap]) -> list[BitmapAsset]:
     """Bitmaps that replace nothing known, under the names in their own headers."""
     found = []
     for name, indices, animated in _groups(dict(enumerate(bitmaps))):
@@ -95,8 +97,10 @@ def unmatched_art(origin: File, base: BaseGame, bitmaps: Sequence[Bitmap]) -> li
     return found
 
 
-def _brought(name: str, kind: Kind, origin: File, base: BaseGame, parts: Sequence[int | Bitmap]) -> Art:
-    art = Art(name, kind, origin.name, base, parts)
+def _brought(
+    name: str, kind: Kind, origin: GameFile, base: BaseGame, parts: Sequence[int | Bitmap]
+) -> BitmapAsset:
+    art = BitmapAsset(name, kind, origin.name, base, parts)
     art.origin_path = origin.path
     art.needs_palette = not all(isinstance(part, Bitmap) and part.flags & TRUE_COLOUR for part in parts)
     return art

@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold
-from modpipe.games.descent import stem
 from modpipe.games.descent.bitmap import Bitmap
 from modpipe.games.descent.ham import read_d1_table, read_ham
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.mission import Mission, built_in_mission, read_mission
 from modpipe.games.descent.palette import read_palette
 from modpipe.games.descent.pig import d1_directory_start, read_pig
-from modpipe.games.descent.table import Table
-from modpipe.games.mounts import File, Mounts
+from modpipe.games.descent.table import TextureTable
+from modpipe.games.descent.traits import stem
+from modpipe.games.mounts import GameFile, Mounts
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import diagnose
 
@@ -44,7 +44,7 @@ _SHARED_NUMBERS = {1: 372, 2: 348}
 class BaseGame:
     """Any file may be absent. `pig` is one to read in place of all the game's own."""
 
-    def __init__(self, release: Release, files: Mounts, pig: File | None = None) -> None:
+    def __init__(self, release: Release, files: Mounts, pig: GameFile | None = None) -> None:
         self.release = release
         self.generation = release.generation
         self.problems = files.problems
@@ -95,7 +95,7 @@ class BaseGame:
             )
         return self._by_colours[colours]
 
-    def _read_table(self, pig: File) -> Table | None:
+    def _read_table(self, pig: GameFile) -> TextureTable | None:
         if self.generation == 1 and (pig.read(d1_directory_start, self.problems) or 0) > 0:
             return pig.read(read_d1_table, self.problems)
         names = ("bitmaps.tbl", "bitmaps.bin") if self.generation == 1 else (self.release.ham,)
@@ -107,7 +107,7 @@ class BaseGame:
         self.problems.append(diagnose("odd-data", pig.path, message, hint))
         return None
 
-    def _read_tbl(self, file: Blob) -> Table:
+    def _read_tbl(self, file: Blob) -> TextureTable:
         from modpipe.games.descent.tbl import read_tbl
 
         return read_tbl(file, self.numbers, self.trial)

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold
-from modpipe.games.descent import TRAITS, stem
-from modpipe.games.descent.art import Art, replaced_art, stock_art, unmatched_art
+from modpipe.games.asset import Asset
+from modpipe.games.descent.art import BitmapAsset, replaced_art, stock_art, unmatched_art
 from modpipe.games.descent.base_game import BaseGame
 from modpipe.games.descent.bitmap import Bitmap
 from modpipe.games.descent.level import NEWEST_VERSION, Mine, read_level
@@ -15,8 +15,9 @@ from modpipe.games.descent.lgt import read_lights
 from modpipe.games.descent.mission import Mission
 from modpipe.games.descent.pig import read_replacements
 from modpipe.games.descent.table import FIX
-from modpipe.games.mounts import File
-from modpipe.games.protocol import Asset, Game, Level, Light, Usage
+from modpipe.games.descent.traits import TRAITS, stem
+from modpipe.games.mounts import GameFile
+from modpipe.games.protocol import Game, Level, Light, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -44,7 +45,7 @@ class DescentGame(Game):
         self.levels = {id: Level(id, file) for id, file in mission.files_by_id().items()}
         self._base = base
         self._source = source
-        self._stock: dict[int, Art] = {}
+        self._stock: dict[int, BitmapAsset] = {}
         for art in stock_art(base):
             self.add(art)
             self._stock.update(dict.fromkeys(art.numbers, art))
@@ -89,7 +90,7 @@ class DescentGame(Game):
         return [palette for name in self._palette_names if (palette := self._base.palette(name))]
 
     def palette(self, asset: Asset, level: str | None) -> Palette | None:
-        if isinstance(asset, Art) and asset.palette_name:
+        if isinstance(asset, BitmapAsset) and asset.palette_name:
             return self._base.palette(asset.palette_name)
         names = self._palette_names
         if len(names) > 1:
@@ -100,7 +101,7 @@ class DescentGame(Game):
         return self._base.palette(names[0])
 
     def light(self, asset: Asset, level: str | None) -> Light | None:
-        if not isinstance(asset, Art) or _BREAKING.fullmatch(asset.name):
+        if not isinstance(asset, BitmapAsset) or _BREAKING.fullmatch(asset.name):
             return None
         level = level or asset.level
         lights = self._lights(self.levels[level].title if level in self.levels else "")
@@ -122,7 +123,7 @@ class DescentGame(Game):
             for art in (*replaced.values(), *unmatched):
                 self.add(art)
 
-    def feature_only(self, file: File, level: File | None) -> None:
+    def feature_only(self, file: GameFile, level: GameFile | None) -> None:
         """For exporting one POG or DTX: its images are the only assets. `level` is the one it belongs to."""
         by_number = level is None or self._fits(level.name)
         replaced, unmatched = self._read_art([file], by_number)
@@ -161,7 +162,7 @@ class DescentGame(Game):
         """Whether a level file numbers its textures as this edition does."""
         return fold(name).endswith((".sdl", ".sl2")) == self._base.trial
 
-    def _warn(self, file: File, message: str, hint: str) -> None:
+    def _warn(self, file: GameFile, message: str, hint: str) -> None:
         self.problems.append(diagnose("odd-data", file.path, message, hint))
 
     def _read_mine(self, name: str) -> Mine | None:
@@ -206,7 +207,7 @@ class DescentGame(Game):
         pairs = sorted(zip(values, (slot.bitmap for slot in slots), strict=False))
         return {bitmap: value for value, bitmap in pairs if value > 0}
 
-    def _read_brought(self, level: str) -> tuple[dict[str, Art], list[Art]]:
+    def _read_brought(self, level: str) -> tuple[dict[str, BitmapAsset], list[BitmapAsset]]:
         name = self.levels[level].title
         names = [stem(name) + extension for extension in _ART_EXTENSIONS[self._base.generation]]
         files = [self._base.files[name] for name in names if name in self._base.files]
@@ -215,11 +216,13 @@ class DescentGame(Game):
             art.level, art.palette_name = level, self._palette_of(self._mine(name))
         return replaced, unmatched
 
-    def _read_art(self, files: list[File], by_number: bool) -> tuple[dict[str, Art], list[Art]]:
+    def _read_art(
+        self, files: list[GameFile], by_number: bool
+    ) -> tuple[dict[str, BitmapAsset], list[BitmapAsset]]:
         """What these files replace, by key, and their other images."""
         bitmaps: dict[int, Bitmap] = {}
-        origins: dict[Art, File] = {}
-        unmatched: list[Art] = []
+        origins: dict[BitmapAsset, GameFile] = {}
+        unmatched: list[BitmapAsset] = []
         for file in files:
             unknown = []
             for number, bitmap in file.read(read_replacements, self.problems) or ():

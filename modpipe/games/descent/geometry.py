@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modpipe.games.descent.contents import read_contents
 from modpipe.games.descent.level import CUSTOM_SHAPES_VERSION, Mine, Side
+from modpipe.games.descent.objects import read_objects
 from modpipe.games.descent.table import FIX
 from modpipe.games.mesh import Camera, Mesh, SurfaceBuilder
 from modpipe.problems.errors import BadData
@@ -28,8 +28,8 @@ _UV_ONE, _LIGHT_ONE = 2048, 32768
 
 def mine_mesh(mine: Mine, names: Mapping[int, str], unlit: Collection[int], still: frozenset[str]) -> Mesh:
     """`names` and `unlit` go by texture number."""
-    contents = read_contents(mine)
-    sides = [side for side in mine.sides if side.wall not in contents.invisible_walls]
+    objects = read_objects(mine)
+    sides = [side for side in mine.sides if side.wall not in objects.invisible_walls]
     if not sides:
         raise BadData("it has no segments with anything to see")
     numbers = _vertex_numbers(mine, sides)
@@ -57,7 +57,7 @@ def mine_mesh(mine: Mine, names: Mapping[int, str], unlit: Collection[int], stil
             overlay_uvs=overlay_uvs[chosen],
         )
     first_segment = corners[[side.vertices_at == sides[0].vertices_at for side in sides]]
-    camera = _camera(contents.start, first_segment.mean(axis=(0, 1)))
+    camera = _camera(objects.start, first_segment.mean(axis=(0, 1)))
     return Mesh(surfaces=builder.surfaces(), camera=camera, units_per_metre=UNITS_PER_METRE, still=still)
 
 

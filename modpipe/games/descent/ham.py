@@ -4,7 +4,7 @@ import struct
 from typing import Any
 
 from modpipe.files.blob import Blob
-from modpipe.games.descent.table import FIX, Clip, Effect, Slot, Table
+from modpipe.games.descent.table import FIX, Clip, Effect, Slot, TextureTable
 from modpipe.problems.errors import BadData
 
 MAX_RECORDS = 10_000
@@ -36,7 +36,7 @@ class _Cursor:
         return self.records(layout, fixed or count)
 
 
-def read_ham(ham: Blob) -> Table:
+def read_ham(ham: Blob) -> TextureTable:
     signature, version = ham.unpack("<4si")
     if signature != b"HAM!" or version not in (2, 3):
         raise BadData("it does not start like a HAM of version 2 or 3")
@@ -48,7 +48,7 @@ def read_ham(ham: Blob) -> Table:
     return _table(slots, cursor.block(_SPRITE), cursor.block(_EFFECT), cursor.block("<ih50h20x"))
 
 
-def read_d1_table(pig: Blob) -> Table:
+def read_d1_table(pig: Blob) -> TextureTable:
     cursor = _Cursor(pig, 4)
     count = cursor.count()
     bitmaps, infos = cursor.records("<H", 800), cursor.records("<14xi8x", 800)
@@ -57,11 +57,13 @@ def read_d1_table(pig: Blob) -> Table:
     return _table(slots, cursor.block(_SPRITE, 70), cursor.block(_EFFECT, 60), cursor.block("<ih20h20x", 30))
 
 
-def _table(slots: list[Slot], sprites: list[Record], effects: list[Record], doors: list[Record]) -> Table:
+def _table(
+    slots: list[Slot], sprites: list[Record], effects: list[Record], doors: list[Record]
+) -> TextureTable:
     """A record without frames is unused."""
-    bitmap = Table(slots).bitmap
+    bitmap = TextureTable(slots).bitmap
     door_clips = [_clip(record) for record in doors if record[1] > 0]
-    return Table(
+    return TextureTable(
         slots,
         {n: Effect(_clip(record[:-4]), *record[-4:]) for n, record in enumerate(effects) if record[1] > 0},
         [Clip(tuple(map(bitmap, door.bitmaps)), door.seconds) for door in door_clips],

@@ -5,13 +5,20 @@ from collections.abc import Iterator
 
 from modpipe.files.disk import Disk
 from modpipe.files.text import fold
-from modpipe.games.descent import ART_FILES, LEVEL_FILES, MISSION_FILES, data_folders, mission_folders, stem
 from modpipe.games.descent.base_game import D1, D2, D2_DEMO, RELEASES, BaseGame, Release
 from modpipe.games.descent.game import DescentGame
 from modpipe.games.descent.hog import hog_entries
 from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
 from modpipe.games.descent.pig import is_d2_pig
-from modpipe.games.mounts import File, Mounts
+from modpipe.games.descent.traits import (
+    ART_FILES,
+    LEVEL_FILES,
+    MISSION_FILES,
+    data_folders,
+    mission_folders,
+    stem,
+)
+from modpipe.games.mounts import GameFile, Mounts
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
@@ -19,7 +26,7 @@ from modpipe.problems.wording import listed
 _D1_FILES = (".msn", ".rdl", ".sdl", ".dtx", ".pg1")
 _FOLDERS_UP = 4  # from mods/NAME/missions to the game folder
 
-Files = dict[str, File]  # by folded name; in `a | b`, b's files win
+Files = dict[str, GameFile]  # by folded name; in `a | b`, b's files win
 
 
 def game_for_mod(disk: Disk, game_folder: str, mod_folder: str) -> DescentGame | None:
@@ -55,13 +62,13 @@ def game_for_mod(disk: Disk, game_folder: str, mod_folder: str) -> DescentGame |
 
 def _mod_mission(
     disk: Disk, game_folder: str, name: str, own: Files, problems: list[Diagnostic]
-) -> tuple[File | None, Files]:
+) -> tuple[GameFile | None, Files]:
     """The mod's mission file, and the files among which its levels lie."""
     if not any(stem(file) == name for file in _missions(own)):
         for parts in (("missions",), ("missions", "single")):
             for extension in MISSION_FILES:
                 if path := disk.file(game_folder, *parts, name + extension):
-                    return File.on_disk(disk, path), _folder_files(disk, os.path.dirname(path)) | own
+                    return GameFile.on_disk(disk, path), _folder_files(disk, os.path.dirname(path)) | own
     return _choose(_missions(own), own, name, problems), own
 
 
@@ -69,7 +76,7 @@ def _missions(files: Files) -> list[str]:
     return sorted(name for name in files if name.endswith(MISSION_FILES) and name != "d2.mn2")
 
 
-def _choose(names: list[str], files: Files, wanted: str, problems: list[Diagnostic]) -> File | None:
+def _choose(names: list[str], files: Files, wanted: str, problems: list[Diagnostic]) -> GameFile | None:
     """The file called `wanted`, else the first."""
     if not names:
         return None
@@ -90,7 +97,7 @@ def _retail(name: str) -> Release:
     return D1 if _generation(name) == 1 else D2
 
 
-def _listed_mission(listing: File, problems: list[Diagnostic]) -> Mission:
+def _listed_mission(listing: GameFile, problems: list[Diagnostic]) -> Mission:
     mission = listing.read(read_mission, problems) or Mission()
     for line, key in mission.miscounts:
         message = f"{key} does not give the number of level files that follow it."
@@ -98,7 +105,7 @@ def _listed_mission(listing: File, problems: list[Diagnostic]) -> Mission:
     return mission
 
 
-def _mission_game(base: BaseGame, listing: File, files: Files) -> DescentGame:
+def _mission_game(base: BaseGame, listing: GameFile, files: Files) -> DescentGame:
     hog = files.get(f"{stem(listing.name)}.hog")
     base.files |= files | _hog_files(hog, base.files.disk, base.problems)
     game = DescentGame(base, _listed_mission(listing, base.problems), listing.path)
@@ -112,14 +119,14 @@ def _folder_files(disk: Disk, *folders: str) -> Mounts:
     return files
 
 
-def _hog_files(hog: File | None, disk: Disk, problems: list[Diagnostic]) -> Mounts:
+def _hog_files(hog: GameFile | None, disk: Disk, problems: list[Diagnostic]) -> Mounts:
     files = Mounts(disk, problems)
     if hog:
         files.mount_archive(hog, hog_entries)
     return files
 
 
-class Source:
+class SourceOpener:
     """Something to export: a file with the files around it, or all the files of a folder or zip."""
 
     def __init__(self, disk: Disk, path: str, game_folder: str | None) -> None:
@@ -136,7 +143,7 @@ class Source:
     def open_zip(self) -> DescentGame | None:
         from modpipe.files.zips import zip_members
 
-        archive = File.on_disk(self._disk, self._path)
+        archive = GameFile.on_disk(self._disk, self._path)
         try:
             blobs = zip_members(archive.open())
         except BadData:
@@ -148,7 +155,7 @@ class Source:
 
     def open_file(self) -> DescentGame:
         around = _folder_files(self._disk, os.path.dirname(self._path))
-        return self._open(File.on_disk(self._disk, self._path), around)
+        return self._open(GameFile.on_disk(self._disk, self._path), around)
 
     def _open_game(self, files: Files, releases: tuple[Release, ...] = RELEASES) -> DescentGame | None:
         for release in releases:
@@ -164,7 +171,7 @@ class Source:
                 return self._open(file, files)
         return None
 
-    def _open(self, file: File, around: Files) -> DescentGame:
+    def _open(self, file: GameFile, around: Files) -> DescentGame:
         name = fold(file.name)
         around = around | {name: file}
         if game := self._open_game(around, tuple(release for release in RELEASES if release.hog == name)):
@@ -184,7 +191,7 @@ class Source:
             game.feature_own_art()
         return game
 
-    def _open_mission(self, file: File, around: Files) -> DescentGame:
+    def _open_mission(self, file: GameFile, around: Files) -> DescentGame:
         name = fold(file.name)
         names = [name] if name.endswith(MISSION_FILES) else [stem(name) + ending for ending in MISSION_FILES]
         listing = next((around[name] for name in names if name in around), None)
@@ -197,7 +204,7 @@ class Source:
         base.files |= around | inside
         return DescentGame(base, mission, file.path)
 
-    def _whole(self, release: Release, own: Files, pig: File | None = None) -> DescentGame:
+    def _whole(self, release: Release, own: Files, pig: GameFile | None = None) -> DescentGame:
         """A release's own files, filled up from the first installation that has its HOG."""
         installed = next((files for files in self._installations(own) if release.hog in files), {})
         base = self._base(release, installed | own, pig)
@@ -210,7 +217,7 @@ class Source:
                     return self._base(release, files)
         return self._base(_retail(name), {})
 
-    def _base(self, release: Release, files: Files, pig: File | None = None) -> BaseGame:
+    def _base(self, release: Release, files: Files, pig: GameFile | None = None) -> BaseGame:
         mounts = Mounts(self._disk, self._problems)
         mounts.update(files)
         return BaseGame(release, mounts, pig)

@@ -28,7 +28,7 @@ class Effect(Struct, frozen=True):
     destroyed_effect: int = -1
 
 
-class Table(Struct, frozen=True):
+class TextureTable(Struct, frozen=True):
     slots: list[Slot] = []
     effects: dict[int, Effect] = {}
     doors: list[Clip] = []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import read_lines
-from modpipe.games.descent.table import FIX, Clip, Effect, Slot, Table
+from modpipe.games.descent.table import FIX, Clip, Effect, Slot, TextureTable
 from modpipe.problems.errors import BadData
 
 MAX_SIZE = 256 << 10  # six times the shareware's
@@ -28,12 +28,12 @@ def unscramble(data: bytes) -> bytes:
     return data.translate(_UNSCRAMBLED)
 
 
-def read_tbl(file: Blob, numbers: Mapping[str, int], shareware: bool) -> Table:
+def read_tbl(file: Blob, numbers: Mapping[str, int], shareware: bool) -> TextureTable:
     """`numbers` gives the PIG's bitmap numbers by lower-case name, such as `door01#3`."""
     if file.size > MAX_SIZE:
         raise BadData(f"it is larger than the limit of {MAX_SIZE >> 10} KB")
     data = unscramble(file.read()) if file.name.lower().endswith(".bin") else file.read()
-    builder = _Builder(numbers)
+    builder = _TableParser(numbers)
     carried: list[str] = []
     for number, line in enumerate([*read_lines(data), ""], 1):
         line = line.rstrip(" \t\x1a")
@@ -49,7 +49,9 @@ def read_tbl(file: Blob, numbers: Mapping[str, int], shareware: bool) -> Table:
     builder.end_clip()
     if not builder.slots:
         raise BadData("it lists no textures")
-    return Table(builder.slots, builder.effects, builder.doors, builder.sprites, frozenset(builder.unlit))
+    return TextureTable(
+        builder.slots, builder.effects, builder.doors, builder.sprites, frozenset(builder.unlit)
+    )
 
 
 def _number(text: str) -> float:
@@ -58,7 +60,7 @@ def _number(text: str) -> float:
     return float(text)
 
 
-class _Builder:
+class _TableParser:
     """Hands out texture numbers in reading order. A `$` word's mode and settings last until the next."""
 
     def __init__(self, numbers: Mapping[str, int]) -> None:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 from modpipe.files.blob import Blob
-from modpipe.games.doom.art import Art
+from modpipe.games.asset import Asset, Kind
+from modpipe.games.doom.asset_table import AssetTable
 from modpipe.games.doom.scripts import Words
 from modpipe.games.doom.wad import lump_name
-from modpipe.games.protocol import Animation, Asset, Kind
+from modpipe.games.protocol import Animation
 from modpipe.problems.errors import BadData
 
 TICS_A_SECOND = 35
@@ -43,7 +44,7 @@ _KINDS: dict[str, Kind] = {"FLAT": "flats", "TEXTURE": "textures"}
 class Motion:
     """What plays in turn, and what turns into what. Names that are no asset are passed over."""
 
-    def __init__(self, art: Art) -> None:
+    def __init__(self, art: AssetTable) -> None:
         # By the key of the texture that a map names to get it, which need not be one of its frames.
         self.animations: dict[str, Animation] = {}
         self.switches: list[set[str]] = []

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from modpipe.files.blob import Blob
-from modpipe.games.protocol import Kind
+from modpipe.games.asset import Kind
 from modpipe.problems.diagnostics import Diagnostic
 
 Lumps = dict[str, Blob]  # by upper-case name, in the archive's order

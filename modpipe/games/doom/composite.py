@@ -5,31 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from modpipe.games.doom.assets import LumpImage
+from modpipe.games.asset import Asset, Kind, Part, Scaling
+from modpipe.games.doom.lump_image import LumpImage
 from modpipe.games.doom.patch import MAX_AREA, Patch, check_sides, paint
 from modpipe.games.doom.texturex import Definition
-from modpipe.games.protocol import Asset, Kind, Part, Scaling
 from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from modpipe.games.doom.art import Art
-
 MAX_PAINTED = 2 * MAX_AREA  # the pixels of all the patches in one texture
 MAX_NESTING = 16
 
-Layer = Patch | Picture
+Drawable = Patch | Picture
+
+
+class PatchSource(Protocol):
+    has_palette: bool
+    is_heretic: bool
+    fullbright: frozenset[int]
+
+    def patch(self, name: str) -> Asset | None: ...
 
 
 class Composite(Asset):
     """A texture from TEXTUREx or TEXTURES. `define` is called when its definition is first needed."""
 
     def __init__(
-        self, name: str, kind: Kind, origin: str, define: Callable[[], Definition], art: Art
+        self, name: str, kind: Kind, origin: str, define: Callable[[], Definition], art: PatchSource
     ) -> None:
         super().__init__(name, kind, origin)
         self.replaced: Asset | None = None  # the earlier texture of its name, which it may be made from
@@ -74,16 +80,16 @@ class Composite(Asset):
         return {"patches": [{"name": part.name, "x": part.left, "y": part.top} for part in self.parts()]}
 
     def pictures(self, colours: bytes) -> list[Picture]:
-        return [_Painter(colours, self._art.fullbright).compose(self, 0)]
+        return [_Composer(colours, self._art.fullbright).compose(self, 0)]
 
 
-class _Painter:
+class _Composer:
     """Draws one texture. A texture may be a patch of another, so the limits hold for all of them together."""
 
     def __init__(self, colours: bytes, fullbright: frozenset[int]) -> None:
         self._colours = colours
         self._fullbright = fullbright
-        self._loaded: dict[Asset, Layer] = {}
+        self._loaded: dict[Asset, Drawable] = {}
         self._painted = 0
 
     def compose(self, texture: Composite, depth: int) -> Picture:
@@ -98,7 +104,7 @@ class _Painter:
             return paint(posts, size, self._colours, self._fullbright, offset)
         return Picture.of(self._blend(layers, size), offset)
 
-    def _load(self, texture: Composite, name: str, depth: int) -> Layer:
+    def _load(self, texture: Composite, name: str, depth: int) -> Drawable:
         patch = texture.patch(name)
         if not isinstance(patch, LumpImage | Composite):
             raise BadData(f"its patch {name} is in none of the loaded files (is the IWAD the right one?)")
@@ -119,7 +125,7 @@ class _Painter:
         if self._painted > MAX_PAINTED:
             raise BadData(f"its patches add up to more than the limit of {MAX_PAINTED:,} pixels")
 
-    def _blend(self, layers: list[tuple[Layer, Part]], size: tuple[int, int]) -> Image:
+    def _blend(self, layers: list[tuple[Drawable, Part]], size: tuple[int, int]) -> Image:
         """In true colour, as some of the patches bring colours of their own, or are turned or faded."""
         from PIL import Image
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from modpipe.games.doom.floor_plan import FloorPlan, Indices, Numbers, Planes
 from modpipe.games.doom.painting import Painter
-from modpipe.games.doom.plan import Indices, Numbers, Plan, Planes
 from modpipe.games.polygons import Edge, triangulate
 from modpipe.problems.errors import BadData
 
@@ -14,7 +14,7 @@ class Flats:
     A sector that has itself on both sides of its lines gets none, and shows the flats around it.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: FloorPlan) -> None:
         self._plan = plan
         edges: dict[int, list[Edge]] = {}
         ends = np.hstack([plan.start, plan.end]).T.tolist()

@@ -9,10 +9,11 @@ from functools import cached_property
 
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk, is_inside
-from modpipe.games.doom import map_files
+from modpipe.games.asset import Kind
 from modpipe.games.doom.archive import SCRIPTS, TABLES, Archive, short_name
+from modpipe.games.doom.traits import map_files
 from modpipe.games.doom.wad import read_wad
-from modpipe.games.protocol import Kind, damage
+from modpipe.games.protocol import damage
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.errors import BadData
 
@@ -22,7 +23,7 @@ _SURFACES: dict[str, Kind] = {"textures": "textures", "flats": "flats"}
 _NO_SCRIPTS = (".zip", ".7z", ".rar", ".pk3", ".wad", ".png", ".jpg", ".psd", ".md", ".csv", ".json", ".bak")
 
 
-class Folder(Archive):
+class FolderArchive(Archive):
     def __init__(self, disk: Disk, path: str) -> None:
         super().__init__(os.path.basename(path), path)
         self.used: set[str] = set()  # the paths of the files that were taken for game data

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold, natural_order
-from modpipe.games.doom import TRAITS
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.doom.archive import Archive, stem_of
-from modpipe.games.doom.art import Art
-from modpipe.games.doom.folder import Folder
+from modpipe.games.doom.asset_table import AssetTable
+from modpipe.games.doom.folder import FolderArchive
 from modpipe.games.doom.playpal import read_palette, with_colormap
+from modpipe.games.doom.traits import TRAITS
 from modpipe.games.doom.wad import MAX_MAP_LUMP
-from modpipe.games.protocol import Animation, Asset, Game, Kind, Level, Usage
+from modpipe.games.protocol import Animation, Game, Level, Usage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -38,7 +39,7 @@ class Doom(Game):
     def __init__(self, base: Archive | None, own: list[Archive], exporting: bool) -> None:
         super().__init__(TRAITS)
         self._stack = [base, *own] if base else own
-        self._folders = [archive for archive in own if isinstance(archive, Folder)]
+        self._folders = [archive for archive in own if isinstance(archive, FolderArchive)]
         for archive in self._stack:
             self.problems += archive.problems
         self._palette = self._read_palette()
@@ -51,7 +52,7 @@ class Doom(Game):
         if self._has_iwad:
             self.title = f"Doom ({self._stack[0].name})"
 
-        self._art = Art(self._stack, self._palette, self.problems)
+        self._art = AssetTable(self._stack, self._palette, self.problems)
         beneath: list[Asset] = []
         for archive in self._stack:
             self._art.load(archive)

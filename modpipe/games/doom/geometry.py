@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.doom.flats import Flats
-from modpipe.games.doom.painting import BLANK, Painter, Textures
-from modpipe.games.doom.plan import Indices, Plan
+from modpipe.games.doom.floor_plan import FloorPlan, Indices
+from modpipe.games.doom.painting import BLANK, MapTextures, Painter
 from modpipe.games.doom.records import Records
 from modpipe.games.doom.walls import Walls
 from modpipe.games.mesh import Camera, Falloff, Mesh
-from modpipe.games.protocol import Asset, Kind
 
 _EYE_HEIGHT = 41
 _UNITS_PER_METRE = 32
@@ -24,9 +24,9 @@ _FALLOFF = Falloff(gain=255 / 124, offset=-29 / 31, reach=1280 / 31, nearest=54)
 
 
 def build_mesh(records: Records, find: Callable[[Kind, str], Asset | None], sky: str) -> Mesh:
-    plan = Plan(records)
+    plan = FloorPlan(records)
     flats = Flats(plan)
-    textures = Textures(find)
+    textures = MapTextures(find)
     painter = Painter(textures)
     usual_sky = textures.numbers("textures", [sky])
     skies = _skies(plan, textures, usual_sky[0])
@@ -47,7 +47,7 @@ def build_mesh(records: Records, find: Callable[[Kind, str], Asset | None], sky:
     )
 
 
-def _skies(plan: Plan, textures: Textures, usual: int) -> Indices:
+def _skies(plan: FloorPlan, textures: MapTextures, usual: int) -> Indices:
     """Each sector's sky. One of MBF's lines gives its upper texture to the sectors that have its tag."""
     skies = {}
     if not plan.records.has_hexen_specials:
@@ -61,7 +61,7 @@ def _skies(plan: Plan, textures: Textures, usual: int) -> Indices:
     return np.array([skies.get(tag, usual) for tag in plan.indices("sector", "id").tolist()], np.intp)
 
 
-def _camera(plan: Plan, flats: Flats) -> Camera:
+def _camera(plan: FloorPlan, flats: Flats) -> Camera:
     """Of several starts the last is the player's. In Hexen those with an argument are for later visits."""
     types, later = plan.indices("thing", "type"), plan.numbers("thing", "arg0") > 0
     starts = [int(at) for kind in _STARTS for at in np.flatnonzero(types == kind)[::-1]]

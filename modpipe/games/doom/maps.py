@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from modpipe.games.doom.archive import Lumps
-from modpipe.games.doom.records import Format, Records, read_records
+from modpipe.games.doom.records import MapFormat, Records, read_records
 
 NO_TEXTURE = frozenset({"", "-"})
 WALL_FIELDS = ("texturetop", "texturebottom", "texturemiddle")
@@ -15,7 +15,7 @@ _ZDOOM_SPECIALS = frozenset({160, 190, 208, 209})
 
 
 class Map(Struct, frozen=True):
-    format: Format
+    format: MapFormat
     linedefs: int
     vertices: int
     walls: frozenset[str]

@@ -15,7 +15,7 @@ from modpipe.problems.errors import BadData
 _SHORT_NODE, _LONG_NODE = "<24xHH", "<24xII"
 
 
-class Format(Struct, frozen=True):
+class NodeFormat(Struct, frozen=True):
     """Record layouts that pick out a seg's vertices and linedef, a subsector's segs and a node's children."""
 
     name: str
@@ -33,16 +33,16 @@ class Format(Struct, frozen=True):
         return 1 << 15 if self.node == _SHORT_NODE else 1 << 31
 
 
-VANILLA = Format("vanilla", "<HH2xH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 16)
-DEEPBSP = Format("DeePBSP", "<II2xH4x", "<HI", _LONG_NODE, 1 << 31, 1 << 31)
-GL_V1 = Format("GL v1", "<HHH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 15, gl_vertex=1 << 15)
-GL_V2 = Format("GL v2", "<HHH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 15, gl_vertex=1 << 15)
-GL_V3 = Format("GL v3", "<IIH6x", "<II", _SHORT_NODE, 1 << 31, 1 << 30, gl_vertex=1 << 30)
-GL_V4 = Format("GL v4", "<IIH6x", "<II", _LONG_NODE, 1 << 31, 1 << 31, gl_vertex=1 << 31)
-GL_V5 = Format("GL v5", "<IIH6x", "<II", _LONG_NODE, 1 << 31, 1 << 31, gl_vertex=1 << 31)
+VANILLA = NodeFormat("vanilla", "<HH2xH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 16)
+DEEPBSP = NodeFormat("DeePBSP", "<II2xH4x", "<HI", _LONG_NODE, 1 << 31, 1 << 31)
+GL_V1 = NodeFormat("GL v1", "<HHH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 15, gl_vertex=1 << 15)
+GL_V2 = NodeFormat("GL v2", "<HHH4x", "<HH", _SHORT_NODE, 1 << 16, 1 << 15, gl_vertex=1 << 15)
+GL_V3 = NodeFormat("GL v3", "<IIH6x", "<II", _SHORT_NODE, 1 << 31, 1 << 30, gl_vertex=1 << 30)
+GL_V4 = NodeFormat("GL v4", "<IIH6x", "<II", _LONG_NODE, 1 << 31, 1 << 31, gl_vertex=1 << 31)
+GL_V5 = NodeFormat("GL v5", "<IIH6x", "<II", _LONG_NODE, 1 << 31, 1 << 31, gl_vertex=1 << 31)
 # ZDoom's, by signature. The GL kinds store a partner seg in place of the second vertex.
 EXTENDED = {
-    (packing + kind).encode(): Format(packing + kind, seg, "<I", node, 1 << 32, 1 << 32, linedefs)
+    (packing + kind).encode(): NodeFormat(packing + kind, seg, "<I", node, 1 << 32, 1 << 32, linedefs)
     for kind, seg, node, linedefs in (
         ("NOD", "<IIHx", _LONG_NODE, 0xFFFF),
         ("GLN", "<I4xHx", _LONG_NODE, 0xFFFF),
@@ -57,7 +57,7 @@ _DEEP_MAGIC = b"xNd4\0\0\0\0"
 class NodeSet(Struct, frozen=True):
     """One tree, as runs of whole records. `vertices` are the map's, `new_vertices` those stored here."""
 
-    format: Format
+    format: NodeFormat
     seg_data: bytes
     subsector_data: bytes
     node_data: bytes
@@ -77,7 +77,7 @@ class NodeSet(Struct, frozen=True):
         return len(self.node_data) // struct.calcsize(self.format.node)
 
 
-def find_formats(lumps: Lumps, gl_lumps: Lumps) -> Iterator[tuple[Format, str]]:
+def find_formats(lumps: Lumps, gl_lumps: Lumps) -> Iterator[tuple[NodeFormat, str]]:
     """Each set's format, and the lump to name it by. A map may carry several."""
     starts = {name: lumps[name][:8] if name in lumps else b"" for name in ("NODES", "SSECTORS", "ZNODES")}
     signed = [(EXTENDED[start[:4]], name) for name, start in starts.items() if start[:4] in EXTENDED]
@@ -94,7 +94,7 @@ def find_formats(lumps: Lumps, gl_lumps: Lumps) -> Iterator[tuple[Format, str]]:
         yield versions.get(gl_lumps["GL_VERT"][:4], GL_V1), "GL_NODES"
 
 
-def read_nodes(form: Format, lump: str, lumps: Lumps, level: Map) -> NodeSet:
+def read_nodes(form: NodeFormat, lump: str, lumps: Lumps, level: Map) -> NodeSet:
     def records(name: str, layout: str, skip: int = 0) -> bytes:
         if name not in lumps:
             raise BadData(f"the {name} lump is missing")
@@ -116,7 +116,7 @@ def read_nodes(form: Format, lump: str, lumps: Lumps, level: Map) -> NodeSet:
     return _read_extended(form, read_lump(lumps[lump])[4:], level)
 
 
-def _read_extended(form: Format, data: bytes, level: Map) -> NodeSet:
+def _read_extended(form: NodeFormat, data: bytes, level: Map) -> NodeSet:
     if form.name.startswith("Z"):
         data = _inflate(data)
     (vertices,) = unpack("<I", data)

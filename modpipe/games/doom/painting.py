@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modpipe.files.text import fold
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.doom.composite import Composite
+from modpipe.games.doom.floor_plan import Indices, Numbers
 from modpipe.games.doom.maps import NO_TEXTURE
-from modpipe.games.doom.plan import Indices, Numbers
 from modpipe.games.mesh import Finish, SurfaceBuilder
-from modpipe.games.protocol import Asset, Kind
 from modpipe.problems.errors import BadData
 
 BLANK = 0  # the number of no texture
 
 
-class Textures:
+class MapTextures:
     """Numbers the textures of a map, so that arrays can hold them."""
 
     def __init__(self, find: Callable[[Kind, str], Asset | None]) -> None:
@@ -55,7 +55,7 @@ class Textures:
 
 
 class Painter:
-    def __init__(self, textures: Textures) -> None:
+    def __init__(self, textures: MapTextures) -> None:
         self.textures = textures
         self.builder = SurfaceBuilder()
 

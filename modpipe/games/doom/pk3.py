@@ -5,8 +5,8 @@ import posixpath
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold
 from modpipe.files.zips import zip_members
-from modpipe.games.doom import WAD_MAGICS
 from modpipe.games.doom.archive import SCRIPTS, TABLES, Archive, Lumps, short_name
+from modpipe.games.doom.traits import WAD_MAGICS
 from modpipe.games.doom.wad import read_wad
 from modpipe.games.protocol import damage
 from modpipe.problems.errors import BadData

@@ -13,11 +13,11 @@ from modpipe.problems.errors import BadData
 
 MAX_RECORDS = 1 << 20  # of one kind
 
-Format = Literal["Doom", "Hexen", "UDMF"]
+MapFormat = Literal["Doom", "Hexen", "UDMF"]
 RecordKind = Literal["vertex", "linedef", "sidedef", "sector", "thing"]
-Layout = tuple[str, str, str]  # the lump, a `struct` code for each field, and the fields' names
+RecordLayout = tuple[str, str, str]  # the lump, a `struct` code for each field, and the fields' names
 
-_DOOM: dict[RecordKind, Layout] = {
+_DOOM: dict[RecordKind, RecordLayout] = {
     "vertex": ("VERTEXES", "h h", "x y"),
     "linedef": ("LINEDEFS", "H H H H H H H", "v1 v2 flags special id sidefront sideback"),
     "sidedef": (
@@ -32,7 +32,7 @@ _DOOM: dict[RecordKind, Layout] = {
     ),
     "thing": ("THINGS", "h h h H H", "x y angle type flags"),
 }
-_HEXEN: dict[RecordKind, Layout] = _DOOM | {
+_HEXEN: dict[RecordKind, RecordLayout] = _DOOM | {
     "linedef": ("LINEDEFS", "H H H B B B 3s H H", "v1 v2 flags special arg0 arg1 more sidefront sideback"),
     "thing": ("THINGS", "H h h h h H H B B 4s", "id x y height angle type flags special arg0 more"),
 }
@@ -51,7 +51,7 @@ _BLOCK = re.compile(rf"(\w++)\s*+\{{\s*+((?:{_ANY_FIELD})*+)(\}}?)|{_ANY_FIELD}|
 class Records(ABC):
     """Each list has one entry for each record of its kind. Methods may raise `BadData`."""
 
-    format: Format
+    format: MapFormat
     has_hexen_specials: bool  # else its line specials have the numbers of Doom and Boom
 
     @abstractmethod

@@ -6,8 +6,8 @@ from itertools import pairwise
 from msgspec import Struct
 
 from modpipe.files.blob import Blob, unpack
+from modpipe.games.asset import Part, Scaling
 from modpipe.games.doom.wad import MAX_LUMPS, lump_name
-from modpipe.games.protocol import Part, Scaling
 from modpipe.problems.errors import BadData
 
 MAX_LAYERS = 4096
@@ -29,7 +29,7 @@ def read_pnames(lump: Blob) -> list[str]:
     return [lump_name(name) for (name,) in struct.iter_unpack("8s", lump.read(4, count * 8))]
 
 
-class TextureTable:
+class TexturexLump:
     """A TEXTUREx lump. Only the names are read at once."""
 
     def __init__(self, lump: Blob, pnames: list[str], first_is_blank: bool) -> None:

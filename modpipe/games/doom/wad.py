@@ -4,9 +4,9 @@ import re
 import struct
 
 from modpipe.files.blob import Blob, c_string
-from modpipe.games.doom import WAD_MAGICS
+from modpipe.games.asset import Kind
 from modpipe.games.doom.archive import SCRIPTS, Archive, Lumps, MapLumps
-from modpipe.games.protocol import Kind
+from modpipe.games.doom.traits import WAD_MAGICS
 from modpipe.problems.errors import BadData
 
 MAX_LUMPS = 1 << 18

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from modpipe.games.doom.floor_plan import NONE, FloorPlan, Indices, Numbers, Planes
 from modpipe.games.doom.painting import BLANK, Painter
-from modpipe.games.doom.plan import NONE, Indices, Numbers, Plan, Planes
 from modpipe.games.mesh import Finish
 
 Mask = NDArray[np.bool_]
@@ -15,7 +15,7 @@ _CONTRAST = 16  # Doom lightens walls that run north and darkens those that run 
 _ENDS, _IS_TOP = [0, 1, 1, 0, 1, 0], np.array([False, False, True, False, True, True])  # a quad's corners
 
 
-class _Part(NamedTuple):
+class _WallPart(NamedTuple):
     """The upper, lower or middle texture of each edge. Offsets and heights are in units."""
 
     numbers: Indices
@@ -27,7 +27,7 @@ class _Part(NamedTuple):
 class Walls:
     """Arrays have a row for each edge of the plan. Heights have a column for each of its two ends."""
 
-    def __init__(self, plan: Plan, painter: Painter, skies: Indices) -> None:
+    def __init__(self, plan: FloorPlan, painter: Painter, skies: Indices) -> None:
         self._plan = plan
         self._painter = painter
         self._skies = skies[plan.sector]
@@ -79,7 +79,7 @@ class Walls:
         self._sky(shut, np.maximum(back_floor, floor), roof)
 
     def _step(
-        self, part: _Part, where: Mask, bottom: Numbers, top: Numbers, peg: Numbers, planes: Planes
+        self, part: _WallPart, where: Mask, bottom: Numbers, top: Numbers, peg: Numbers, planes: Planes
     ) -> None:
         """Where a step has no texture, Doom lets the flat behind it run over it."""
         bare = where & (part.numbers == BLANK)
@@ -89,7 +89,7 @@ class Walls:
         numbers = np.where(bare & ~open_sky, flats, part.numbers)
         self._draw(part._replace(numbers=numbers), where, bottom, top, peg, "solid")
 
-    def _part(self, suffix: str, field: str) -> _Part:
+    def _part(self, suffix: str, field: str) -> _WallPart:
         textures = self._painter.textures
         numbers = textures.numbers("textures", self._plan.records.names("sidedef", field))[self._plan.side]
         size, scale, world_panning = textures.measure(numbers)
@@ -99,10 +99,10 @@ class Walls:
             [self._of_sides(f"offset{axis}") + self._of_sides(f"offset{axis}_{suffix}") for axis in "xy"]
         )
         offset = np.where(world_panning[:, None], offset, offset / abs(scale))
-        return _Part(numbers, scale, offset, size[:, 1] / abs(scale[:, 1]))
+        return _WallPart(numbers, scale, offset, size[:, 1] / abs(scale[:, 1]))
 
     def _draw(
-        self, part: _Part, where: Mask, bottom: Numbers, top: Numbers, peg: Numbers, finish: Finish
+        self, part: _WallPart, where: Mask, bottom: Numbers, top: Numbers, peg: Numbers, finish: Finish
     ) -> None:
         """`peg` is the height of the texture's top row, before its offset."""
         rows, corners = self._quads(where & (part.numbers != BLANK), bottom, top)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from modpipe.files.blob import Blob, c_string, unpack
-from modpipe.games.mounts import File
-from modpipe.games.quake.pictures import MIP_HEADER, Texture
+from modpipe.games.mounts import GameFile
+from modpipe.games.quake.pictures import MIP_HEADER, MipTexture
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 
@@ -17,7 +17,7 @@ MAX_SLOTS = 1 << 15
 Entity = dict[str, str]
 
 
-class Table(Struct, frozen=True):
+class LumpLayout(Struct, frozen=True):
     """A lump of equal records. `fields` has each field's name and `struct` code, in order."""
 
     lump: int
@@ -25,10 +25,10 @@ class Table(Struct, frozen=True):
     fields: dict[str, str]
 
 
-VERTICES = Table(3, "vertices", {"position": "3f"})
-TEXINFO = Table(6, "texture placements", {"s": "4f", "t": "4f", "slot": "i", "flags": "i"})
-FACE_EDGES = Table(13, "edge lists", {"edge": "i"})
-MODELS = Table(14, "models", {"bounds": "6f", "unused": "8i", "first_face": "i", "faces": "i"})
+VERTICES = LumpLayout(3, "vertices", {"position": "3f"})
+TEXINFO = LumpLayout(6, "texture placements", {"s": "4f", "t": "4f", "slot": "i", "flags": "i"})
+FACE_EDGES = LumpLayout(13, "edge lists", {"edge": "i"})
+MODELS = LumpLayout(14, "models", {"bounds": "6f", "unused": "8i", "first_face": "i", "faces": "i"})
 LIGHT = 8
 
 _ENTITIES, _TEXTURES = 0, 2
@@ -46,7 +46,7 @@ _PLAIN_LETTERS = {code: max(code & 127, 32) for code in range(256)}  # the top b
 
 
 class Bsp:
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: GameFile) -> None:
         self.file = file
         self._blob = file.open()
         version, *self._lumps = self._blob.unpack("<4s30i")
@@ -56,8 +56,8 @@ class Bsp:
             raise BadData("it is not a Quake level in BSP29 or BSP2 format")
         index = _INDEX_CODES[version]
         face = {"plane": index, "side": index, "first_edge": "i", "edges": index, "texinfo": index}
-        self.faces = Table(7, "faces", face | {"styles": "4B", "light": "i"})
-        self.edges = Table(12, "edges", {"ends": f"2{index}"})
+        self.faces = LumpLayout(7, "faces", face | {"styles": "4B", "light": "i"})
+        self.edges = LumpLayout(12, "edges", {"ends": f"2{index}"})
         self.names: dict[int, str] = {}  # by slot, without the empty ones
         self.sizes: dict[int, tuple[int, int]] = {}
         self.external: set[int] = set()  # the slots whose pixels are left to a WAD or an image file
@@ -87,11 +87,11 @@ class Bsp:
         if damaged:
             raise BadData(f"the offset is wrong for slot {listed(damaged)}")
 
-    def texture(self, slot: int) -> Texture:
+    def texture(self, slot: int) -> MipTexture:
         """Of a slot that is not external. Some released maps end before their last texture does."""
         name, start = self.names[slot], self._starts[slot]
         rest = self._textures.part(name, start, self._textures.size - start)
-        return Texture(name, rest, self.file, may_be_cut=True)
+        return MipTexture(name, rest, self.file, may_be_cut=True)
 
     def slots_on_faces(self) -> set[int]:
         slots = self._column(TEXINFO, "slot")
@@ -121,13 +121,13 @@ class Bsp:
         offset, size = self._lumps[2 * number : 2 * number + 2]
         return self._blob.part(self._blob.name, offset if size else 0, size)
 
-    def records(self, table: Table) -> bytes:
+    def records(self, table: LumpLayout) -> bytes:
         data = self.lump(table.lump).read()
         if len(data) % struct.calcsize("<" + "".join(table.fields.values())):
             raise BadData(f"its table of {table.title} ends in the middle of a record")
         return data
 
-    def _column(self, table: Table, wanted: str) -> list[tuple[int]]:
+    def _column(self, table: LumpLayout, wanted: str) -> list[tuple[int]]:
         codes = [
             code if name == wanted else f"{struct.calcsize(code)}x" for name, code in table.fields.items()
         ]

@@ -6,14 +6,16 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from modpipe.files.text import fold, natural_order
-from modpipe.games.mounts import File
-from modpipe.games.protocol import Animation, Asset, Game, Level, Usage
-from modpipe.games.quake import TRAITS, archives
+from modpipe.games.asset import Asset
+from modpipe.games.mounts import GameFile
+from modpipe.games.protocol import Animation, Game, Level, Usage
+from modpipe.games.quake import archives
 from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
 from modpipe.games.quake.bsp import Bsp
-from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, Files
+from modpipe.games.quake.mounts import COLORMAP_FILE, PALETTE_FILE, QuakeMounts
 from modpipe.games.quake.palettes import read_colormap, read_palette
-from modpipe.games.quake.pictures import Graphic, Texture, is_font
+from modpipe.games.quake.pictures import Graphic, MipTexture, is_font
+from modpipe.games.quake.traits import TRAITS
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -31,13 +33,13 @@ _NO_PICTURE = re.compile(r"(palette|colormap.*|pop)\.lmp")
 class Quake(Game):
     has_stock_maps = False
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: QuakeMounts) -> None:
         super().__init__(TRAITS)
         self._files = files
         self.problems = files.problems
         self._maps: dict[str, Bsp] = {}  # by level
         self._graphics: dict[str, Graphic] = {}
-        self._wad_palette: File | None = None
+        self._wad_palette: GameFile | None = None
         # Each map is examined, and its damage reported, once.
         self._usage = cache(self._find_usage)
         self._own_art = cache(self._find_own_art)
@@ -96,14 +98,14 @@ class Quake(Game):
                 found.append(diagnose("odd-data", bsp.file.path, message, hint))
         return found
 
-    def _attempt(self, file: File, work: Callable[[File], T], part: str = "") -> T | None:
+    def _attempt(self, file: GameFile, work: Callable[[GameFile], T], part: str = "") -> T | None:
         try:
             return work(file)
         except BadData as error:
             self.report_damage(file.path, part + file.name, error)
             return None
 
-    def _add_map(self, path: str, file: File) -> None:
+    def _add_map(self, path: str, file: GameFile) -> None:
         bsp = self._attempt(file, Bsp)
         if match := _LEVEL.fullmatch(path):
             self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "", _stem(file))
@@ -116,16 +118,16 @@ class Quake(Game):
             if slot not in bsp.external and fold(name) not in self.assets:
                 self.add(bsp.texture(slot))
 
-    def _add_wad(self, file: File) -> None:
+    def _add_wad(self, file: GameFile) -> None:
         for kind, lump in archives.wad_entries(file.open()):
             if kind == archives.PICTURE or is_font(lump.name, lump):
                 self._add_graphic(Graphic(lump.name, lump, file))
             elif kind == archives.TEXTURE:
-                self._add_texture(Texture(lump.name, lump, file))
+                self._add_texture(MipTexture(lump.name, lump, file))
             elif kind == archives.PALETTE:
                 self._wad_palette = self._wad_palette or file.member(lump)
 
-    def _add_texture(self, texture: Texture) -> None:
+    def _add_texture(self, texture: MipTexture) -> None:
         if texture.name and fold(texture.name) not in self.assets:
             self.add(texture)
 
@@ -175,11 +177,11 @@ class Quake(Game):
         return [Palette(file.name.rpartition("/")[2], colours, TRAITS.fullbright, shades or ())]
 
 
-def _stem(file: File) -> str:
+def _stem(file: GameFile) -> str:
     return file.stem.rpartition("/")[2]
 
 
-def _with_art(files: Files) -> list[tuple[str, File]]:
+def _with_art(files: QuakeMounts) -> list[tuple[str, GameFile]]:
     return [
         (path, file)
         for path, file in files.items()
@@ -187,7 +189,7 @@ def _with_art(files: Files) -> list[tuple[str, File]]:
     ]
 
 
-def _reading_order(entry: tuple[str, File]) -> tuple[object, ...]:
+def _reading_order(entry: tuple[str, GameFile]) -> tuple[object, ...]:
     """The mod before the game. In each: start, other levels, end, item boxes, then WADs and pictures."""
     path, file = entry
     is_box = path.startswith("maps/b_")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from modpipe.files.text import fold
 from modpipe.games.mesh import Camera, Finish, Mesh, SurfaceBuilder, check_triangle_count, fans
-from modpipe.games.quake.bsp import FACE_EDGES, LIGHT, MODELS, TEXINFO, VERTICES, Bsp, Entity, Table
+from modpipe.games.quake.bsp import FACE_EDGES, LIGHT, MODELS, TEXINFO, VERTICES, Bsp, Entity, LumpLayout
 from modpipe.games.quake.lightmaps import Lightmaps, light_samples
 from modpipe.problems.errors import BadData
 
@@ -73,12 +73,12 @@ def make_mesh(bsp: Bsp, lit_file: bytes) -> Mesh:
     )
 
 
-def _array(bsp: Bsp, table: Table) -> Array:
+def _array(bsp: Bsp, table: LumpLayout) -> Array:
     fields = [(name, "<" + code[-1], tuple(map(int, code[:-1]))) for name, code in table.fields.items()]
     return np.frombuffer(bsp.records(table), fields)
 
 
-def _lookup(records: Array, indices: Array, table: Table) -> Array:
+def _lookup(records: Array, indices: Array, table: LumpLayout) -> Array:
     if len(indices) and not 0 <= indices.min() <= indices.max() < len(records):
         raise BadData(f"it refers to {table.title} that it does not have")
     found: Array = records[indices]

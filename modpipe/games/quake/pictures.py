@@ -6,8 +6,8 @@ from abc import abstractmethod
 from collections.abc import Mapping
 
 from modpipe.files.blob import Blob
-from modpipe.games.mounts import File
-from modpipe.games.protocol import Asset, Kind
+from modpipe.games.asset import Asset, Kind
+from modpipe.games.mounts import GameFile
 from modpipe.images.picture import Picture, check_size, game_palette
 from modpipe.problems.errors import BadData
 
@@ -16,10 +16,10 @@ MIP_HEADER = struct.Struct("<16sIII12x")  # name, width, height, and where the f
 _FONT_SIDE = 128
 
 
-class _Image(Asset):
+class _IndexedAsset(Asset):
     """`hole` is the palette entry that is transparent, if one is."""
 
-    def __init__(self, name: str, kind: Kind, blob: Blob, file: File, hole: int | None) -> None:
+    def __init__(self, name: str, kind: Kind, blob: Blob, file: GameFile, hole: int | None) -> None:
         super().__init__(name, kind, os.path.basename(file.path))
         self.inherited = file.inherited
         self.blob = blob
@@ -33,8 +33,8 @@ class _Image(Asset):
         return [Picture("P", width, height, self.indices(width * height), game_palette(colours, self.hole))]
 
 
-class Texture(_Image):
-    def __init__(self, name: str, blob: Blob, file: File, may_be_cut: bool = False) -> None:
+class MipTexture(_IndexedAsset):
+    def __init__(self, name: str, blob: Blob, file: GameFile, may_be_cut: bool = False) -> None:
         super().__init__(name, "textures", blob, file, 255 if name.startswith("{") else None)
         self._holder = file.name.rpartition("/")[2]
         self._may_be_cut = may_be_cut
@@ -56,10 +56,10 @@ class Texture(_Image):
         return {"found_in": self._holder, **({"liquid": True} if self.name.startswith("*") else {})}
 
 
-class Graphic(_Image):
+class Graphic(_IndexedAsset):
     """A picture of the menus or the status bar. The font has no header, whatever its type says."""
 
-    def __init__(self, name: str, blob: Blob, file: File) -> None:
+    def __init__(self, name: str, blob: Blob, file: GameFile) -> None:
         self._bare = is_font(name, blob)
         super().__init__(name, "graphics", blob, file, 0 if self._bare else 255)
 

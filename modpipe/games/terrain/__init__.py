@@ -13,4 +13,4 @@ def open_source(disk: Disk, path: str, game_folder: str | None) -> Game | None:
         return None
     from modpipe.games.terrain.game import Terrains
 
-    return Terrains(disk, path)
+    return Terrains(TRAITS, disk, path)

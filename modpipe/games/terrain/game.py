@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from modpipe.files.disk import Disk, is_inside
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset, Game
-from modpipe.games.terrain import TRAITS
+from modpipe.games.asset import Asset
+from modpipe.games.protocol import Game, GameTraits
 from modpipe.games.terrain.rules import MAX_XML, BadXml, Terrain, read_terrains
 from modpipe.games.terrain.sheets import EXTENSIONS, cut, read_sheet
 from modpipe.images.picture import Picture, Rect
@@ -44,8 +44,8 @@ class Tile(Asset):
 
 
 class Terrains(Game):
-    def __init__(self, disk: Disk, path: str) -> None:
-        super().__init__(TRAITS)
+    def __init__(self, traits: GameTraits, disk: Disk, path: str) -> None:
+        super().__init__(traits)
         self.complete = True
         self._disk = disk
         self._path = path

@@ -71,7 +71,7 @@ def _spellings(colours: bytes) -> list[set[bytes]]:
     return [{variant[start : start + 3] for variant in variants} for start in range(0, 768, 3)]
 
 
-class _Verdicts(dict[int, int]):
+class _MaskValues(dict[int, int]):
     """The mask value for each RGBA word, worked out when first met. A foreign colour raises KeyError."""
 
     def __init__(self, colours: bytes, entries: frozenset[int]) -> None:
@@ -106,7 +106,7 @@ def by_colour(
 
     None if a visible pixel has a colour that the palette lacks.
     """
-    verdict = _Verdicts(palette.colours, entries)
+    verdict = _MaskValues(palette.colours, entries)
     try:
         if picture.mode == "P":
             words, unused = (

@@ -9,7 +9,7 @@ from PIL import Image
 from modpipe.images.picture import KEY_COLOUR
 from modpipe.materials.repaints.comparison import Sides
 from modpipe.materials.repaints.holes import Holes
-from modpipe.materials.repaints.texels import Bytes, Mask, around
+from modpipe.materials.repaints.texels import Mask, Uint8s, around
 
 _AXES: dict[Sides, int] = {"left and right": 1, "top and bottom": 0}
 _LINES = 256  # a sample of this many rows or columns is enough
@@ -41,7 +41,7 @@ def fringe(image: Image.Image, holes: Holes, share: int = 50) -> str | None:
     near = around(hole, np.maximum)
     pixels = np.asarray(image)
     inner = pixels[around(near, np.maximum, 6) & ~around(near, np.maximum, 2)]
-    rims: list[Bytes] = [pixels[near & ~hole]]
+    rims: list[Uint8s] = [pixels[near & ~hole]]
     if image.mode == "RGBA":  # a soft edge is tinted most where it fades out
         rims.append(pixels[holes.clear & (pixels[..., 3] >= 32)])
     for (name, colour), rim in product(_BACKDROPS.items(), rims):
@@ -50,7 +50,7 @@ def fringe(image: Image.Image, holes: Holes, share: int = 50) -> str | None:
     return None
 
 
-def _tinted(pixels: Bytes, backdrop: tuple[int, int, int]) -> int:
+def _tinted(pixels: Uint8s, backdrop: tuple[int, int, int]) -> int:
     """The percentage whose hue is the backdrop's: its strong channels all stand above its weak ones."""
     colours, strong = pixels[:, :3].astype(np.int16), np.array(backdrop) > 100
     lead = colours[:, strong].min(axis=1) - colours[:, ~strong].max(axis=1)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from modpipe.images.picture import Picture
 from modpipe.materials.repaints.resemblance import Match
-from modpipe.materials.repaints.texels import Bytes, Mask, Texels, around, neighbours
+from modpipe.materials.repaints.texels import Mask, Texels, Uint8s, around, neighbours
 
 Floats = NDArray[np.float32]
 
@@ -36,7 +36,7 @@ def carry_glow(mask: Picture, match: Match, repaint: Image.Image) -> Picture:
     return Picture.of(voted.point(_SOFT if mask.pixels.translate(None, b"\0\xff") else _HARD))
 
 
-def _is_put_out(lit: Mask, match: Match, pixels: Bytes) -> Mask:
+def _is_put_out(lit: Mask, match: Match, pixels: Uint8s) -> Mask:
     """Where a lamp has been painted over: even its brightest pixels are under half of what they were."""
     height, width = lit.shape
     peaks = pixels.reshape(height, -1, *pixels.shape[1:]).max(axis=1).reshape(height, width, -1).max(axis=2)
@@ -47,7 +47,7 @@ def _is_put_out(lit: Mask, match: Match, pixels: Bytes) -> Mask:
     return dark
 
 
-def _vote(mask: Bytes, colours: Texels, pixels: Bytes) -> Bytes:
+def _vote(mask: Uint8s, colours: Texels, pixels: Uint8s) -> Uint8s:
     """Each pixel gets the mean of the texels around it, weighted by nearness and by likeness of colour.
 
     `colours` are those that the mask's texels have in `pixels`, whose size is a multiple of the mask's.
@@ -60,7 +60,7 @@ def _vote(mask: Bytes, colours: Texels, pixels: Bytes) -> Bytes:
     blend_mask, blend_colours = (_blended(texels, wide, tall) for texels in (mask, colours.clip(0, 255)))
     nearness = _nearness(tall, wide, reach)
 
-    def cells(image: Bytes) -> Bytes:
+    def cells(image: Uint8s) -> Uint8s:
         return image.reshape(height, tall, width, wide, *image.shape[2:])
 
     result = mask.repeat(tall, axis=0).repeat(wide, axis=1)
@@ -80,7 +80,7 @@ def _vote(mask: Bytes, colours: Texels, pixels: Bytes) -> Bytes:
     return result
 
 
-def _blended(texels: NDArray[Any], wide: int, tall: int) -> Bytes:
+def _blended(texels: NDArray[Any], wide: int, tall: int) -> Uint8s:
     image = Image.fromarray(texels.astype(np.uint8))
     return np.asarray(image.resize((image.width * wide, image.height * tall), Image.Resampling.BICUBIC))
 

@@ -13,7 +13,7 @@ from modpipe.images.picture import KEY_COLOUR, Picture, joined
 from modpipe.images.spread import spread
 from modpipe.materials.repaints.comparison import Loss
 from modpipe.materials.repaints.resemblance import Match, backdrop
-from modpipe.materials.repaints.texels import Bytes, Mask, around, colours_of, image_of
+from modpipe.materials.repaints.texels import Mask, Uint8s, around, colours_of, image_of
 
 KEEP, FRINGE, CLEAR, KEY = 0, 1, 2, 3  # the values of a stencil
 
@@ -104,7 +104,7 @@ def _restored(picture: Picture, stencil: Picture) -> Picture:
 
 
 def _against_backdrop(
-    stock: Holes, match: Match, repaint: Image.Image, cover: Bytes, key_side: Mask
+    stock: Holes, match: Match, repaint: Image.Image, cover: Uint8s, key_side: Mask
 ) -> tuple[Mask, Mask]:
     """Which pixels are solid, and which are tinted by the backdrop that fills the holes.
 
@@ -130,7 +130,7 @@ def _against_backdrop(
     return solid, tinted
 
 
-def _ridges(cover: Bytes) -> Mask:
+def _ridges(cover: Uint8s) -> Mask:
     """The middle of bars so thin that all of them is edge. Their colour is the best that there is."""
     ridges: Mask = (cover == around(cover, np.maximum)) & (cover > 127)
     return ridges
@@ -158,5 +158,5 @@ def _distance(image: Image.Image, colour: tuple[int, ...]) -> Image.Image:
     return reduce(ImageChops.lighter, channels)
 
 
-def _enlarged(grey: Image.Image, size: tuple[int, int]) -> Bytes:
+def _enlarged(grey: Image.Image, size: tuple[int, int]) -> Uint8s:
     return np.asarray(grey.resize(size, Image.Resampling.BILINEAR))

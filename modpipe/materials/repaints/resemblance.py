@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from modpipe.materials.repaints.texels import Bytes, Mask, Texels, around, colours_of
+from modpipe.materials.repaints.texels import Mask, Texels, Uint8s, around, colours_of
 
 _RESEMBLES = (
     65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
@@ -55,7 +55,7 @@ def is_requantised(found: Match, repaint: Image.Image) -> bool:
     if repaint.width <= width or not repaint.getcolors(256):
         return False
 
-    def enlarged(texels: Texels, resampling: Image.Resampling = Image.Resampling.NEAREST) -> Bytes:
+    def enlarged(texels: Texels, resampling: Image.Resampling = Image.Resampling.NEAREST) -> Uint8s:
         image = Image.fromarray(texels.clip(0, 255).astype(np.uint8))
         return np.asarray(image.resize(repaint.size, resampling))
 

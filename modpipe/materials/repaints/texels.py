@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 Texels = NDArray[np.int64]  # RGB colours, or single values
-Bytes = NDArray[np.uint8]
+Uint8s = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
 

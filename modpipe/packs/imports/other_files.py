@@ -5,7 +5,7 @@ import re
 
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
-from modpipe.games import GameId, reader
+from modpipe.games import GameId, game_package
 from modpipe.packs.import_plan import Plan
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.targets import INSTALL_FILE
@@ -13,7 +13,7 @@ from modpipe.packs.useful_files import is_document
 
 
 def add_other_files(plan: Plan, game: GameId) -> None:
-    traits = reader(game).TRAITS
+    traits = game_package(game).TRAITS
     wrapper = posixpath.commonpath([posixpath.dirname(path) for path in plan.files])
     roots = {*plan.roots, f"{wrapper}/"}
     is_ours = any(path.endswith(PACK_RECORD) for path in plan.files)

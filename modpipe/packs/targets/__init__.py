@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.packs.import_plan import Plan
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout

@@ -4,7 +4,7 @@ import os
 import re
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.packs.frames import Style, place
 from modpipe.packs.import_plan import IMAGE, Plan
 from modpipe.packs.layout import Layout

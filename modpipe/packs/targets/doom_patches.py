@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset, Game, Part
+from modpipe.games.asset import Asset, Part
+from modpipe.games.protocol import Game
 from modpipe.images.picture import Format, Picture, check_size
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial

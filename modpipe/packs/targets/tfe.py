@@ -10,8 +10,8 @@ from modpipe.files.ownership import ARCHIVES
 from modpipe.files.text import fold
 from modpipe.files.zips import MAX_MEMBER, zip_members
 from modpipe.games import open_source
-from modpipe.games.dark_forces import STOCK_GOBS
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
+from modpipe.games.dark_forces.traits import STOCK_GOBS
 from modpipe.images.names import file_stem
 from modpipe.images.picture import Picture
 from modpipe.materials.loader import Loader

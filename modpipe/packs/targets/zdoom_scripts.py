@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from modpipe.files.blob import Blob
 from modpipe.games.doom.scripts import Words
-from modpipe.games.doom.textures import read_definition
+from modpipe.games.doom.textures_script import read_definition
 
 # By the script's word, the folder that such a picture has in a mod. Others are for any picture of the name.
 _KINDS = {

@@ -38,7 +38,7 @@ class Drop(OnTexture, frozen=True):
     only_check: bool = False
 
 
-class Pick(OnTexture, frozen=True):
+class PickFile(OnTexture, frozen=True, tag="pick"):
     file: str  # a `ModFile.name`
 
 
@@ -51,11 +51,11 @@ class Stock(OnTexture, frozen=True):
     pass
 
 
-class Glow(OnTexture, frozen=True):
+class SetGlow(OnTexture, frozen=True, tag="glow"):
     rule: GlowRule | None
 
 
-Action = Undo | Redo | Drop | Pick | Paint | Stock | Glow
+Action = Undo | Redo | Drop | PickFile | Paint | Stock | SetGlow
 
 
 class Outcome(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Choices(Struct, frozen=True):
     pattern: str | None
 
 
-class Status(Struct, frozen=True):
+class EditStatus(Struct, frozen=True):
     """`undo` and `redo` are the titles of the next steps."""
 
     undo: str

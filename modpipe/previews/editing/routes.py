@@ -12,13 +12,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from modpipe.edits.subject import Subject
+from modpipe.edits.edited_texture import EditedTexture
 from modpipe.files.cache import Cache
 from modpipe.previews.catalog import Catalog
+from modpipe.previews.editing.actions import ActionRunner
 from modpipe.previews.editing.documents import Action, Drop, OnTexture, Outcome
 from modpipe.previews.editing.mod_files import first_frames, mod_files, thumbnail
 from modpipe.previews.editing.secret import KNOWS_SECRET
-from modpipe.previews.editing.workbench import Workbench
 from modpipe.problems.errors import BadData, ModpipeError, cause, needing_memory
 
 MAX_UPLOAD = 512 << 20
@@ -30,7 +30,7 @@ class Editing:
 
     def __init__(self, editor: str | None) -> None:
         self.catalog: Catalog | None = None
-        self._workbench = Workbench(editor)
+        self._runner = ActionRunner(editor)
         self._writer = ThreadPoolExecutor(1)
         self._reader = ThreadPoolExecutor(2)
         self.routes = [
@@ -43,13 +43,15 @@ class Editing:
     def close(self) -> None:
         self._reader.shutdown(cancel_futures=True)
         self._writer.shutdown(cancel_futures=True)
-        self._workbench.close()
+        self._runner.close()
 
     async def _status(self, request: Request) -> Response:
         catalog = self._admit(request)
         level, key = request.query_params.get("level", ""), request.query_params.get("texture", "")
-        subject = Subject.of_key(catalog.resolution.sources, key, level) if catalog.has(level, key) else None
-        return _json(self._workbench.status(subject))
+        edited = (
+            EditedTexture.of_key(catalog.resolution.sources, key, level) if catalog.has(level, key) else None
+        )
+        return _json(self._runner.status(edited))
 
     async def _files(self, request: Request) -> Response:
         sources = self._admit(request).resolution.sources
@@ -104,7 +106,7 @@ class Editing:
         if isinstance(action, OnTexture) and not _knows(catalog, action):
             raise ModpipeError(f"There is no texture {action.texture} in {action.level}.")
         with needing_memory("this edit"):
-            return _json(self._workbench.run(action, body, catalog.resolution.mod))
+            return _json(self._runner.run(action, body, catalog.resolution.mod))
 
     def _admit(self, request: Request) -> Catalog:
         if not request.scope.get(KNOWS_SECRET):

@@ -26,7 +26,7 @@ _LEFT_OUT = Scene(
 )
 
 
-class Writer:
+class LevelWriter:
     """After `write`, `scenes` has the name of each level's scene, and `files` all that was written."""
 
     def __init__(self, site: OutputFolder, catalog: Catalog, renderer: Renderer, game_art: bool) -> None:

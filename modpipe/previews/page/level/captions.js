@@ -44,8 +44,8 @@ export class Captions {
   }
 
   /** @param {Screen} screen @param {Walk} walk */
-  show({ settings, pictures, skins, canvas }, walk) {
-    const bare = [...skins.textures.values()].filter(
+  show({ settings, pictures, appearances, canvas }, walk) {
+    const bare = [...appearances.textures.values()].filter(
       ({ after, before }) => !after.length && !before.length,
     ).length;
     const { absent, blurred } = pictures.awaited;

@@ -11,12 +11,12 @@ import { SURFACE_SHADER } from "page/level/surface_shader.js";
 /** @import { GL, Uniforms } from "page/level/gl.js" */
 /** @import { Ink } from "page/level/ink.js" */
 /** @import { Settings } from "page/level/settings.js" */
-/** @import { Skin } from "page/level/skins.js" */
+/** @import { Appearance } from "page/level/appearances.js" */
 /** @import { Vector } from "page/level/vectors.js" */
 
 /**
  * All that one picture depends on, apart from the level and the settings.
- * @typedef {{ camera: Camera, seconds: number, skin: (key: string) => Skin, ink: Ink | null }} Moment
+ * @typedef {{ camera: Camera, seconds: number, appearance: (key: string) => Appearance, ink: Ink | null }} Moment
  */
 
 /** @typedef {{ texture: string, batch: Batch, position: Vector }} Hit */
@@ -174,15 +174,22 @@ export class Renderer {
     let anyGlows = false;
     geometry.head.batches.forEach((batch, number) => {
       if (batch.finish === "sky" && settings.overview) return;
-      const [skin, overlay] = [moment.skin(batch.texture), batch.overlay ? moment.skin(batch.overlay) : null];
-      const glows = Boolean(skin.picture?.glow || overlay?.picture?.glow) && batch.finish !== "sky";
-      const isAbsent = !skin.picture && !skin.loading;
+      const [appearance, overlay] = [
+        moment.appearance(batch.texture),
+        batch.overlay ? moment.appearance(batch.overlay) : null,
+      ];
+      const glows = Boolean(appearance.picture?.glow || overlay?.picture?.glow) && batch.finish !== "sky";
+      const isAbsent = !appearance.picture && !appearance.loading;
       const program = this.#program(this.#features(pass, batch, geometry, glows, isAbsent));
       program.use(prepared.has(program) ? {} : uniforms);
       prepared.add(program);
-      program.set({ batch: number, tint: skin.tint, overlayTint: overlay?.tint ?? skin.tint });
-      bind(gl, 0, skin.picture?.colours ?? (isAbsent && batch.finish !== "sky" ? this.absent : this.loading));
-      if (glows) bind(gl, 1, skin.picture?.glow ?? this.clear);
+      program.set({ batch: number, tint: appearance.tint, overlayTint: overlay?.tint ?? appearance.tint });
+      bind(
+        gl,
+        0,
+        appearance.picture?.colours ?? (isAbsent && batch.finish !== "sky" ? this.absent : this.loading),
+      );
+      if (glows) bind(gl, 1, appearance.picture?.glow ?? this.clear);
       if (overlay) {
         bind(gl, 2, overlay.picture?.colours ?? this.clear);
         bind(gl, 3, overlay.picture?.glow ?? this.clear);
@@ -191,7 +198,7 @@ export class Renderer {
       if (batch.finish === "sky") {
         const { repeats, horizon, slope } = geometry.head.sky;
         program.set({
-          panorama: [repeats, horizon, slope || (2 * Math.PI) / Math.abs(repeats) / skin.aspect],
+          panorama: [repeats, horizon, slope || (2 * Math.PI) / Math.abs(repeats) / appearance.aspect],
         });
       }
       // A sign lies in its wall's plane, and must win over it.

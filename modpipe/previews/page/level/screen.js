@@ -1,13 +1,13 @@
 // The canvas: it keeps the picture of a level up to date, and loads what the picture needs.
 
 import { onResize } from "page/dom.js";
+import { Appearances } from "page/level/appearances.js";
 import { findCreases } from "page/level/creases.js";
 import { closeContext, hasGpu } from "page/level/gl.js";
 import { Ink } from "page/level/ink.js";
 import { Pacer } from "page/level/pacer.js";
 import { Pictures } from "page/level/pictures.js";
 import { Renderer } from "page/level/renderer.js";
-import { Skins } from "page/level/skins.js";
 import { planStrokes } from "page/level/strokes.js";
 
 /** @import { GL } from "page/level/gl.js" */
@@ -67,7 +67,7 @@ export class Screen {
     this.pictures = new Pictures(gl, source, (completes) =>
       completes ? this.change() : this.pacer.later(LOADING_MS),
     );
-    this.skins = new Skins(this.pictures, settings);
+    this.appearances = new Appearances(this.pictures, settings);
     this.pacer = new Pacer(gl, () => this.#draw());
     onResize(this.canvas, () => this.change(), signal);
     signal.addEventListener("abort", () => {
@@ -82,7 +82,7 @@ export class Screen {
     this.#level = state.at.level;
     this.#sides = scene.sides;
     this.#colormap.wanted = scene.colormap;
-    this.skins.update(scene, state);
+    this.appearances.update(scene, state);
     this.loadPictures();
     if (this.pictures.awaited.absent) this.pacer.later(LOADING_MS);
     else this.change();
@@ -98,7 +98,7 @@ export class Screen {
   }
 
   loadPictures() {
-    this.pictures.want(this.#level, this.skins.wishes(this.#inView), this.#sides);
+    this.pictures.want(this.#level, this.appearances.wishes(this.#inView), this.#sides);
     if (this.settings.shading !== "even") this.#loadColormap();
   }
 
@@ -162,7 +162,7 @@ export class Screen {
   #untilNextFrame() {
     const { seconds } = this.#clock;
     if (this.settings.paused || this.settings.overview) return Infinity;
-    return this.#drifts ? 0 : 1000 * (this.skins.nextFrame(this.#inView, seconds) - seconds);
+    return this.#drifts ? 0 : 1000 * (this.appearances.nextFrame(this.#inView, seconds) - seconds);
   }
 
   /** What is in view decides which pictures get sharp first, and whether anything needs animating. */
@@ -201,10 +201,10 @@ export class Screen {
     const left = (this.#flash.until - performance.now()) / FLASH_MS;
     const flash = left > 0 && left < 1 ? [...FLASH, 0.45 * Math.sin(Math.PI * left)] : null;
     /** @param {string} key */
-    const skin = (key) => {
-      const plain = this.skins.skin(key, seconds);
+    const appearance = (key) => {
+      const plain = this.appearances.appearance(key, seconds);
       return flash && key === this.#flash.texture ? { ...plain, tint: flash } : plain;
     };
-    return { camera: walk.camera(), seconds, skin, ink: isInked ? this.#ink : null };
+    return { camera: walk.camera(), seconds, appearance, ink: isInked ? this.#ink : null };
   }
 }

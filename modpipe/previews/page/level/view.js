@@ -229,7 +229,7 @@ export class LevelView {
     if (!event || event.buttons) return this.#captions.name();
     this.#hoverTimer = setTimeout(() => {
       const key = this.textureAt(event.clientX, event.clientY);
-      this.#captions.name(key, this.#screen.skins.cards.get(key ?? ""));
+      this.#captions.name(key, this.#screen.appearances.cards.get(key ?? ""));
     }, HOVER_MS);
   }
 

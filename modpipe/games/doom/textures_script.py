@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from modpipe.files.blob import Blob
+from modpipe.games.asset import Kind, Part, Scaling
 from modpipe.games.doom.scripts import Includes, Words
 from modpipe.games.doom.texturex import MAX_LAYERS, Definition
-from modpipe.games.protocol import Kind, Part, Scaling
 
 _KINDS: dict[str, Kind] = {
     "TEXTURE": "textures",

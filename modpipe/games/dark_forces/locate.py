@@ -4,10 +4,10 @@ import os
 
 from modpipe.files.disk import Disk
 from modpipe.files.ownership import is_pack
-from modpipe.games.dark_forces import IMAGES, SIGNS, STOCK_GOBS, ZIPS, stock_gobs
 from modpipe.games.dark_forces.game import DarkForces
 from modpipe.games.dark_forces.gob import gob_entries
-from modpipe.games.mounts import File, Mounts
+from modpipe.games.dark_forces.traits import IMAGES, OWN_ENDINGS, STOCK_GOBS, ZIPS, stock_gobs
+from modpipe.games.mounts import GameFile, Mounts
 from modpipe.problems.diagnostics import diagnose
 from modpipe.problems.wording import listed
 
@@ -68,23 +68,23 @@ def _mount_mod(files: Mounts, folder: str) -> bool:
         message = f"The game loads one archive of a mod, but there are several: {names}."
         hint = "They are read as one, and the first to hold a file wins. Move away those that do not belong."
         files.problems.append(diagnose("odd-data", archives[1], message, hint))
-    return bool(archives or disk.files(folder, *SIGNS))
+    return bool(archives or disk.files(folder, *OWN_ENDINGS))
 
 
 def _mount_gob(files: Mounts, path: str, inherited: bool = False) -> bool:
-    return files.mount_archive(File.on_disk(files.disk, path, inherited), gob_entries)
+    return files.mount_archive(GameFile.on_disk(files.disk, path, inherited), gob_entries)
 
 
 def _mount_zip(files: Mounts, path: str) -> bool:
     """Mounts the last GOB in it, then its top-level files. Returns whether it is a Dark Forces mod at all."""
     from modpipe.files.zips import zip_members
 
-    archive = File.on_disk(files.disk, path)
+    archive = GameFile.on_disk(files.disk, path)
     blobs = archive.read(zip_members, files.problems) or ()
     members = [archive.member(blob) for blob in blobs if not blob.name.rpartition("/")[2].startswith("._")]
     gobs = [member for member in members if member.name.lower().endswith(".gob")]
     loose = [member for member in members if "/" not in member.name]
-    if not gobs and not any(member.name.lower().endswith(SIGNS) for member in loose):
+    if not gobs and not any(member.name.lower().endswith(OWN_ENDINGS) for member in loose):
         return False
     if gobs:
         files.mount_archive(gobs[-1], gob_entries)

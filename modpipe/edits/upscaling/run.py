@@ -7,9 +7,9 @@ from contextlib import suppress
 from msgspec import Struct, field
 from PIL import Image
 
-from modpipe.edits.upscale_folder import INPUTS, UpscaleFolder
-from modpipe.edits.upscale_plan import Addition, Plan
-from modpipe.edits.upscaler import Upscaler
+from modpipe.edits.upscaling.folder import INPUTS, UpscaleFolder
+from modpipe.edits.upscaling.plan import Addition, UpscalePlan
+from modpipe.edits.upscaling.upscaler import Upscaler
 from modpipe.files.cache import Cache
 from modpipe.files.workers import Progress, each
 from modpipe.files.writing import remove_temporaries, write_file
@@ -41,7 +41,7 @@ class Upscaled(Struct, frozen=True, kw_only=True):
     diagnostics: list[Diagnostic]
 
 
-class _Outcome(Struct):
+class _JobResult(Struct):
     """Of one job. `sent` has the codes of the pictures that are with the upscaler."""
 
     added: list[str] = field(default_factory=list)
@@ -49,8 +49,8 @@ class _Outcome(Struct):
     problem: Diagnostic | None = None
 
 
-class Run:
-    def __init__(self, mod: Mod, plan: Plan, scale: int | None, progress: Progress | None) -> None:
+class UpscaleRun:
+    def __init__(self, mod: Mod, plan: UpscalePlan, scale: int | None, progress: Progress | None) -> None:
         self._mod = mod
         self._plan = plan
         self._scale = scale
@@ -58,7 +58,7 @@ class Run:
         self._cache = Cache(mod.folder)
         self._added: list[str] = []
         self._problems = list(plan.problems)
-        self._waiting = [(job, _Outcome()) for job in plan.jobs]
+        self._waiting = [(job, _JobResult()) for job in plan.jobs]
 
     def result(self) -> Upscaled:
         problems = [outcome.problem for _, outcome in self._waiting if outcome.problem]
@@ -119,8 +119,8 @@ class Run:
             return (16 + 2 * len(job)) * width * height * (self._scale or _DEFAULT_SCALE) ** 2
         return 0
 
-    def _do(self, job: list[Addition], folder: UpscaleFolder | None) -> _Outcome:
-        loader, outcome = Loader(self._cache), _Outcome()
+    def _do(self, job: list[Addition], folder: UpscaleFolder | None) -> _JobResult:
+        loader, outcome = Loader(self._cache), _JobResult()
         files: list[dict[str, bytes]] = []
         for addition in job:
             item = addition.item
@@ -130,7 +130,7 @@ class Run:
                     item.material.glow(addition.frame, loader),
                 )
             except BadData as error:
-                return _Outcome(problem=self._mod.relative(item.blame(error)))
+                return _JobResult(problem=self._mod.relative(item.blame(error)))
             enlarging = Enlarging(frame[0], tiles=not item.material.sprite, keyed=item.material.keyed)
             try:
                 enlarged = folder.result(enlarging.source) if folder else enlarging.source

@@ -5,12 +5,12 @@
 
 /**
  * Without a `picture`, it is either still `loading` or has none. `aspect` is the stock's width over its height.
- * @typedef {{ picture: Picture | undefined, loading: boolean, aspect: number, tint: number[] }} Skin
+ * @typedef {{ picture: Picture | undefined, loading: boolean, aspect: number, tint: number[] }} Appearance
  */
 
 const TINTS = { none: [0, 0, 0, 0], stock: [0.2, 0.55, 1, 0.7], problem: [1, 0.16, 0.16, 0.75] };
 
-export class Skins {
+export class Appearances {
   /**
    * By texture, the id that was last drawn, which stands in until the next has arrived.
    * @type {Map<string, string>}
@@ -76,8 +76,8 @@ export class Skins {
     return [...wishes.values()];
   }
 
-  /** @param {string} key @param {number} seconds @returns {Skin} */
-  skin(key, seconds) {
+  /** @param {string} key @param {number} seconds @returns {Appearance} */
+  appearance(key, seconds) {
     const texture = this.textures.get(key);
     const frames = texture ? this.#frames(texture) : [];
     const tint = this.settings.tint ? (this.#tints.get(key) ?? TINTS.problem) : TINTS.none;

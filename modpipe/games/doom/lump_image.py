@@ -4,8 +4,8 @@ import os
 from functools import cached_property
 
 from modpipe.files.blob import Blob, unpack
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.doom.patch import Patch, check_sides, looks_like_patch, paint
-from modpipe.games.protocol import Asset, Kind
 from modpipe.images import png, read
 from modpipe.images.picture import Picture, game_palette
 from modpipe.problems.errors import BadData

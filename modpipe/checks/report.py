@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from modpipe.checks import files, misnamed, names, originals
+from modpipe.checks import misnamed, names, originals, unused_files
 from modpipe.checks.lock import lock_problems
 from modpipe.materials.library import Library
 from modpipe.problems.diagnostics import Diagnostic
 
 _CHECKS = (
-    files.unused_files,
+    unused_files.unused_files,
     misnamed.misspelt_files,
     names.unknown_textures,
     names.unknown_levels,

@@ -7,9 +7,9 @@ from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
 from modpipe.files.ownership import is_pack
 from modpipe.files.text import fold, natural_order
-from modpipe.games.mounts import File, Mounts
-from modpipe.games.quake import loose_files
+from modpipe.games.mounts import GameFile, Mounts
 from modpipe.games.quake.archives import PAK_MAGIC, WAD_MAGIC, pak_entries, pk3_entries
+from modpipe.games.quake.traits import loose_files
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 
@@ -19,7 +19,7 @@ _ARCHIVES = {".pk3": pk3_entries, ".pak": pak_entries}  # best first
 _FOLDERS = {".bsp": "maps/", ".lit": "maps/", ".lmp": "gfx/"}
 
 
-class Files(Mounts):
+class QuakeMounts(Mounts):
     def __init__(self, disk: Disk) -> None:
         super().__init__(disk)
         self.findings: list[Diagnostic] = []
@@ -40,7 +40,7 @@ class Files(Mounts):
 
     def mount_file(self, path: str, inherited: bool) -> None:
         """A loose file takes the place that the game would look for it in, wherever it lies."""
-        file, extension = File.on_disk(self.disk, path, inherited), _extension(path)
+        file, extension = GameFile.on_disk(self.disk, path, inherited), _extension(path)
         if extension in _ARCHIVES:
             self.mount_archive(file, _ARCHIVES[extension])
         elif extension != ".wad" or file.open().peek(4) == WAD_MAGIC:  # Doom's and Half-Life's end alike

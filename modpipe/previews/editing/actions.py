@@ -3,19 +3,19 @@
 import os
 from typing import BinaryIO
 
-from modpipe.edits.assign import Plan, plan_copies, plan_files, with_companions
+from modpipe.edits.assign import Assignment, plan_copies, plan_files, with_companions
 from modpipe.edits.back_to_stock import plan_removal, removable_line
+from modpipe.edits.edited_texture import EditedTexture
 from modpipe.edits.glow import glow_edit, rule_name
 from modpipe.edits.history import History
 from modpipe.edits.image_editor import open_image
-from modpipe.edits.new_images import Incoming, read_images
+from modpipe.edits.new_images import IncomingFile, read_images
 from modpipe.edits.paint import own_files, present_picks, starting_files
-from modpipe.edits.subject import Subject
 from modpipe.files.locks import turn_at
 from modpipe.files.writing import create_file
 from modpipe.packs.stack import open_mod
 from modpipe.previews.editing import documents as asked
-from modpipe.previews.editing.documents import Choices, Outcome, Status
+from modpipe.previews.editing.documents import Choices, EditStatus, Outcome
 from modpipe.previews.editing.mod_files import first_frames
 from modpipe.problems.errors import ModpipeError
 from modpipe.project.glow_rules import GlowRules
@@ -32,7 +32,7 @@ _GLOWS = {
 }
 
 
-class Workbench:
+class ActionRunner:
     """`editor` is the user's paint program, if they named one."""
 
     def __init__(self, editor: str | None) -> None:
@@ -42,19 +42,19 @@ class Workbench:
     def close(self) -> None:
         self._history.close()
 
-    def status(self, subject: Subject | None) -> Status:
-        if not subject:
-            return Status(*self._history.titles, None)
-        rules, name = subject.mod.settings.emissive, rule_name(subject.mod, subject.key)
+    def status(self, edited: EditedTexture | None) -> EditStatus:
+        if not edited:
+            return EditStatus(*self._history.titles, None)
+        rules, name = edited.mod.settings.emissive, rule_name(edited.mod, edited.key)
         holding, line, own = (
-            GlowRules(rules).name_for(subject.key),
-            removable_line(subject),
-            own_files(subject),
+            GlowRules(rules).name_for(edited.key),
+            removable_line(edited),
+            own_files(edited),
         )
-        is_shared = not own and bool(present_picks(subject))
+        is_shared = not own and bool(present_picks(edited))
         pattern = None if holding == name else holding
         choices = Choices(len(own), is_shared, line.section if line else None, rules.get(name), pattern)
-        return Status(*self._history.titles, choices)
+        return EditStatus(*self._history.titles, choices)
 
     def run(self, action: asked.Action, uploads: BinaryIO, shown: Mod) -> Outcome:
         """`shown` is the mod as the page last saw it. It is read again, since that may be a save ago."""
@@ -66,46 +66,46 @@ class Workbench:
             if isinstance(action, asked.Redo):
                 return Outcome(f"Redone: {self._history.redo()}")
             sources = Sources(open_mod(shown.folder, shown.options, previous=shown))
-            subject = Subject.of_key(sources, action.texture, action.level)
+            edited = EditedTexture.of_key(sources, action.texture, action.level)
             if isinstance(action, asked.Stock):
-                return self._back_to_stock(subject)
-            if isinstance(action, asked.Glow):
-                return self._set_glow(subject, action)
+                return self._back_to_stock(edited)
+            if isinstance(action, asked.SetGlow):
+                return self._set_glow(edited, action)
             with self._history.scratch() as scratch:
                 if isinstance(action, asked.Drop):
-                    return self._drop(subject, action, uploads, scratch)
-                if isinstance(action, asked.Pick):
-                    return self._pick(subject, action, scratch)
-                return self._paint(subject, action, scratch)
+                    return self._drop(edited, action, uploads, scratch)
+                if isinstance(action, asked.PickFile):
+                    return self._pick(edited, action, scratch)
+                return self._paint(edited, action, scratch)
 
-    def _drop(self, subject: Subject, action: asked.Drop, uploads: BinaryIO, scratch: str) -> Outcome:
+    def _drop(self, edited: EditedTexture, action: asked.Drop, uploads: BinaryIO, scratch: str) -> Outcome:
         files = []
         for number, upload in enumerate(action.files):
             create_file(path := os.path.join(scratch, f"upload {number}"), uploads.read(upload.size))
-            files.append(Incoming(upload.name, path))
-        plan = plan_copies(subject, read_images(files), scratch)
+            files.append(IncomingFile(upload.name, path))
+        plan = plan_copies(edited, read_images(files), scratch)
         for file in files:
             os.remove(file.path)
-        return Outcome("", plan.notes) if action.only_check else self._assign(subject, plan)
+        return Outcome("", plan.notes) if action.only_check else self._assign(edited, plan)
 
-    def _pick(self, subject: Subject, action: asked.Pick, scratch: str) -> Outcome:
-        if not (found := first_frames(subject.sources).get(action.file)):
+    def _pick(self, edited: EditedTexture, action: asked.PickFile, scratch: str) -> Outcome:
+        if not (found := first_frames(edited.sources).get(action.file)):
             raise ModpipeError(f"The mod no longer has {action.file}.")
-        return self._assign(subject, plan_files(subject, with_companions(found[0], subject), scratch))
+        return self._assign(edited, plan_files(edited, with_companions(found[0], edited), scratch))
 
-    def _paint(self, subject: Subject, action: asked.Paint, scratch: str) -> Outcome:
+    def _paint(self, edited: EditedTexture, action: asked.Paint, scratch: str) -> Outcome:
         made = Outcome("")
-        if not own_files(subject):
-            plan = plan_copies(subject, read_images(starting_files(subject, action.scale, scratch)), scratch)
-            made, (stem,) = self._assign(subject, plan), plan.lines.values()
-            mod = open_mod(subject.mod.folder, subject.mod.options, previous=subject.mod)
-            subject = Subject(Sources(mod), subject.name, subject.level)
-            paths = [pick.file.path for pick in subject.texture(subject.source_of(stem)).picks]
+        if not own_files(edited):
+            plan = plan_copies(edited, read_images(starting_files(edited, action.scale, scratch)), scratch)
+            made, (stem,) = self._assign(edited, plan), plan.lines.values()
+            mod = open_mod(edited.mod.folder, edited.mod.options, previous=edited.mod)
+            edited = EditedTexture(Sources(mod), edited.name, edited.level)
+            paths = [pick.file.path for pick in edited.texture(edited.source_of(stem)).picks]
         else:
-            paths = own_files(subject)
+            paths = own_files(edited)
         path = paths[min(action.frame, len(paths) - 1)]
         try:
-            open_image(subject.mod.folder, path, self._editor)
+            open_image(edited.mod.folder, path, self._editor)
         except ModpipeError as error:
             notes = [error.message, error.hint, *made.notes]
             return Outcome(f"The file to paint is {path}", notes, can_undo=made.can_undo)
@@ -113,26 +113,26 @@ class Workbench:
             f"Opening {os.path.basename(path)}. Each save shows here.", made.notes, can_undo=made.can_undo
         )
 
-    def _assign(self, subject: Subject, plan: Plan) -> Outcome:
+    def _assign(self, edited: EditedTexture, plan: Assignment) -> Outcome:
         names, stems = ", ".join(plan.lines), ", ".join(plan.lines.values())
-        title = f"{names} {'gets' if len(plan.lines) == 1 else 'get'} “{stems}” in {_place(subject.level)}"
+        title = f"{names} {'gets' if len(plan.lines) == 1 else 'get'} “{stems}” in {_place(edited.level)}"
         self._history.do(title, plan.edit)
         return Outcome(title, plan.notes, can_undo=plan.edit.changes_something)
 
-    def _back_to_stock(self, subject: Subject) -> Outcome:
-        edit, line, notes = plan_removal(subject)
+    def _back_to_stock(self, edited: EditedTexture) -> Outcome:
+        edit, line, notes = plan_removal(edited)
         what = "no longer has its line" if notes else "is back to stock"
-        title = f"{subject.key} {what} in {_place(line.section)}"
+        title = f"{edited.key} {what} in {_place(line.section)}"
         self._history.do(title, edit)
         return Outcome(title, notes, can_undo=True)
 
-    def _set_glow(self, subject: Subject, action: asked.Glow) -> Outcome:
-        rule, edit = action.rule, glow_edit(subject.mod, subject.key, action.rule)
+    def _set_glow(self, edited: EditedTexture, action: asked.SetGlow) -> Outcome:
+        rule, edit = action.rule, glow_edit(edited.mod, edited.key, action.rule)
         if isinstance(rule, Threshold):
             how = f"glows from brightness {rule.brightness}" if rule.entries is None else "glows by palette"
         else:
             how = _GLOWS[rule]
-        self._history.do(title := f"{subject.key} {how}", edit)
+        self._history.do(title := f"{edited.key} {how}", edit)
         return Outcome(title, can_undo=edit.changes_something)
 
 

@@ -4,10 +4,10 @@ import os
 
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
-from modpipe.games.doom import WAD_MAGICS
 from modpipe.games.doom.archive import Archive
-from modpipe.games.doom.folder import Folder
+from modpipe.games.doom.folder import FolderArchive
 from modpipe.games.doom.game import Doom
+from modpipe.games.doom.traits import WAD_MAGICS
 from modpipe.games.doom.wad import read_wad
 from modpipe.games.protocol import damage
 from modpipe.problems.errors import BadData
@@ -18,7 +18,7 @@ _ENGINE_FILES = ("gzdoom", "lzdoom", "zdoom", "zandronum", "game_support", "game
 
 def open_mod(disk: Disk, mod_folder: str, paths: list[str], iwads: list[str]) -> Doom | None:
     """A mod's folder and archives over the IWAD that suits them best. GZDoom loads a pack's WADs last."""
-    own = [Folder(disk, mod_folder), *_read_folder(disk, paths)]
+    own = [FolderArchive(disk, mod_folder), *_read_folder(disk, paths)]
     if not iwads and not any(archive.is_doom for archive in own):
         return None
     base, own = _with_iwad(disk, own, iwads)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from modpipe.exports.items import Contents, Item, stock_item
+from modpipe.exports.items import Item, SourceContents, stock_item
 from modpipe.exports.selection import select, with_palettes
 from modpipe.files.text import fold
-from modpipe.games.protocol import Asset
+from modpipe.games.asset import Asset
 from modpipe.images.names import file_stem
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import ModpipeError
@@ -27,7 +27,7 @@ class Addition(Struct, frozen=True):
     stem: str
 
 
-class Plan:
+class UpscalePlan:
     """Each job has all that must be added together, lest the mod show a wrong or broken picture."""
 
     def __init__(self, sources: Sources, names: Sequence[str], typed_level: str | int | None) -> None:
@@ -39,7 +39,7 @@ class Plan:
         self._resolution = Resolution(sources, list(dict.fromkeys([level, *mod.game.levels])))
         items = [self._item(asset) for asset in self._offered()]
         usual = [item for item in items if item.kind in _SURFACES]
-        contents = Contents(mod.game, mod.encoding, items, usual, mod.report)
+        contents = SourceContents(mod.game, mod.encoding, items, usual, mod.report)
         self.problems: list[Diagnostic]
         chosen, self.problems = select(contents, names, (), typed_level, mod.shown(mod.folder))
         chosen = with_palettes(chosen, None, mod.shown(mod.folder), self.problems)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from modpipe.edits.init import init
-from modpipe.edits.upscale_folder import UpscaleFolder
-from modpipe.edits.upscale_plan import Plan
-from modpipe.edits.upscale_run import Run
-from modpipe.edits.upscale_run import Upscaled as Upscaled
-from modpipe.edits.upscaler import Upscaler
+from modpipe.edits.upscaling.folder import UpscaleFolder
+from modpipe.edits.upscaling.plan import UpscalePlan
+from modpipe.edits.upscaling.run import Upscaled as Upscaled
+from modpipe.edits.upscaling.run import UpscaleRun
+from modpipe.edits.upscaling.upscaler import Upscaler
 from modpipe.files.cache import cache_folder, digest
 from modpipe.files.disk import is_inside
 from modpipe.files.locks import turn_at
@@ -54,7 +54,7 @@ def upscale(
     try:
         with needing_memory("upscaling"), turn_at(folder):
             opened, plan = _planned(folder, names, level, options)
-            run = Run(opened, plan, scale, progress)
+            run = UpscaleRun(opened, plan, scale, progress)
             if upscaler:
                 code = digest((os.fsencode(folder), os.fsencode(command or ""))).hex()
                 run.with_upscaler(upscaler, cache_folder(f"upscale-{code}"))
@@ -68,13 +68,13 @@ def upscale(
 
 def _planned(
     folder: str, names: Sequence[str], level: str | int | None, options: Options
-) -> tuple[Mod, Plan]:
+) -> tuple[Mod, UpscalePlan]:
     """A mod that is not there yet is started as `init` does it."""
     if is_new := not os.path.lexists(folder):
         os.makedirs(folder)
     try:
         mod = open_mod(folder, options)
-        plan = Plan(Sources(mod), names, level)
+        plan = UpscalePlan(Sources(mod), names, level)
     except ModpipeError:
         if is_new:
             os.rmdir(folder)

@@ -14,7 +14,7 @@ NONE = -1  # for a side or a sector that is not there
 _PLANE_ALIGN = 181
 
 
-class Plan:
+class FloorPlan:
     """A linedef gives one edge for each side that it has. An edge's sector lies to its right."""
 
     def __init__(self, records: Records) -> None:
@@ -67,7 +67,7 @@ class Plan:
 class Planes:
     """The floors or the ceilings of all sectors. Textures go by `height` even where a plane slopes."""
 
-    def __init__(self, plan: Plan, which: str) -> None:
+    def __init__(self, plan: FloorPlan, which: str) -> None:
         self.which = which
         self.height = plan.numbers("sector", f"height{which}")
         self.flats = plan.records.names("sector", f"texture{which}")
@@ -85,7 +85,7 @@ class Planes:
         """The height of each sector's plane at its point."""
         return np.asarray(self._base[sectors] + (self._slope[sectors] * points).sum(axis=-1))
 
-    def _align(self, plan: Plan) -> None:
+    def _align(self, plan: FloorPlan) -> None:
         """ZDoom's Plane_Align tilts a sector about its farthest corner to meet the one behind a line."""
         sloped = plan.indices("linedef", "arg0" if self.which == "floor" else "arg1")[plan.line] & 3
         special = plan.numbers("linedef", "special")[plan.line]

@@ -8,16 +8,16 @@ from modpipe.images.names import split_frame
 from modpipe.problems.errors import ModpipeError
 from modpipe.problems.wording import closest, listed
 from modpipe.project.mapping_document import Place
-from modpipe.project.mappings import MISSION, Line
+from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.resolution.choice import choose
-from modpipe.resolution.layers import Lines, Source
+from modpipe.resolution.layers import SectionLayer, Source
 from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
 from modpipe.resolution.validation import Validator
 
 
-class Subject:
+class EditedTexture:
     """One texture in a level or the mission. `name` is what its line calls it."""
 
     def __init__(self, sources: Sources, name: str, level: str) -> None:
@@ -30,22 +30,22 @@ class Subject:
         self.asset = sources.game.assets.get(self.key)
 
     @classmethod
-    def typed(cls, sources: Sources, typed: str, level: str) -> "Subject":
+    def typed(cls, sources: Sources, typed: str, level: str) -> "EditedTexture":
         """As in a mapping file, so `step1` is both a wall and a flat."""
         name, game = fold(typed.strip()), sources.game
         if split_frame(name)[1] is not None:
             raise ModpipeError(f"{typed} is a single frame.", f"Give all frames to {split_frame(name)[0]}.")
-        subject = cls(sources, name, level)
-        if subject.is_unknown and game.complete and not game.traits.open_names:
+        edited = cls(sources, name, level)
+        if edited.is_unknown and game.complete and not game.traits.open_names:
             meant = closest(name, sorted(game.assets))
             hint = (
                 f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
             )
             raise ModpipeError(f"The game has no texture called {typed}.", hint)
-        return subject
+        return edited
 
     @classmethod
-    def of_key(cls, sources: Sources, key: str, level: str) -> "Subject":
+    def of_key(cls, sources: Sources, key: str, level: str) -> "EditedTexture":
         """Exactly one texture, even if it shares its name with another."""
         asset = sources.game.assets.get(key)
         is_shared = asset and len(keys_of(sources.game, key)) > 1
@@ -74,8 +74,8 @@ class Subject:
 
     def source_of(self, value: str) -> Source:
         """Where a line with this value would look."""
-        lines = Lines("level", "the new line", self.sources.own, self.level, self.level)
-        return lines.source_of(Line(0, self.level, self.name, value, ""))
+        lines = SectionLayer("level", "the new line", self.sources.own, self.level, self.level)
+        return lines.source_of(MappingLine(0, self.level, self.name, value, ""))
 
     def texture(self, source: Source) -> Texture:
         """What it would get from a source."""
@@ -86,7 +86,7 @@ class Subject:
     def winner(self, level: str) -> Source | None:
         return next(self.sources.ranked(self.key, level), None)
 
-    def doubts(self) -> list[str]:
+    def caveats(self) -> list[str]:
         """A sentence for each reason why its line might not show in some level."""
         game = self.sources.game
         if self.is_unknown and game.installed:

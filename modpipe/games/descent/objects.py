@@ -18,18 +18,18 @@ _MOVEMENT_SIZES = {0: 0, 1: 64, 3: 12}
 _DRAWING_SIZES = {0: 0, 1: 72, 2: 9, 3: 0, 4: 9, 5: 9, 6: 72, 7: 9}
 
 
-class Contents(Struct, frozen=True):
+class LevelObjects(Struct, frozen=True):
     invisible_walls: frozenset[int]
     start: tuple[int, ...] | None  # the player's position, then the ship's right, up and forward directions
 
 
-def read_contents(mine: Mine) -> Contents:
+def read_objects(mine: Mine) -> LevelObjects:
     header = unpack("<HH31xii4xii", mine.data, mine.contents_at)
     signature, version, objects_at, objects, walls_at, walls = header
     if signature != _SIGNATURE:
         raise BadData("its objects and walls are not where its header says")
     invisible = _invisible_walls(mine.data, walls_at, walls, version) if walls > 0 else frozenset()
-    return Contents(invisible, _start(mine.data, objects_at, objects, version))
+    return LevelObjects(invisible, _start(mine.data, objects_at, objects, version))
 
 
 def _invisible_walls(data: bytes, position: int, count: int, version: int) -> frozenset[int]:

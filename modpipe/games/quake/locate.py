@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 
 from modpipe.files.disk import Disk
-from modpipe.games.quake import BASE
-from modpipe.games.quake.files import COLORMAP_FILE, PALETTE_FILE, Files
 from modpipe.games.quake.game import Quake
+from modpipe.games.quake.mounts import COLORMAP_FILE, PALETTE_FILE, QuakeMounts
+from modpipe.games.quake.traits import BASE
 
 _FOLDERS_AROUND = 4  # a source's own, and three above it for GAME/mods/NAME/maps
 
 
 def open_mod(disk: Disk, folders: list[str], mod_folder: str) -> Quake | None:
-    files = Files(disk)
+    files = QuakeMounts(disk)
     for folder in folders:
         files.mount_folder(folder, inherited=folder != mod_folder or _is_base(folder))
     if not _holds_anything(files):
@@ -24,7 +24,7 @@ def open_mod(disk: Disk, folders: list[str], mod_folder: str) -> Quake | None:
 
 
 def open_folder(disk: Disk, folder: str, game_folder: str | None) -> Quake | None:
-    files = Files(disk)
+    files = QuakeMounts(disk)
     own = _with_base(disk, folder)
     for one in own:
         files.mount_folder(one, inherited=False)
@@ -40,7 +40,7 @@ def open_folder(disk: Disk, folder: str, game_folder: str | None) -> Quake | Non
 
 
 def open_file(disk: Disk, path: str, game_folder: str | None) -> Quake | None:
-    files = Files(disk)
+    files = QuakeMounts(disk)
     files.mount_file(path, inherited=False)
     if path.lower().endswith((".wad", ".pk3")) and not files:
         return None
@@ -51,18 +51,18 @@ def open_file(disk: Disk, path: str, game_folder: str | None) -> Quake | None:
     return Quake(files)
 
 
-def _holds_anything(files: Files) -> bool:
+def _holds_anything(files: QuakeMounts) -> bool:
     """A damaged PK3 alone is no sign of Quake."""
     return bool(files) or any(not problem.file.lower().endswith(".pk3") for problem in files.problems)
 
 
-def _borrow_palette(files: Files, folder: str, game_folder: str | None) -> None:
+def _borrow_palette(files: QuakeMounts, folder: str, game_folder: str | None) -> None:
     """Takes the palette and the colormap, and nothing else, from the first folder that has each."""
     wanted = (PALETTE_FILE, COLORMAP_FILE)
     for candidate in _folders_around(files.disk, folder, game_folder):
         if all(path in files for path in wanted):
             return
-        around = Files(files.disk)
+        around = QuakeMounts(files.disk)
         around.mount_folder(candidate, inherited=True)
         for path in wanted:
             if file := around.get(path):

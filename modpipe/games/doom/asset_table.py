@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.doom.archive import Archive, find_file
-from modpipe.games.doom.assets import LumpImage, is_picture
 from modpipe.games.doom.composite import Composite
-from modpipe.games.doom.texturex import Definition, TextureTable, read_pnames
-from modpipe.games.protocol import Asset, Kind, damage
+from modpipe.games.doom.lump_image import LumpImage, is_picture
+from modpipe.games.doom.texturex import Definition, TexturexLump, read_pnames
+from modpipe.games.protocol import damage
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
@@ -15,7 +16,7 @@ from modpipe.problems.errors import BadData
 _KINDS: tuple[Kind, ...] = ("textures", "flats", "sprites", "graphics", "patches")
 
 
-class Art:
+class AssetTable:
     """Assets by kind and upper-case name. A name with a slash in it is a file's whole path."""
 
     def __init__(self, stack: list[Archive], palette: Palette | None, problems: list[Diagnostic]) -> None:
@@ -112,7 +113,7 @@ class Art:
             if lump not in archive.loose:
                 continue
             try:
-                table = TextureTable(archive.loose[lump], self._pnames, first_is_blank=lump == "TEXTURE1")
+                table = TexturexLump(archive.loose[lump], self._pnames, first_is_blank=lump == "TEXTURE1")
                 for name in table.offsets:
                     wall = Composite(name, "textures", archive.name, partial(table.definition, name), self)
                     walls.setdefault(name, wall)
@@ -124,7 +125,7 @@ class Art:
 
     def _read_scripts(self, archive: Archive, new: dict[Kind, dict[str, Asset]]) -> None:
         from modpipe.games.doom.scripts import Includes
-        from modpipe.games.doom.textures import read_textures
+        from modpipe.games.doom.textures_script import read_textures
 
         def add(kind: Kind, name: str, definition: Definition) -> None:
             texture = Composite(name, kind, archive.name, lambda: definition, self)
