@@ -33,7 +33,7 @@ def deep_problems(library: Library, progress: Progress | None) -> list[Diagnosti
     jobs = [
         (digest(material.identity(loader)), texture, material)
         for level, texture in replacements(resolution)
-        if (material := library.replacement(texture, level)) and len(material.images) == len(texture.picks)
+        if (material := library.whole_replacement(texture, level))
     ]
     flaws = library.cache.table("flaws", dict[bytes, list[_Flaw]])
     materials = {key: material for key, _, material in jobs}

@@ -26,7 +26,7 @@ def wanted_stems(resolution: Resolution) -> dict[str, str]:
     return {fold(stem): stem for stem in stems}
 
 
-def did_you_mean(file: ImageFile, wanted: dict[str, str]) -> str | None:
+def renaming_hint(file: ImageFile, wanted: dict[str, str]) -> str | None:
     """For a file that nothing uses, the hint that names what it was probably meant to be."""
     name = _FRAME.sub("", fold(file.stem))
     meant = next(_before_suffixes(name, wanted), None) or closest(name, wanted)

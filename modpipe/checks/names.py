@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from modpipe.files.text import fold
 from modpipe.problems.diagnostics import Diagnostic, diagnose
-from modpipe.problems.wording import MAX_SUGGESTIONS, closest, listed
+from modpipe.problems.wording import HOW_TO_LIST_TEXTURES, MAX_SUGGESTIONS, did_you_mean, listed
 from modpipe.project.glow_rules import GlowRules
 from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.resolution.mod_index import keys_of
@@ -16,8 +16,9 @@ def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
     lines = mod.mappings.lines if game.complete else []
     unknown = [line for line in lines if not game.find(line.name) and not game.spellings(line.name)]
     for number, line in enumerate(unknown):
-        meant = closest(line.name, game.assets.keys()) if number < MAX_SUGGESTIONS else None
-        hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
+        hint = did_you_mean(
+            line.name, game.assets.keys() if number < MAX_SUGGESTIONS else (), HOW_TO_LIST_TEXTURES
+        )
         message = f"{game.title} has no texture called {line.name}."
         yield diagnose("unknown-texture", mod.mappings_file, message, hint, line.number, line.name)
 
@@ -56,9 +57,7 @@ def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
 def unused_lines(resolution: Resolution) -> Iterator[Diagnostic]:
     """Lines for a texture that their level never shows, or that the level's own art replaces first."""
     mod = resolution.mod
-    shown = {
-        level: usage.shown | usage.extras for level in mod.game.levels if (usage := resolution.usage(level))
-    }
+    shown = {level: usage.may_show for level in mod.game.levels if (usage := resolution.usage(level))}
     if mod.game.knows_all_levels and len(shown) == len(mod.game.levels):
         shown[MISSION] = frozenset().union(*shown.values())
     for level, keys in shown.items():
@@ -115,12 +114,7 @@ def unused_rules(resolution: Resolution) -> Iterator[Diagnostic]:
     used = set(map(rules.name_for, keys))
     for name, rule in table.items():
         if name not in used:
-            meant = closest(fold(name), keys)
-            hint = (
-                f"Did you mean {meant}?"
-                if meant
-                else "Rules go by the game's name for a texture, not its file."
-            )
+            hint = did_you_mean(fold(name), keys, "Rules go by the game's name for a texture, not its file.")
             yield diagnose("unused-rule", file, f"The glow rule {name} fits no replaced texture.", hint)
         elif rule == "stock" and not mod.game.assets:
             message = (

@@ -50,7 +50,7 @@ def about_frame(texture: Texture, number: int, rule: str, message: str, hint: st
 def _wrong_shape(resolution: Resolution, texture: Texture, asset: Asset) -> Iterator[Diagnostic]:
     header = resolution.infos[texture.picks[0].file.path].header
     assert header
-    width, height = texture.rects[0][2:] if texture.rects else (header.width, header.height)
+    width, height = texture.rects[0][2:] if texture.rects else header.size
     try:
         stock_width, stock_height = asset.size()
     except BadData as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import count
 
-from modpipe.checks.misnamed import did_you_mean, wanted_stems
+from modpipe.checks.misnamed import renaming_hint, wanted_stems
 from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.images.read import OTHER_EXTENSIONS
@@ -32,16 +32,13 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
         if texture.status == "missing"
         for folder in texture.source.folders
     }
-    top, data_files = (
-        sources.own.texture_folders.get(MISSION),
-        cache(lambda: {*resolution.mod.game.data_files()}),
-    )
+    top = sources.own.texture_folders.get(MISSION)
     of_kinds = [one.search_path[0] for found in sources.own.kind_folders.values() for one in found]
     for folder in (*(sources.folders.below(top.path) if top else ()), *of_kinds):
         yield from _in_other_formats(resolution, folder)
         for stem, files in folder.images.items():
             # Files beside a winner are reported by the resolver.
-            if any(file.path in used for file in files) or files[0].path in data_files():
+            if any(file.path in used for file in files):
                 continue
             if (folder, split_frame(stem)[0]) in misfits:
                 continue
@@ -55,7 +52,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
                 if key:
                     yield _shadowed(file, key)
                 else:
-                    meant = did_you_mean(file, wanted()) if next(suggestions) < MAX_SUGGESTIONS else None
+                    meant = renaming_hint(file, wanted()) if next(suggestions) < MAX_SUGGESTIONS else None
                     yield _unused(resolution, file, folder, meant)
 
 

@@ -37,8 +37,7 @@ def print_summary(manifest: Manifest, out: str) -> None:
     textures = {
         key for scope in scopes for key, entry in scope.textures.items() if entry.status == "replaced"
     }
-    entries = (entry for scope in scopes for entry in scope.textures.values())
-    maps = {frame.emissive.file for entry in entries for frame in entry.frames if frame.emissive}
+    maps = {frame.emissive.file for entry in manifest.entries() for frame in entry.frames if frame.emissive}
     say(
         f"{manifest.mod}: {count(len(textures), 'texture')} replaced, {count(len(maps), 'emissive map')}",
         bold=True,

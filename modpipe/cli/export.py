@@ -1,5 +1,5 @@
 import os
-from typing import Unpack, get_args
+from typing import Any, get_args
 
 import click
 
@@ -11,7 +11,6 @@ from modpipe.files.ownership import MANIFEST
 from modpipe.games.asset import Kind
 from modpipe.materials.looks.look import Look, LookName
 from modpipe.problems.wording import count
-from modpipe.project.settings import Options
 
 _FRACTION = click.FloatRange(0, 1)
 
@@ -47,22 +46,12 @@ _FRACTION = click.FloatRange(0, 1)
 @options.game
 @options.maps
 def command(
-    source: str,
-    names: tuple[str, ...],
     out: str,
-    kinds: tuple[Kind, ...],
-    level: str | None,
-    rgba: bool,
-    raw: bool,
-    sheet: bool,
-    animated: bool,
-    scene: bool,
-    still_stock: bool,
     look: LookName | None,
     strength: float | None,
     spread: float | None,
     light: float | None,
-    **given: Unpack[Options],
+    **given: Any,
 ) -> None:
     """Save a game's or mod's pictures as PNG, with emissive maps.
 
@@ -79,23 +68,9 @@ def command(
         raise click.UsageError("--strength and --spread need --look bloom.")
     if look not in ("shade", "shade-smooth") and light is not None:
         raise click.UsageError("--light needs --look shade or --look shade-smooth.")
+    chosen = Look(look, strength, spread, light) if look else None
     with Bar() as bar:
-        exported = modpipe.export(
-            source,
-            out,
-            names,
-            kinds=kinds,
-            level=level,
-            rgba=rgba,
-            raw=raw,
-            sheet=sheet,
-            animated=animated,
-            scene=scene,
-            still_stock=still_stock,
-            look=Look(look, strength, spread, light) if look else None,
-            progress=bar,
-            **given,
-        )
+        exported = modpipe.export(out=out, look=chosen, progress=bar, **given)
     print_diagnostics(exported.diagnostics, rest_in=MANIFEST)
     made = {
         "emissive map": sum(1 for image in exported.images if image.emissive),

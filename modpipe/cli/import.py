@@ -1,11 +1,10 @@
-from collections import defaultdict
 from typing import Any
 
 import click
 
 import modpipe
 from modpipe.cli import options
-from modpipe.cli.printing import finish, print_diagnostics, print_json, say, tally
+from modpipe.cli.printing import finish, print_diagnostics, print_json, print_left_out, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.packs.options import TARGET_NAMES
 from modpipe.problems.wording import count, listed
@@ -38,10 +37,6 @@ def command(pack: str, out: str, as_json: bool, **given: Any) -> None:
         say(f"A pack for {imported.target}: {count(len(imported.files), 'image')}", bold=True)
         if imported.other_files:
             say(f"  Came along: {listed([file.file for file in imported.other_files], 20)}")
-        names = defaultdict(list)
-        for left in imported.left_out:
-            names[left.why].append(left.file)
-        for why, files in names.items():
-            say(f"  Left out, {why}: {listed(files, 20)}")
+        print_left_out(((left.file, left.why) for left in imported.left_out), 20)
         say(f"Wrote {out}: {tally(imported.diagnostics)}.")
     finish(imported.diagnostics)

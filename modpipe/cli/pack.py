@@ -1,17 +1,16 @@
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import modpipe
 from modpipe.cli import options
-from modpipe.cli.printing import finish, print_diagnostics, print_json, say, tally
+from modpipe.cli.printing import finish, print_diagnostics, print_json, print_left_out, say, tally
 from modpipe.cli.progress import Bar
 from modpipe.packs.options import TARGET_NAMES
 from modpipe.problems.diagnostics import has_errors
-from modpipe.problems.wording import count, listed
+from modpipe.problems.wording import count
 
 if TYPE_CHECKING:
     from modpipe.packs.pack import Packed
@@ -76,11 +75,7 @@ def _print_summary(packed: Packed, out: str) -> None:
     )
     if packed.other_files:
         say(f"  Besides the textures: {', '.join(packed.other_files)}")
-    names = defaultdict(list)
-    for left in packed.left_out:
-        names[left.why].append(left.file[left.file.rfind("/", 0, -1) + 1 :])
-    for why, files in names.items():
-        say(f"  Left out, {why}: {listed(files, 4)}")
+    print_left_out(((left.file[left.file.rfind("/", 0, -1) + 1 :], left.why) for left in packed.left_out), 4)
     say("  To install it:")
     for number, line in enumerate(packed.install, 1):
         say(f"    {number}. {line}")

@@ -71,6 +71,15 @@ def print_diagnostics(
         click.echo("\n".join(lines), err=err)
 
 
+def print_left_out(files: Iterable[tuple[str, str]], limit: int) -> None:
+    """A line for each reason. `files` has names and their reasons."""
+    by_reason: dict[str, list[str]] = {}
+    for name, why in files:
+        by_reason.setdefault(why, []).append(name)
+    for why, names in by_reason.items():
+        say(f"  Left out, {why}: {listed(names, limit)}")
+
+
 def tally(diagnostics: Iterable[Diagnostic]) -> str:
     numbers: Counter[str] = Counter(found.severity for found in diagnostics)
     words = {"error": "error", "warning": "warning", "info": "note"}

@@ -1,5 +1,5 @@
 import os
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -8,7 +8,6 @@ from modpipe.cli import options
 from modpipe.cli.printing import finish, print_diagnostics, say
 from modpipe.cli.progress import Bar
 from modpipe.problems.wording import count, listed
-from modpipe.project.settings import Options
 
 
 @click.command("upscale")
@@ -18,7 +17,7 @@ from modpipe.project.settings import Options
 @click.option(
     "--scale", type=int, metavar="N", help="How many times as large. [default: 4, or the upscaler's]"
 )
-@click.option("--with", "upscaler", metavar="CMD", help="Run your own upscaler; {in} and {out} are folders.")
+@click.option("--with", "command", metavar="CMD", help="Run your own upscaler; {in} and {out} are folders.")
 @click.option(
     "--through",
     type=options.FOLDER,
@@ -33,16 +32,7 @@ from modpipe.project.settings import Options
     help="Stop an upscaler that gives no new picture for this long. [default: 300]",
 )
 @options.game
-def command(
-    mod: str,
-    names: tuple[str, ...],
-    level: str | None,
-    scale: int | None,
-    upscaler: str | None,
-    through: str | None,
-    timeout: float,
-    **given: Unpack[Options],
-) -> None:
+def command(mod: str, through: str | None, **given: Any) -> None:
     """Add enlarged copies of the textures that are still stock.
 
     Nothing is overwritten. The copies keep their tiling, holes and glow.
@@ -55,17 +45,7 @@ def command(
       modpipe upscale mods/hd --through upscaling
     """
     with Bar() as bar:
-        done = modpipe.upscale(
-            mod,
-            names,
-            level=level,
-            scale=scale,
-            command=upscaler,
-            through=through,
-            timeout=timeout,
-            progress=bar,
-            **given,
-        )
+        done = modpipe.upscale(mod, through=through, progress=bar, **given)
     print_diagnostics(done.diagnostics, everything=True)
     kept = f", and kept the replacements of {count(done.kept, 'texture')}" if done.kept else ""
     say(f"Added {count(len(done.added), 'picture')}{kept}.", bold=True)

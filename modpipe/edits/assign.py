@@ -112,7 +112,7 @@ def _files_by_texture(
     first, asset = images[0], edited.asset
     stem, frame = split_frame(first.file.stem)
     if len(images) == 1:
-        width, height = first.header.width, first.header.height
+        width, height = first.header.size
         is_animated = bool(asset.frames) if asset else frame == 0
         if asset and asset.frames > 1 and (height % width or height == width):
             raise ModpipeError(

@@ -6,7 +6,7 @@ from modpipe.files.text import fold
 from modpipe.images.info import probe
 from modpipe.images.names import split_frame
 from modpipe.problems.errors import ModpipeError
-from modpipe.problems.wording import closest, listed
+from modpipe.problems.wording import HOW_TO_LIST_TEXTURES, closest, did_you_mean, listed
 from modpipe.project.mapping_document import Place
 from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.resolution.choice import choose
@@ -37,10 +37,7 @@ class EditedTexture:
             raise ModpipeError(f"{typed} is a single frame.", f"Give all frames to {split_frame(name)[0]}.")
         edited = cls(sources, name, level)
         if edited.is_unknown and game.complete and not game.traits.open_names:
-            meant = closest(name, sorted(game.assets))
-            hint = (
-                f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
-            )
+            hint = did_you_mean(name, sorted(game.assets), HOW_TO_LIST_TEXTURES)
             raise ModpipeError(f"The game has no texture called {typed}.", hint)
         return edited
 
@@ -80,7 +77,7 @@ class EditedTexture:
     def texture(self, source: Source) -> Texture:
         """What it would get from a source."""
         picks = choose(source, self.asset)
-        infos = {file.path: probe(file.path) for pick in picks for file in (pick.file, *pick.maps)}
+        infos = {file.path: probe(file.path) for pick in picks for file in pick.files}
         return Validator(self.mod, infos).texture(self.key, source, picks)
 
     def winner(self, level: str) -> Source | None:
@@ -96,6 +93,6 @@ class EditedTexture:
         for level in self.sources.levels if self.level == MISSION else [self.level]:
             winner = self.winner(level)
             has_own_line = level != self.level and self.key in self.sources.own.lines.get(level, ())
-            if winner and (has_own_line or winner.layer.via == "pog"):
+            if winner and (has_own_line or winner.layer.owner == "level"):
                 levels.setdefault(winner.layer.title, []).append(level)
         return [f"In {listed(where)}, {title} still wins." for title, where in levels.items()]

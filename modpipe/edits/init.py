@@ -88,8 +88,8 @@ def _mapping_file(mod: Mod, typed_level: str | int | None) -> bytes:
     for level, folder in sources.own.texture_folders.items():
         by_name = set(sources.own.same_named[level].values())
         for stem in folder.names():
-            files = folder.images.get(stem) or folder.images[f"{stem}#{min(folder.frames[stem])}"]
-            value = files[0].stem if stem in folder.images else files[0].stem.rpartition("#")[0]
+            value = folder.first_file(stem).stem
+            value = value if stem in folder.images else value.rpartition("#")[0]
             if stem in by_name and value[0] != "%":
                 sections.setdefault(level, []).append(line_text(fold(texture_name(stem)), value))
             elif not stem.endswith(UNAMBIGUOUS_SUFFIXES) and not stem.startswith("."):

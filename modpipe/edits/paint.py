@@ -4,10 +4,10 @@ import os
 
 from modpipe.edits.edited_texture import EditedTexture
 from modpipe.edits.new_images import IncomingFile
-from modpipe.files.disk import is_inside
+from modpipe.files.disk import leads_into
 from modpipe.files.writing import create_file
 from modpipe.images import png
-from modpipe.images.picture import Mode, Picture
+from modpipe.images.picture import Picture, film_strip
 from modpipe.materials.material import StockMaterial
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.resolution.choice import Pick, choose
@@ -24,16 +24,14 @@ def present_picks(edited: EditedTexture) -> tuple[Pick, ...]:
 
 def own_files(edited: EditedTexture) -> list[str]:
     """A path for each frame, if all lie in the mod. Shared art is copied before it is painted."""
-    paths, folder = [pick.file.path for pick in present_picks(edited)], os.path.realpath(edited.mod.folder)
-    return paths if all(is_inside(os.path.realpath(path), folder) for path in paths) else []
+    paths = [pick.file.path for pick in present_picks(edited)]
+    return paths if all(leads_into(path, edited.mod.folder) for path in paths) else []
 
 
 def starting_files(edited: EditedTexture, scale: int, scratch: str) -> list[IncomingFile]:
     """The replacement from outside the mod, or else the game's picture, enlarged and saved in `scratch`."""
     if picks := present_picks(edited):
-        return [
-            IncomingFile.at(file.path) for pick in picks for file in (pick.file, *pick.maps) if file.trusted
-        ]
+        return [IncomingFile.at(file.path) for pick in picks for file in pick.files if file.trusted]
     art = next((one.art for one in edited.sources.ranked(edited.key, edited.level) if one.art), None)
     if not art:
         raise ModpipeError(f"The game's picture of {edited.key} is not at hand.", "Give --game-dir.")
@@ -64,12 +62,5 @@ def _enlarged(picture: Picture, scale: int, stock: StockMaterial) -> Picture:
 def _as_one_file(frames: list[Picture]) -> list[Picture]:
     """Square frames make a film strip, which opens in one window."""
     side = frames[0].width
-    if (
-        any(frame.size != (side, side) or frame.offset for frame in frames)
-        or side * len(frames) > 2 * MAX_SIDE
-    ):
-        return frames
-    mode: Mode = "RGBA" if any(frame.mode == "RGBA" for frame in frames) else "RGB"
-    return [
-        Picture(mode, side, side * len(frames), b"".join(frame.image(mode).tobytes() for frame in frames))
-    ]
+    are_squares = all(frame.size == (side, side) and not frame.offset for frame in frames)
+    return [film_strip(frames)] if are_squares and side * len(frames) <= 2 * MAX_SIDE else frames

@@ -14,7 +14,7 @@ from modpipe.exports.listing import ExportedImage, Playable, SceneFile, in_order
 from modpipe.exports.selection import select, with_palettes
 from modpipe.exports.sources import open_contents
 from modpipe.files.cache import Cache
-from modpipe.files.disk import is_inside
+from modpipe.files.disk import leads_into
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.workers import Progress, each
 from modpipe.games.asset import Kind
@@ -94,9 +94,7 @@ def _refuse_overlap(out: str, contents: SourceContents) -> None:
     sources = {os.path.normcase(os.path.realpath(folder)) for folder in contents.read_from}
     for kind in get_args(Kind):
         real = os.path.realpath(os.path.join(out, kind))
-        if os.path.normcase(real) in sources or (
-            contents.tree and is_inside(real, os.path.realpath(contents.tree))
-        ):
+        if os.path.normcase(real) in sources or (contents.tree and leads_into(real, contents.tree)):
             raise ModpipeError(
                 f"Exporting to {out} would write among the source's own images.",
                 "Choose another folder with -o.",

@@ -78,7 +78,7 @@ def _still_stock(library: Library, level: str) -> list[str]:
     if not usages:
         hint = "Say where the game is, with --game-dir."
         raise ModpipeError("What is still stock cannot be told without the game's levels.", hint)
-    used = set[str]().union(*(usage.shown | usage.extras for usage in usages))
+    used = set[str]().union(*(usage.may_show for usage in usages))
     return sorted(used - painted_keys(library, level, used))
 
 
@@ -95,13 +95,10 @@ def _item_of(texture: Texture, library: Library, level: str) -> Item | None:
     palettes, seen_in = mod.palettes, mod.game_level(level)
     if art := texture.source.art:
         return stock_item(texture.key, art, palettes, seen_in)
-    material = library.replacement(texture, level)
-    if not material or len(material.images) < len(texture.picks):
+    if not (material := library.whole_replacement(texture, level)):
         return None  # the resolver has said why
     numbers = range(len(texture.rects)) or [pick.number for pick in texture.picks if pick.number is not None]
-    palette = palettes.of(texture.asset, seen_in) if texture.asset else None
-    palette = palette or next(iter(palettes.declared), None)
-    item = _item(texture.key, material, numbers, palette, texture.asset)
+    item = _item(texture.key, material, numbers, palettes.for_shading(texture.asset, seen_in), texture.asset)
     if texture.asset:
         item.stem = stem_for(mod.game, texture.asset)
     return item
@@ -118,7 +115,7 @@ def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -
     material = FileMaterial([image], (), Recipe.of(palettes))
     base, number = split_frame(stem)
     numbers = () if number is None else (number,)
-    item = _item(texture_name(base), material, numbers, next(iter(palettes.declared), None), None)
+    item = _item(texture_name(base), material, numbers, palettes.for_shading(None, None), None)
     return SourceContents(game, options.get("encoding") or "mask", [item], [item], tidy, read_from=[folder])
 
 

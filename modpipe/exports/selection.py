@@ -8,7 +8,7 @@ from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.materials.looks.look import Look
 from modpipe.problems.diagnostics import Diagnostic, diagnose, has_errors
-from modpipe.problems.wording import MAX_SUGGESTIONS, closest, count, listed
+from modpipe.problems.wording import MAX_SUGGESTIONS, count, did_you_mean, listed
 
 
 def select(
@@ -35,8 +35,11 @@ def select(
         )
         chosen.update(found)
         if not found:
-            meant = closest(fold(name), by_name) if len(problems) < MAX_SUGGESTIONS else None
-            hint = f"Did you mean {meant}?" if meant else "Export without names to see them all."
+            hint = did_you_mean(
+                fold(name),
+                by_name if len(problems) < MAX_SUGGESTIONS else (),
+                "Export without names to see them all.",
+            )
             problems.append(diagnose("no-match", file, f"No image{where} matches {name}.", hint))
     return [item for item in pool if item in chosen], problems
 

@@ -123,7 +123,7 @@ def _of_game(
     keep_apart([*common, *variants])
     if level:
         usage, own = game.usage(level), game.own_art(level)
-        used = (usage.shown | usage.extras).difference(own) if usage else frozenset()
+        used = usage.may_show.difference(own) if usage else frozenset()
         usual = [one for one in common if one.key in used]
         usual += [one for one in variants if one.level == level]
     else:

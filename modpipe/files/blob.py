@@ -39,6 +39,10 @@ class Blob:
         stamp = disk.stamp(path)
         return cls(os.path.basename(path), stamp[0] if stamp else 0, load)
 
+    @classmethod
+    def of_bytes(cls, name: str, data: bytes) -> "Blob":
+        return cls(name, len(data), lambda offset, size: data[offset : offset + size])
+
     def part(self, name: str, offset: int, size: int) -> "Blob":
         """An entry of an archive. One that lies outside the archive fails when read, so it fails alone."""
         if offset < 0 or size < 0 or offset + size > self.size:

@@ -126,6 +126,16 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def leads_into(path: str, folder: str) -> bool:
+    """As `is_inside`, with every link followed."""
+    return is_inside(os.path.realpath(path), os.path.realpath(folder))
+
+
+def folders_up(folder: str, count: int) -> list[str]:
+    """A folder and those above it, `count` in all."""
+    return [folder, *folders_up(os.path.dirname(folder), count - 1)] if count else []
+
+
 class Disk:
     """One look at the disk: each folder is listed once. Paths are absolute."""
 

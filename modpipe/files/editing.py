@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from modpipe.files.disk import Stamp, read_stamped, take_stamp
-from modpipe.files.writing import replace, temporary_name
+from modpipe.files.writing import replace, temporary_beside
 from modpipe.problems.errors import BadData
 
 QUIET_SECONDS = 0.25
@@ -39,15 +39,11 @@ def edit_file(path: str, limit: int, change: Callable[[bytes | None], bytes | No
 
 def add_file(path: str, write: Callable[[str], object]) -> bool:
     """Lets `write` fill a temporary file, which then gets its name in one step. False if that is taken."""
-    temporary = temporary_name(os.path.dirname(path))
-    try:
+    with temporary_beside(path) as temporary:
         write(temporary)
         if is_free := not os.path.lexists(path):
             replace(temporary, path)
         return is_free
-    finally:
-        with suppress(OSError):
-            os.remove(temporary)
 
 
 def _read(path: str, limit: int) -> tuple[bytes | None, Stamp | None]:
@@ -72,30 +68,32 @@ def _wait_for_save(path: str) -> None:
 
 def _swap(path: str, limit: int, old: tuple[bytes | None, Stamp | None], new: bytes | None) -> bool:
     """False if the file is no longer `old`."""
-    temporary = temporary_name(os.path.dirname(path))
-    try:
-        if new is not None:
-            with open(temporary, "xb") as file:
-                file.write(new)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(OSError):  # the file is new, or its drive knows no permissions
-                shutil.copymode(path, temporary)
-                if sys.platform != "win32":
-                    status = os.stat(path)
-                    os.chown(temporary, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-        if _read(path, limit) != old:
+    with temporary_beside(path) as temporary:
+        try:
+            if new is not None:
+                _write_like(path, temporary, new)
+            if _read(path, limit) != old:
+                return False
+            if new is None:
+                os.remove(path)
+            else:
+                os.replace(temporary, path)
+            return True
+        except PermissionError:
+            if sys.platform != "win32" or not os.path.exists(temporary):
+                raise
+            time.sleep(0.1)  # Windows refuses while another program has the file open, perhaps to save it
             return False
-        if new is None:
-            os.remove(path)
-        else:
-            os.replace(temporary, path)
-        return True
-    except PermissionError:
-        if sys.platform != "win32" or not os.path.exists(temporary):
-            raise
-        time.sleep(0.1)  # Windows refuses while another program has the file open, perhaps to save it
-        return False
-    finally:
-        with suppress(OSError):
-            os.remove(temporary)
+
+
+def _write_like(original: str, path: str, data: bytes) -> None:
+    """Makes a file with the permissions and the owner of another."""
+    with open(path, "xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    with suppress(OSError):  # there is no original, or its drive knows no permissions
+        shutil.copymode(original, path)
+        if sys.platform != "win32":
+            status = os.stat(original)
+            os.chown(path, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)

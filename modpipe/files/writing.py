@@ -31,14 +31,9 @@ def remove_temporaries(folder: str) -> None:
 
 def write_file(path: str, data: bytes | bytearray) -> None:
     """Make or replace a file in one step. A link at `path` is replaced, not followed."""
-    temporary = temporary_name(os.path.dirname(path))
-    try:
+    with temporary_beside(path) as temporary:
         create_file(temporary, data)
         replace(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.remove(temporary)
-        raise
 
 
 def create_file(path: str, data: bytes | bytearray) -> bool:
@@ -78,3 +73,14 @@ def writing_to(out: str, *, is_chosen: bool = True) -> Iterator[None]:
         elsewhere = ", or choose another place with -o" if is_chosen else ""
         hint = f"Check that there is space and that you may write there{elsewhere}."
         raise ModpipeError(f"Cannot write to {out}: {cause(error)}.", hint) from None
+
+
+@contextmanager
+def temporary_beside(path: str) -> Iterator[str]:
+    """A name to write a file under before it is renamed to `path`. If it is not renamed, it is removed."""
+    temporary = temporary_name(os.path.dirname(path))
+    try:
+        yield temporary
+    finally:
+        with suppress(OSError):
+            os.remove(temporary)

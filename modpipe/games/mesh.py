@@ -6,7 +6,7 @@ is (1, 1), whatever the size of its replacement.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData
 
+Array = NDArray[Any]
 Floats = NDArray[np.float32]
 Finish = Literal["solid", "cutout", "liquid", "sky"]  # only a cutout is open where its texture is transparent
 _Style = tuple[str, Finish, str | None, bool]  # texture, finish, overlay, and whether it has a lightmap

@@ -1,8 +1,8 @@
 """What every game offers. No module outside `games/` asks which game it has."""
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -62,6 +62,11 @@ class Usage(Struct, frozen=True):
     def used(self) -> frozenset[str]:
         """The textures that the level's coverage counts."""
         return self.shown | self.unknown
+
+    @property
+    def may_show(self) -> frozenset[str]:
+        """The assets that a player can come to see there."""
+        return self.shown | self.extras
 
 
 class Light(Struct, frozen=True, gc=False):
@@ -231,3 +236,12 @@ class GamePackage(Protocol):
 def damage(file: str, what: str, error: Exception) -> Diagnostic:
     hint = "Get a fresh copy of the file, or save it again from the editor that made it."
     return diagnose("damaged-data", file, f"{what} cannot be used: {error}.", hint)
+
+
+@contextmanager
+def reporting(problems: list[Diagnostic], file: str, what: str) -> Iterator[None]:
+    """Adds the damage that ends the block to `problems`."""
+    try:
+        yield
+    except BadData as error:
+        problems.append(damage(file, what, error))

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from modpipe.images.picture import Bytes, Flaw, Header, Mode, Picture, band_rows, check_size, joined
+from modpipe.images.picture import (
+    CUT_SHORT,
+    Bytes,
+    Flaw,
+    Header,
+    Mode,
+    Picture,
+    band_rows,
+    check_size,
+    joined,
+)
 from modpipe.problems.errors import BadData
 
 MAGIC = b"DDS "
@@ -123,7 +133,7 @@ def _parse(data: Bytes, strict: bool = False) -> tuple[_Blocks | _Masks, list[tu
     """The pixel layout, and each mipmap's position, width and height."""
     head = data[:148]
     if len(head) < _HEADER.size:
-        raise BadData("it is cut short, as if it were still being saved")
+        raise BadData(CUT_SHORT)
     size, flags, height, width, levels, format_flags, fourcc, bits, *masks, caps = _HEADER.unpack_from(head)
     if size != 124:
         raise BadData("its DDS header is damaged")

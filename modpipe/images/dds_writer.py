@@ -10,8 +10,8 @@ import ispc_texcomp
 from PIL import Image
 
 from modpipe.images.dds import MAGIC
-from modpipe.images.picture import Picture
-from modpipe.images.resize import Size, resize, true_mode
+from modpipe.images.picture import Picture, Size
+from modpipe.images.resize import resize, true_mode
 
 Packing = Literal["dxt", "bc7", "lossless", "keyed"]
 Shrink = Callable[[Picture, Size], Picture]

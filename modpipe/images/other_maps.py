@@ -8,8 +8,8 @@ from PIL import Image
 
 from modpipe.images import write
 from modpipe.images.channels import Channel
-from modpipe.images.picture import Format, Picture, joined
-from modpipe.images.resize import Size, resize, true_mode
+from modpipe.images.picture import Format, Picture, Size, joined
+from modpipe.images.resize import resize, true_mode
 
 _NO_DIRECTION = 0.02  # opposite normals cancel out, and what is left of them is rounding
 

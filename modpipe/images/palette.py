@@ -63,3 +63,7 @@ def parse_entries(text: str) -> frozenset[int]:
             raise ValueError(f"{part.strip()!r} is not a palette entry from 0 to 255 or a range like 224-255")
         entries.update(range(int(match[1]), int(match[2] or match[1]) + 1))
     return frozenset(entries)
+
+
+def colormap_rows(data: bytes) -> tuple[bytes, ...]:
+    return tuple(data[start : start + 256] for start in range(0, len(data), 256))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.problems.errors import BadData
 
@@ -17,12 +18,17 @@ if TYPE_CHECKING:
 Format = Literal["dds", "png", "tga"]
 Flaw = Literal["empty-alpha", "wrong-masks"]
 Mode = Literal["P", "L", "RGB", "RGBA"]
+Size = tuple[int, int]
 Rect = tuple[int, int, int, int]  # x, y, width, height
 
 MAX_PIXELS = 1 << 27  # 4096 x 32768, the longest film strip that D2X-XL loads
 MAX_SIDE = 0xFFFF  # the most that a TGA can state
 BAND_PIXELS = 1 << 20  # a larger image is worked on in bands of rows, so that it is never copied whole
 KEY_COLOUR = (120, 88, 128)  # Descent's "see through the wall behind too"
+CUT_SHORT = "it is cut short, as if it were still being saved"
+
+# Tables for Pillow's `point`, which turn grey into black and white.
+ABOVE_ZERO, ABOVE_HALF = [0] + [255] * 255, [0] * 128 + [255] * 128
 
 
 class Bytes(Protocol):
@@ -44,6 +50,10 @@ class Header(Struct, frozen=True, gc=False, array_like=True):
     indexed: bool
     alpha: bool
     flaw: Flaw | None = None
+
+    @property
+    def size(self) -> Size:
+        return self.width, self.height
 
 
 def check_size(width: int, height: int) -> None:
@@ -93,9 +103,23 @@ class Picture(Struct, frozen=True):
         mode: Mode = "L" if image.mode == "L" else "RGB" if image.mode == "RGB" else "RGBA"
         return cls(mode, image.width, image.height, pixels_of(image, mode), offset=offset)
 
+    @classmethod
+    def black(cls, size: Size) -> Picture:
+        return cls("L", *size, bytes(size[0] * size[1]))
+
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size:
         return self.width, self.height
+
+    @property
+    def lit_pixels(self) -> int:
+        """How many of a mask's pixels are not black."""
+        return len(self.pixels) - self.pixels.count(0)
+
+    def offset_at(self, size: Size) -> tuple[int, int] | None:
+        """Where its anchor lies once it has another size."""
+        offset = self.offset
+        return offset and (round(offset[0] * size[0] / self.width), round(offset[1] * size[1] / self.height))
 
     def image(self, mode: Mode | None = None) -> Image:
         """As a Pillow image, converted to `mode`. Invisible pixels keep their colour."""
@@ -154,3 +178,12 @@ def rgb_palette(entries: bytes) -> bytes:
     colours = bytearray(entries)
     del colours[3::4]
     return bytes(colours)
+
+
+def film_strip(frames: Sequence[Picture]) -> Picture:
+    if len(frames) == 1:
+        return frames[0]
+    if len({(frame.mode, frame.palette) for frame in frames}) > 1:
+        frames = [frame.rgba() for frame in frames]
+    pixels = b"".join(frame.pixels for frame in frames)
+    return replace(frames[0], height=frames[0].height * len(frames), pixels=pixels)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import deflate
 
 from modpipe.images.picture import (
+    CUT_SHORT,
     Bytes,
     Header,
     Mode,
@@ -31,7 +32,6 @@ END = b"\0\0\0\0IEND\xaeB`\x82"
 _START = struct.Struct(">8x4x4sIIBBBBB")
 _CHUNK = struct.Struct(">I4s")
 _NEEDED = (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"IDAT")  # readers skip any other chunk that is damaged
-_CUT_SHORT = "it is cut short, as if it were still being saved"
 _WORTH_INFLATING = range(128 * 128, 2048 * 2048 + 1)  # pixels; more would need too much memory
 
 # (colour type, bit depth): Pillow's mode and its name for the layout
@@ -207,7 +207,7 @@ def read_tag(data: bytes) -> bytes:
 
 def _start(data: Bytes) -> tuple[int, int, int, int, int]:
     if len(data) < 33:
-        raise BadData(_CUT_SHORT)
+        raise BadData(CUT_SHORT)
     kind, width, height, depth, colour_type, _, _, interlaced = _START.unpack(data[:29])
     if kind != b"IHDR" or (colour_type, depth) not in _LAYOUTS or interlaced > 1:
         raise BadData("its PNG header is damaged")
@@ -229,7 +229,7 @@ def _chunks(data: Bytes) -> Iterator[tuple[bytes, int, int]]:
         has_pixels = has_pixels or kind == b"IDAT"
         yield kind, position + 8, position + 8 + length
         position += 12 + length
-    raise BadData("it is damaged" if data[-12:] == END else _CUT_SHORT)
+    raise BadData("it is damaged" if data[-12:] == END else CUT_SHORT)
 
 
 def chunk(kind: bytes, content: bytes | bytearray) -> bytes:

@@ -6,9 +6,8 @@ from typing import Literal
 
 from PIL import Image, ImageChops
 
-from modpipe.images.picture import KEY_COLOUR, Mode, Picture, band_rows, joined
+from modpipe.images.picture import ABOVE_HALF, KEY_COLOUR, Mode, Picture, Size, band_rows, joined
 
-Size = tuple[int, int]
 Average = Callable[[Image.Image], Image.Image]  # brings an image, or one of its channels, to the new size
 
 _FAINT = 16  # with less alpha than this, weighting by it leaves too few bits of colour
@@ -18,15 +17,11 @@ def resize(picture: Picture, size: Size, *, keyed: bool = False) -> Picture:
     """Invisible pixels do not tint visible ones. With `keyed`, the key colour is never blended."""
     if picture.size == size:
         return picture
-    offset = picture.offset and (
-        round(picture.offset[0] * size[0] / picture.width),
-        round(picture.offset[1] * size[1] / picture.height),
-    )
     mode = "L" if picture.mode == "L" and not keyed else true_mode(picture)
     # A row of the result counts as the pixels that it is made from.
     row_pixels = max(size[0], picture.width * picture.height // size[1])
     bands = (_band(picture, mode, size, rows, keyed) for rows in band_rows(row_pixels, size[1]))
-    return Picture(mode, *size, joined(bands), offset=offset)
+    return Picture(mode, *size, joined(bands), offset=picture.offset_at(size))
 
 
 def true_mode(picture: Picture) -> Literal["RGB", "RGBA"]:
@@ -57,7 +52,7 @@ def _keeping_key(image: Image.Image, average: Average) -> Image.Image:
         holes = Image.new(image.mode, result.size, KEY_COLOUR)
         if image.mode == "RGBA":
             holes.putalpha(_weighted(image.getchannel("A"), key, average))
-        result.paste(holes, mask=average(key).point(lambda share: 255 * (share > 127)))
+        result.paste(holes, mask=average(key).point(ABOVE_HALF))
     return result
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from typing import TYPE_CHECKING
 
-from modpipe.images.picture import Bytes, Flaw, Header, Picture, check_size, pixels_of
+from modpipe.images.picture import CUT_SHORT, Bytes, Flaw, Header, Picture, check_size, pixels_of
 from modpipe.problems.errors import BadData
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ FOOTER = b"TRUEVISION-XFILE.\0"
 _HEADER = struct.Struct("<BBBHHB4xHHBB")
 _INDEXED, _COLOUR, _GREY, _RUN_LENGTH = 1, 2, 3, 8
 _SAMPLE = 1 << 14  # pixels
-_CUT_SHORT = "it is cut short, as if it were still being saved"
 
 # (image type, bits a pixel): Pillow's mode and its name for the layout
 _LAYOUTS = {
@@ -32,7 +31,7 @@ _LAYOUTS = {
 class _TgaHeader:
     def __init__(self, data: Bytes) -> None:
         if len(data) < _HEADER.size:
-            raise BadData(_CUT_SHORT)
+            raise BadData(CUT_SHORT)
         fields = _HEADER.unpack(data[: _HEADER.size])
         id_length, has_map, kind, self.first_entry, entries, self.entry_bits = fields[:6]
         self.width, self.height, self.bits, self.descriptor = fields[6:]
@@ -51,7 +50,7 @@ class _TgaHeader:
         count = self.width * self.height
         least = -(-count // 128) * (1 + self.pixel_bytes) if self.packed else count * self.pixel_bytes
         if len(data) < self.start + least:
-            raise BadData(_CUT_SHORT)
+            raise BadData(CUT_SHORT)
 
 
 def probe(data: Bytes) -> Header:

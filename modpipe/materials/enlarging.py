@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image, ImageChops
 
-from modpipe.images.picture import KEY_COLOUR, Picture
-from modpipe.images.resize import Size, key_mask
+from modpipe.images.picture import KEY_COLOUR, Picture, Size
+from modpipe.images.resize import key_mask
 from modpipe.images.spread import spread
 from modpipe.materials.repaints.holes import Holes
 from modpipe.materials.repaints.texels import image_of
@@ -41,10 +41,7 @@ class Enlarging:
                     image.paste((KEY_COLOUR[0] + 1, *KEY_COLOUR[1:]), mask=by_chance)
                 image.paste(KEY_COLOUR, mask=image_of(self._holes.key_side(size) & (np.asarray(alpha) == 0)))
             image.putalpha(alpha)
-        offset, (width, height) = self._picture.offset, self._picture.size
-        return Picture.of(
-            image, offset and (round(offset[0] * size[0] / width), round(offset[1] * size[1] / height))
-        )
+        return Picture.of(image, self._picture.offset_at(size))
 
     def glow(self, mask: Picture, size: Size) -> Picture:
         return Picture.of(self._mask(mask.image(), size))

@@ -70,6 +70,11 @@ class Library:
         sprite, keyed = bool(texture.asset and texture.asset.stands_alone), self._mod.game.traits.key_colour
         return FileMaterial(images, texture.rects, recipe if may_glow else None, sprite, keyed, comparisons)
 
+    def whole_replacement(self, texture: Texture, level: str) -> FileMaterial | None:
+        """None unless every one of its images is sound and trusted."""
+        material = self.replacement(texture, level)
+        return material if material and len(material.images) == len(texture.picks) else None
+
     def glowing(self, texture: Texture, level: str) -> FileMaterial | None:
         """The replacement, unless it is clear without decoding anything that it does not glow."""
         if self.has_fullbright or texture.has_maps or self.recipe(texture, level) is not self._plain:

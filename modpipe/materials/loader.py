@@ -1,7 +1,8 @@
 """Reading a material's files, each at most once in one piece of work."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from msgspec import Struct
@@ -66,11 +67,8 @@ class Loader:
 
     def picture(self, file: InputFile) -> Picture:
         def decode() -> Picture:
-            data = self.data(file)
-            try:
-                return read.decode(data, file.path)
-            except BadData as error:
-                raise BadImage(file, str(error)) from None
+            with _blaming(file):
+                return read.decode(self.data(file), file.path)
 
         return self.remembered("picture", file, decode, lambda picture: len(picture.pixels))
 
@@ -89,14 +87,12 @@ class Loader:
 
 def read_checked(file: InputFile) -> bytes:
     """Only the file that was chosen will do: by now the path may be a link to something else."""
-    try:
+    with _blaming(file):
         data, info = read_file(file.path, read.MAX_FILE), file.info
         if info.sha256:
             is_same = hashlib.sha256(data).hexdigest() == info.sha256
         else:
             is_same = not info.header or read.probe(data, file.path) == info.header
-    except BadData as error:
-        raise BadImage(file, str(error)) from None
     if not is_same:
         raise BadImage(file, CHANGED)
     return data
@@ -104,9 +100,15 @@ def read_checked(file: InputFile) -> bytes:
 
 def verified(file: InputFile, data: bytes) -> bytes:
     """For a file that is handed on as it is, where no decoding would show its damage."""
-    try:
+    with _blaming(file):
         if file.info.header or data.startswith(png.MAGIC):
             read.verify(data, file.path)
+    return data
+
+
+@contextmanager
+def _blaming(file: InputFile) -> Iterator[None]:
+    try:
+        yield
     except BadData as error:
         raise BadImage(file, str(error)) from None
-    return data

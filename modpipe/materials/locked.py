@@ -29,7 +29,6 @@ def parsed(frames: object) -> tuple[Comparison, ...]:
 def lock_key(pair: FileAndStock) -> str:
     """The texture's name, for people who read the lock, and a hash of all that decides the comparison."""
     stock, recipe = pair.stock, pair.stock.recipe
-    assert recipe
     palettes = [(palette.colours, palette.fullbright) for palette in recipe.palettes]
     inputs = pair.file.info.sha256, pair.frames, stock.asset.origin, palettes, recipe.fullbright, recipe.light
     return f"{stock.asset.key} {digest(inputs).hex()[:16]}"
@@ -38,7 +37,7 @@ def lock_key(pair: FileAndStock) -> str:
 def without_pixels(pair: FileAndStock, plain: tuple[Comparison, ...]) -> tuple[Comparison, ...] | None:
     """The comparison, if it does not depend on what the replacement looks like."""
     recipe, header = pair.stock.recipe, pair.file.info.header
-    assert recipe and header
+    assert header
     glows_by_palette = recipe.fullbright or any(palette.fullbright for palette in recipe.palettes)
     try:
         may_be_palette_art = header.indexed or header.width == pair.stock.asset.size()[0]

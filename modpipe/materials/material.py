@@ -78,6 +78,8 @@ class StockMaterial(Material):
 
     __slots__ = ("asset", "palette")
 
+    recipe: Recipe
+
     def __init__(self, palettes: Palettes, asset: Asset, level: str | None) -> None:
         self.asset = asset
         self.palette = palette = palettes.of(asset, level)
@@ -117,7 +119,6 @@ class StockMaterial(Material):
 
     def _frames(self, loader: Loader) -> list[FramePixels]:
         def decode() -> list[FramePixels]:
-            assert self.recipe
             pictures = self.pictures()
             return list(map(FramePixels, pictures, find_glows(pictures, self.recipe)))
 

@@ -1,20 +1,16 @@
 """From a material to the bytes of files. A step's fields decide its result, so they are its key."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from modpipe.files.cache import digest
 from modpipe.images.channels import EMISSIVE, Encoding
-from modpipe.images.picture import Format, Picture
+from modpipe.images.picture import Format, Picture, Size, film_strip
 from modpipe.materials.loader import Loader, verified
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial
 from modpipe.resolution.manifest import Method
-
-Size = tuple[int, int]
 
 
 class Output(Struct, frozen=True, gc=False, array_like=True):
@@ -71,7 +67,7 @@ class ToImage(ToPictures, frozen=True):
     def make(self, loader: Loader) -> list[Output | None]:
         from modpipe.images.write import encode
 
-        strip = _stacked([self.picture(number, loader) for number in range(len(self.sizes))])
+        strip = film_strip([self.picture(number, loader) for number in range(len(self.sizes))])
         return [Output(encode(strip, self.format, keyed=self.material.keyed, bc7=self.bc7))]
 
 
@@ -118,21 +114,11 @@ class ToEmissiveMaps(Step, frozen=True):
                 return Output(encode(loader.picture(painted), header.format), found)
             return Output(verified(painted, loader.data(painted)), found)
         if not any(pixels for _, pixels in found):
-            return Output(encode(Picture("L", 4, 4, bytes(16)), self.format), found) if file.always else None
-        black = Picture("L", *file.size, bytes(file.size[0] * file.size[1]))
+            return Output(encode(Picture.black((4, 4)), self.format), found) if file.always else None
         maps = [
             resize(glow.map(self.encoding, partial(material.picture, number, loader)), file.size)
             if glow
-            else black
+            else Picture.black(file.size)
             for number, glow in glows.items()
         ]
-        return Output(encode(_stacked(maps), self.format), found)
-
-
-def _stacked(frames: Sequence[Picture]) -> Picture:
-    if len(frames) == 1:
-        return frames[0]
-    if len({(frame.mode, frame.palette) for frame in frames}) > 1:
-        frames = [frame.rgba() for frame in frames]
-    pixels = b"".join(frame.pixels for frame in frames)
-    return replace(frames[0], height=frames[0].height * len(frames), pixels=pixels)
+        return Output(encode(film_strip(maps), self.format), found)

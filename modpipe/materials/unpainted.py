@@ -98,13 +98,13 @@ def _originals(
     game, header = library.resolution.mod.game, file.info.header
     exported = _exported_as(file, loader)
     names = {split_frame(fold(texture_name(file.stem)))[0], *([exported[0]] if exported else [])}
-    level_art = game.own_art(level).get(texture.key) if level in game.levels else None
+    level_art = game.own_art(level).get(texture.key)
     # A wall's file also replaces the flat of that name, and is no more the artist's for it.
     namesakes = [asset for name in names for asset in game.find(name) if asset is not texture.asset]
     if exported:
         yield ("", 0) if texture.asset else exported
     for asset in filter(None, (level_art or texture.asset, *namesakes)):
-        if header and (header.width, header.height) in asset.sizes():
+        if header and header.size in asset.sizes():
             yield from _same_frames(library, loader, file, asset, level)
 
 

@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING, split_suffix
-from modpipe.images.picture import Format, Header
+from modpipe.images.picture import Format, Header, Size
 from modpipe.materials.material import FileMaterial
-from modpipe.materials.steps import MapFile, Size, Step, ToEmissiveMaps, ToFrames, ToImage
+from modpipe.materials.steps import MapFile, Step, ToEmissiveMaps, ToFrames, ToImage
 from modpipe.packs.jobs import Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.options import Engine

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from modpipe.images.picture import Format
+from modpipe.images.picture import Format, Size
 from modpipe.materials.loader import InputFile
-from modpipe.materials.steps import Size, Step
+from modpipe.materials.steps import Step
 
 
 class Member(Struct, frozen=True, gc=False):

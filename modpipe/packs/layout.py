@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
-from modpipe.images.picture import Header, Rect
+from modpipe.images.picture import Header, Rect, Size
 from modpipe.materials.library import Library
 from modpipe.materials.loader import InputFile
 from modpipe.materials.material import FileMaterial
-from modpipe.materials.steps import Size, Step
+from modpipe.materials.steps import Step
 from modpipe.packs.installed_bases import InstalledBases
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.names import is_portable

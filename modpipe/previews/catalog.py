@@ -137,9 +137,7 @@ class Catalog:
 
     def palette(self, key: str, level: str) -> Palette | None:
         """The one whose colormap shades this texture."""
-        asset = self.game.assets.get(key)
-        own = self._palettes.of(asset, self.resolution.mod.game_level(level)) if asset else None
-        return own or next(iter(self._palettes.declared), None)
+        return self._palettes.for_shading(self.game.assets.get(key), self.resolution.mod.game_level(level))
 
     def painted(self, level: str) -> set[str]:
         return painted_keys(self._library, level)

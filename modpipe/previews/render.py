@@ -10,7 +10,7 @@ from modpipe.files.memory import Memory
 from modpipe.images import png
 from modpipe.images.channels import OTHER_CHANNELS
 from modpipe.images.palette import Palette
-from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.images.picture import ABOVE_ZERO, KEY_COLOUR, Picture
 from modpipe.materials.emissive import masks
 from modpipe.materials.emissive.methods import Glow
 from modpipe.materials.loader import InputFile, Loader
@@ -170,7 +170,7 @@ def _lit_part(picture: Picture, glow: Glow | None) -> Picture:
     if not glow:
         raise BadData("nothing in it glows")
     image, mask = Image.new("RGB", picture.size), glow.mask.image()
-    image.paste((glow.colours or picture).image("RGB"), mask=mask.point([0, *[255] * 255]))
+    image.paste((glow.colours or picture).image("RGB"), mask=mask.point(ABOVE_ZERO))
     image.putalpha(mask)
     return Picture.of(image)
 

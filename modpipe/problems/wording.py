@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 MAX_SUGGESTIONS = 200  # each one scans every name, and nobody reads more
+HOW_TO_LIST_TEXTURES = "`modpipe resolve --level N` lists a level's textures."
 
 
 def closest(name: str, choices: Collection[str]) -> str | None:
@@ -15,6 +16,10 @@ def closest(name: str, choices: Collection[str]) -> str | None:
         for match in process.extract(name, list(choices), scorer=fuzz.ratio, limit=40, score_cutoff=70)
     ]
     return min(near, key=lambda choice: _unpadded(choice) != _unpadded(name), default=None)
+
+
+def did_you_mean(name: str, choices: Collection[str], otherwise: str) -> str:
+    return f"Did you mean {meant}?" if (meant := closest(name, choices)) else otherwise
 
 
 def _unpadded(name: str) -> str:

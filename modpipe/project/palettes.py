@@ -40,6 +40,10 @@ class Palettes:
         own = self.game.palette(asset, level)
         return self._with_entries(own) if own else self.given
 
+    def for_shading(self, asset: Asset | None, level: str | None) -> Palette | None:
+        """The palette whose colormap shades a texture. `asset` is its original, if that is known."""
+        return (self.of(asset, level) if asset else None) or next(iter(self.declared), None)
+
     def _with_entries(self, palette: Palette) -> Palette:
         return palette if self._entries is None else replace(palette, fullbright=self._entries)
 

@@ -15,7 +15,7 @@ from modpipe.images.channels import Encoding
 from modpipe.images.palette import parse_entries
 from modpipe.problems.diagnostics import RULES
 from modpipe.problems.errors import BadData, ModpipeError
-from modpipe.problems.wording import closest
+from modpipe.problems.wording import did_you_mean
 
 FILE_NAME = "modpipe.toml"
 MAX_BYTES = 4 << 20
@@ -111,8 +111,7 @@ def _validate(key: str, name: str, value: Any, file: str) -> None:
 
 def _require_known(name: str, known: Collection[str], what: str, file: str) -> None:
     if name not in known:
-        meant = closest(name.lower(), known)
-        hint = f"Did you mean {meant}?" if meant else f"Choose from {', '.join(known)}."
+        hint = did_you_mean(name.lower(), known, f"Choose from {', '.join(known)}.")
         raise ModpipeError(f"{file}: {name} is no {what}.", hint)
 
 

@@ -6,7 +6,7 @@ from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.packs.stack import open_mod
 from modpipe.problems.errors import ModpipeError
-from modpipe.problems.wording import closest
+from modpipe.problems.wording import HOW_TO_LIST_TEXTURES, did_you_mean
 from modpipe.project.mappings import MISSION
 from modpipe.project.settings import Options, StrPath
 from modpipe.resolution.explanation import Explanation, explanation
@@ -24,7 +24,6 @@ def explain(
     key = keys_of(sources.game, split_frame(fold(texture.strip()))[0])[0]
     known = {*sources.game.assets}.union(*map(sources.affected, (MISSION, *sources.levels)))
     if key not in known and sources.game.complete:
-        meant = closest(key, sorted(known))
-        hint = f"Did you mean {meant}?" if meant else "`modpipe resolve --level N` lists a level's textures."
+        hint = did_you_mean(key, sorted(known), HOW_TO_LIST_TEXTURES)
         raise ModpipeError(f"Neither the game nor the mod has a texture called {texture}.", hint)
     return explanation(Resolution(sources, [level]), key, level)

@@ -27,6 +27,10 @@ class Pick(Struct, frozen=True, gc=False):
         own = self.folder.maps.get(fold(self.file.stem), []) if self.folder.maps else []
         return [*own, *self.borrowed] if self.borrowed else own
 
+    @property
+    def files(self) -> tuple[ImageFile, ...]:
+        return self.file, *self.maps
+
 
 def choose(source: Source, asset: Asset | None) -> tuple[Pick, ...]:
     stem = fold(source.stem)

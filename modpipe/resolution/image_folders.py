@@ -68,6 +68,10 @@ class ImageFolder:
     def holds(self, stem: str) -> bool:
         return stem in self.images or stem in self.frames
 
+    def first_file(self, stem: str) -> ImageFile:
+        """Of a stem that it holds: the still, or else the first frame."""
+        return (self.images.get(stem) or self.images[f"{stem}#{min(self.frames[stem])}"])[0]
+
     def names(self) -> list[str]:
         """Each still's stem, and each animation's without its frame number."""
         return list(dict.fromkeys(split_frame(stem)[0] if "#" in stem else stem for stem in self.images))

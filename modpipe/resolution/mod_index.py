@@ -138,11 +138,8 @@ class ModIndex:
     def _of_kind(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
         """With the game at hand, a name that it lacks is a new picture, which ships as it is."""
         game, stems = self._game, {}
-        data = set(game.data_files() if folder.images else ())
         for stem in folder.names():
             name = fold(texture_name(stem))
-            if any(file.path in data for file in folder.images.get(stem, ())):
-                continue
             if assets := game.find(f"{kind}/{name}"):
                 stems[assets[0].key] = stem
             elif not game.installed and self._could_be_texture(name, stem, folder):

@@ -32,7 +32,7 @@ def frame_maps(
         for file in picks[0 if strip_frames else number].maps:
             channel, header = channel_of(file.stem), infos[file.path].header
             if channel is not EMISSIVE and header and file.trusted:
-                rect = strip_part((header.width, header.height), number, strip_frames)
+                rect = strip_part(header.size, number, strip_frames)
                 maps.setdefault(channel.name, FrameMap(file, rect))
     return tuple(frames) if any(frames) else ()
 

@@ -31,7 +31,7 @@ class Resolution:
         self.beneath = self._find_maps_beneath() if self.mod.bases else {}
         picks = [pick for chosen in self._chosen.values() for _, _, picks in chosen for pick in picks]
         picks += [lower for _, found in self.beneath.values() for lower in found]
-        self.files = {file.path: file for pick in picks for file in (pick.file, *pick.maps)}
+        self.files = {file.path: file for pick in picks for file in pick.files}
         self.infos = dict(zip(self.files, inspect(list(self.files)), strict=True))
         self.scopes: dict[str, dict[str, Texture]] = {}
         self._validate()

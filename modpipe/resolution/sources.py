@@ -55,9 +55,8 @@ class Sources:
         return self._layers[level]
 
     def _all_layers(self, level: str) -> Iterator[Layer]:
-        game = self.game
-        level_art, stock = game.own_art(level) if level in game.levels else {}, game.assets
-        level_art = {key: art for key, art in level_art.items() if self._reads_level_art(art)}
+        game, stock = self.game, self.game.assets
+        level_art = {key: art for key, art in game.own_art(level).items() if self._reads_level_art(art)}
         if name := game.traits.winning_level_art:
             yield GameArtLayer("pog", f"the level's {name}", "level", level_art)
         elif level_art:

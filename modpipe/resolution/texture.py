@@ -54,7 +54,7 @@ class Texture(Struct, frozen=True, gc=False):
     @property
     def files(self) -> list[ImageFile]:
         """Its images and their maps."""
-        return [file for pick in self.picks for file in (pick.file, *pick.maps)]
+        return [file for pick in self.picks for file in pick.files]
 
     def frames(self) -> list[tuple[Pick, Rect | None]]:
         if self.rects:

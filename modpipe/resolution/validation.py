@@ -157,9 +157,4 @@ class Validator:
         if source.line:
             return diagnose(rule, source.mod.mappings_file, message, hint, source.line.number, key)
         folder = next(folder for folder in source.folders if folder.holds(source.stem))
-        stem = (
-            source.stem
-            if source.stem in folder.images
-            else f"{source.stem}#{min(folder.frames[source.stem])}"
-        )
-        return diagnose(rule, folder.images[stem][0].shown, message, hint, texture=key)
+        return diagnose(rule, folder.first_file(source.stem).shown, message, hint, texture=key)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modpipe.games.polygons import MAX_EDGES, triangulate
+from modpipe.games.sectors import MAX_EDGES, triangulate
 from modpipe.problems.errors import BadData
 
 

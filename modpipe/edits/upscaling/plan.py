@@ -53,7 +53,7 @@ class UpscalePlan:
             return assets
         if not (usage := self._resolution.usage(self._level)):
             raise ModpipeError(f"The textures of {self._level} are not known.", "Leave out --level.")
-        used = usage.shown | usage.extras
+        used = usage.may_show
         return [asset for asset in assets if asset.key in used or asset.kind not in _SURFACES]
 
     def _can_have_a_file(self, asset: Asset) -> bool:

@@ -11,7 +11,7 @@ from modpipe.edits.upscaling.run import Upscaled as Upscaled
 from modpipe.edits.upscaling.run import UpscaleRun
 from modpipe.edits.upscaling.upscaler import Upscaler
 from modpipe.files.cache import cache_folder, digest
-from modpipe.files.disk import is_inside
+from modpipe.files.disk import leads_into
 from modpipe.files.locks import turn_at
 from modpipe.files.workers import Progress
 from modpipe.packs.stack import open_mod
@@ -48,7 +48,7 @@ def upscale(
         raise ModpipeError(f"{scale} is no scale.", f"Choose a whole number from 2 to {MAX_SCALE}.")
     upscaler = None if command is None else Upscaler(command, timeout)
     folder = os.path.abspath(folder_meant(mod))
-    if through is not None and is_inside(os.path.realpath(through), os.path.realpath(folder)):
+    if through is not None and leads_into(os.fspath(through), folder):
         raise ModpipeError(f"{os.fspath(through)} lies inside the mod.", "Choose a folder beside it.")
     names = [names] if isinstance(names, str) else names
     try:

@@ -110,7 +110,7 @@ class Gltf:
         if file not in self._textures:
             image = {"name": name, "mimeType": "image/png", "bufferView": self._add_view(file)}
             header = png.probe(file)
-            blocky = max(header.width, header.height) <= _LARGEST_BLOCKY
+            blocky = max(header.size) <= _LARGEST_BLOCKY
             filters = {"magFilter": _NEAREST if blocky else _LINEAR, "minFilter": _MIPMAPPED}
             if filters not in (samplers := self._lists["samplers"]):
                 samplers.append(filters)

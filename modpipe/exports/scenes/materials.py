@@ -12,9 +12,8 @@ from modpipe.games.mesh import Mesh
 from modpipe.images import png
 from modpipe.images.picture import Picture
 from modpipe.images.resize import key_mask
-from modpipe.materials.loader import BadImage, Loader
+from modpipe.materials.loader import Loader, verified
 from modpipe.materials.material import FileMaterial, Material
-from modpipe.problems.errors import BadData
 
 Role = Literal["solid", "cutout", "sky"]
 
@@ -55,13 +54,7 @@ def _own_png(material: Material, loader: Loader) -> bytes:
     if not isinstance(material, FileMaterial) or material.rects:
         return b""
     file = material.image_of(0).file
-    if not (data := loader.data(file)).startswith(png.MAGIC):
-        return b""
-    try:
-        png.verify(data)
-    except BadData as error:
-        raise BadImage(file, str(error)) from None
-    return data
+    return verified(file, data) if (data := loader.data(file)).startswith(png.MAGIC) else b""
 
 
 def _opened(picture: Picture, holes: list[Image.Image | None], *, keep_alpha: bool) -> Picture:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,7 +14,7 @@ from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.lev import Placed, Sector, Wall
 from modpipe.games.dark_forces.objects import Start
 from modpipe.games.mesh import Camera, Finish, Mesh, SurfaceBuilder
-from modpipe.games.polygons import triangulate
+from modpipe.games.sectors import sky_heights, triangulate
 from modpipe.problems.errors import BadData
 
 UNITS_PER_METRE = 4.0
@@ -85,10 +85,9 @@ class _Drawing:
         self.builder = SurfaceBuilder()
         self._sectors = sectors
         self._textures = textures
-        self._tops = _spread(
-            [sector.ceiling for sector in sectors], sectors, lev.EXTERIOR, lev.EXTERIOR_ADJOIN
-        )
-        depths = _spread([-sector.floor for sector in sectors], sectors, lev.PIT, lev.PIT_ADJOIN)
+        ceilings, depths = [sector.ceiling for sector in sectors], [-sector.floor for sector in sectors]
+        self._tops = sky_heights(ceilings, _joined(sectors, lev.EXTERIOR, lev.EXTERIOR_ADJOIN))
+        depths = sky_heights(depths, _joined(sectors, lev.PIT, lev.PIT_ADJOIN))
         self._bottoms = [-depth for depth in depths]
 
     def add_sector(self, number: int) -> None:
@@ -184,27 +183,12 @@ class _Drawing:
         self.builder.add_polygon(texture.key, positions, uvs, light, finish=finish)
 
 
-def _spread(heights: list[float], sectors: Sequence[Sector], is_open: int, is_joined: int) -> list[float]:
-    """Raises sectors that share one open sky to the height of the highest among them.
-
-    The engine draws no ceiling there, so a sky that stayed low would hide the tall buildings behind it.
-    """
-    neighbours: list[list[int]] = [[] for _ in sectors]
+def _joined(sectors: Sequence[Sector], is_open: int, is_joined: int) -> Iterator[tuple[int, int]]:
+    """The pairs of sectors that share a sky or a pit, by the two flags that say so."""
     for number, sector in enumerate(sectors):
         for wall in sector.walls if sector.flags & is_open else ():
             if wall.adjoin >= 0 and sectors[wall.adjoin].flags & (is_open | is_joined) == is_open | is_joined:
-                neighbours[number].append(wall.adjoin)
-                neighbours[wall.adjoin].append(number)
-    spread = list(heights)
-    reached: set[int] = set()
-    for highest in sorted(range(len(sectors)), key=heights.__getitem__, reverse=True):
-        waiting = [highest]
-        while waiting:
-            if (number := waiting.pop()) not in reached:
-                reached.add(number)
-                spread[number] = heights[highest]
-                waiting += neighbours[number]
-    return spread
+                yield number, wall.adjoin
 
 
 def _first_room(sectors: Sequence[Sector]) -> Start:

@@ -2,7 +2,7 @@
 
 import os
 
-from modpipe.files.disk import Disk
+from modpipe.files.disk import Disk, folders_up
 from modpipe.files.ownership import is_pack
 from modpipe.games.dark_forces.game import DarkForces
 from modpipe.games.dark_forces.gob import gob_entries
@@ -102,8 +102,4 @@ def _with_game(files: Mounts, folder: str | None, inherited: bool = True) -> Dar
 
 
 def _game_around(disk: Disk, folder: str) -> str | None:
-    for _ in range(_FOLDERS_AROUND):
-        if disk.file(folder, "dark.gob"):
-            return folder
-        folder = os.path.dirname(folder)
-    return None
+    return next((one for one in folders_up(folder, _FOLDERS_AROUND) if disk.file(one, "dark.gob")), None)

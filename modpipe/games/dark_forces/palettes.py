@@ -1,7 +1,7 @@
 """PAL palettes and CMP colormaps."""
 
 from modpipe.files.blob import Blob
-from modpipe.images.palette import widen
+from modpipe.images.palette import colormap_rows, widen
 from modpipe.problems.errors import BadData
 
 _LIGHT_LEVELS = 32
@@ -17,5 +17,4 @@ def read_pal(pal: Blob) -> bytes:
 
 def read_cmp(cmp: Blob) -> tuple[bytes, ...]:
     """The rows, dark to bright. The headlamp's ramp after them is not needed."""
-    rows = cmp.read(0, _LIGHT_LEVELS * 256)
-    return tuple(rows[start : start + 256] for start in range(0, len(rows), 256))
+    return colormap_rows(cmp.read(0, _LIGHT_LEVELS * 256))

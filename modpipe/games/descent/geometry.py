@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from modpipe.games.descent.level import CUSTOM_SHAPES_VERSION, Mine, Side
 from modpipe.games.descent.objects import read_objects
 from modpipe.games.descent.table import FIX
-from modpipe.games.mesh import Camera, Mesh, SurfaceBuilder
+from modpipe.games.mesh import Array, Camera, Mesh, SurfaceBuilder
 from modpipe.problems.errors import BadData
 
 FIELD_OF_VIEW = 73.7
 UNITS_PER_METRE = 4.0  # the games name no scale; this makes the usual tunnel five metres wide
 
-Array = NDArray[Any]
 
 _TO_MESH = np.array([1, 1, -1]) / FIX  # the games' space is left-handed
 # Which of its segment's vertices each side has, clockwise as seen from inside.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from modpipe.files.disk import Disk
+from modpipe.files.disk import Disk, folders_up
 from modpipe.files.text import fold
 from modpipe.games.descent.base_game import D1, D2, D2_DEMO, RELEASES, BaseGame, Release
 from modpipe.games.descent.game import DescentGame
@@ -226,7 +226,5 @@ class SourceOpener:
         if self._game_folder:
             yield _folder_files(self._disk, *data_folders(self._disk, self._game_folder))
         yield around
-        folder = self._path
-        for _ in range(_FOLDERS_UP):
-            folder = os.path.dirname(folder)
+        for folder in folders_up(os.path.dirname(self._path), _FOLDERS_UP):
             yield _folder_files(self._disk, *data_folders(self._disk, folder))

@@ -1,7 +1,7 @@
 """`.256` files: 256 colours of 6 bits, then the shading tables."""
 
 from modpipe.files.blob import Blob
-from modpipe.images.palette import Palette
+from modpipe.images.palette import Palette, colormap_rows
 from modpipe.problems.errors import BadData
 
 _SHADES = 32
@@ -12,5 +12,5 @@ def read_palette(file: Blob) -> Palette:
     data = file.read(0, 768 + _SHADES * 256)
     if max(data[:768]) > 63:
         raise BadData("it has colour values above 63")
-    shades = tuple(data[start : start + 256] for start in range(768, len(data), 256))
+    shades = colormap_rows(data[768:])
     return Palette(file.name.lower(), bytes(value * 4 for value in data[:768]), shades=shades)

@@ -8,7 +8,7 @@ from modpipe.games.doom.archive import Archive, find_file
 from modpipe.games.doom.composite import Composite
 from modpipe.games.doom.lump_image import LumpImage, is_picture
 from modpipe.games.doom.texturex import Definition, TexturexLump, read_pnames
-from modpipe.games.protocol import damage
+from modpipe.games.protocol import reporting
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
@@ -60,11 +60,9 @@ class AssetTable:
 
     def load(self, archive: Archive) -> None:
         if "PNAMES" in archive.loose:
-            try:
+            self._pnames = []
+            with reporting(self._problems, archive.path, "PNAMES"):
                 self._pnames = read_pnames(archive.loose["PNAMES"])
-            except BadData as error:
-                self._pnames = []
-                self._problems.append(damage(archive.path, "PNAMES", error))
         new: dict[Kind, dict[str, Asset]] = {kind: {} for kind in _KINDS}
         new["textures"] = self._read_tables(archive)
         lumps = {kind: dict(named) for kind, named in archive.art.items()}
@@ -112,15 +110,13 @@ class AssetTable:
         for lump in ("TEXTURE1", "TEXTURE2"):
             if lump not in archive.loose:
                 continue
-            try:
+            with reporting(self._problems, archive.path, lump):
                 table = TexturexLump(archive.loose[lump], self._pnames, first_is_blank=lump == "TEXTURE1")
                 for name in table.offsets:
                     wall = Composite(name, "textures", archive.name, partial(table.definition, name), self)
                     walls.setdefault(name, wall)
                 if table.lost:
                     raise BadData(f"the offsets of {table.lost:,} of its textures point past its end")
-            except BadData as error:
-                self._problems.append(damage(archive.path, lump, error))
         return walls
 
     def _read_scripts(self, archive: Archive, new: dict[Kind, dict[str, Asset]]) -> None:
@@ -134,8 +130,6 @@ class AssetTable:
 
         includes = Includes(self._stack)
         for script in archive.scripts["TEXTURES"]:
-            try:
+            with reporting(self._problems, archive.path, f"The rest of {script.name}"):
                 for kind, name, definition in read_textures(script, includes):
                     add(kind, name, definition)
-            except BadData as error:
-                self._problems.append(damage(archive.path, f"The rest of {script.name}", error))

@@ -4,7 +4,7 @@ import numpy as np
 
 from modpipe.games.doom.floor_plan import FloorPlan, Indices, Numbers, Planes
 from modpipe.games.doom.painting import Painter
-from modpipe.games.polygons import Edge, triangulate
+from modpipe.games.sectors import Edge, triangulate
 from modpipe.problems.errors import BadData
 
 

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from modpipe.games.doom.records import RecordKind, Records
 from modpipe.games.doom.skies import OPEN_SKY
+from modpipe.games.sectors import sky_heights
 from modpipe.problems.errors import BadData
 
 Numbers = NDArray[np.float64]
@@ -49,19 +50,10 @@ class FloorPlan:
         return self.numbers(kind, field, NONE).astype(np.intp)
 
     def _sky_heights(self) -> Numbers:
-        """Doom's sky hides nothing that stands beyond it, so adjoining skies share their greatest height."""
-        sky, heights = self.ceiling.is_sky, self.ceiling.height
+        sky = self.ceiling.is_sky
         joined = (self.behind != NONE) & sky[self.sector] & sky[self.behind]
-        neighbours: dict[int, list[int]] = {}
-        for sector, other in zip(self.sector[joined].tolist(), self.behind[joined].tolist(), strict=True):
-            neighbours.setdefault(sector, []).append(other)
-        raised = heights.copy()
-        for highest in sorted(neighbours, key=lambda sector: -heights[sector]):
-            group = [highest] if highest in neighbours else []
-            for sector in group:  # the list grows until it holds all that adjoin
-                group += neighbours.pop(sector, ())
-            raised[group] = heights[highest]
-        return raised
+        pairs = zip(self.sector[joined].tolist(), self.behind[joined].tolist(), strict=True)
+        return np.array(sky_heights(self.ceiling.height.tolist(), pairs))
 
 
 class Planes:

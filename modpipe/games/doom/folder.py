@@ -8,14 +8,13 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from modpipe.files.blob import Blob
-from modpipe.files.disk import Disk, is_inside
+from modpipe.files.disk import Disk, leads_into
 from modpipe.games.asset import Kind
 from modpipe.games.doom.archive import SCRIPTS, TABLES, Archive, short_name
 from modpipe.games.doom.traits import map_files
 from modpipe.games.doom.wad import read_wad
-from modpipe.games.protocol import damage
+from modpipe.games.protocol import reporting
 from modpipe.images.read import EXTENSIONS
-from modpipe.problems.errors import BadData
 
 _PATCH_FOLDERS = ("patches", "graphics", "sprites", "flats", "textures")
 _PICTURES = (".png", ".lmp", ".tga", ".dds", ".jpg", ".jpeg")
@@ -59,10 +58,8 @@ class FolderArchive(Archive):
     def _add_map(self, path: str) -> None:
         wad = self._take(path)
         holder = Archive(wad.name, path)
-        try:
+        with reporting(self.problems, path, wad.name):
             read_wad(wad, holder, short_name(wad.name))
-        except BadData as error:
-            self.problems.append(damage(path, wad.name, error))
         self.is_doom |= holder.is_doom
         self.maps |= holder.maps
         self.gl_nodes |= holder.gl_nodes
@@ -75,7 +72,7 @@ class FolderArchive(Archive):
         path = self._disk.file(self.path, *parts)
         if not path and len(parts) == 1:
             path = self._pictures.get(name.upper())
-        if not path or not is_inside(os.path.realpath(path), os.path.realpath(self.path)):
+        if not path or not leads_into(path, self.path):
             return None
         return self._take(path)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from modpipe.games.doom.folder import FolderArchive
 from modpipe.games.doom.playpal import read_palette, with_colormap
 from modpipe.games.doom.traits import TRAITS
 from modpipe.games.doom.wad import MAX_MAP_LUMP
-from modpipe.games.protocol import Animation, Game, Level, Usage
+from modpipe.games.protocol import Animation, Game, Level, Usage, reporting
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -211,7 +211,7 @@ class Doom(Game):
 
         if level not in self._maps and (lumps := self._lumps.get(level)):
             self._maps[level] = None
-            with self._reporting(lumps.path, f"The level {lumps.name}"):
+            with reporting(self.problems, lumps.path, f"The level {lumps.name}"):
                 self._maps[level] = read_map(lumps.lumps)
         return self._maps.get(level)
 
@@ -245,7 +245,7 @@ class Doom(Game):
         skies: dict[str, Sky] = {}
         for archive in self._stack:
             for kind, script in map_infos(archive):
-                with self._reporting(archive.path, script.name):
+                with reporting(self.problems, archive.path, script.name):
                     skies |= read_skies(kind, script, Includes(self._stack))
         return skies
 
@@ -256,21 +256,21 @@ class Doom(Game):
         motion = Motion(self._art)
         for name, read in (("ANIMATED", motion.read_animated), ("SWITCHES", motion.read_switches)):
             path, lump = self._last(name)
-            with self._reporting(path, name):
+            with reporting(self.problems, path, name):
                 read(lump)
         for archive in self._stack:
             for script in archive.scripts["ANIMDEFS"]:
-                with self._reporting(archive.path, script.name):
+                with reporting(self.problems, archive.path, script.name):
                     motion.read_animdefs(script)
         return motion
 
     def _read_palette(self) -> Palette | None:
         palette = None
         path, playpal = self._last("PLAYPAL")
-        with self._reporting(path, "PLAYPAL"):
+        with reporting(self.problems, path, "PLAYPAL"):
             palette = read_palette(playpal) if playpal else None
         path, colormap = self._last("COLORMAP")
-        with self._reporting(path, "COLORMAP"):
+        with reporting(self.problems, path, "COLORMAP"):
             if palette and colormap:
                 return with_colormap(palette, colormap)
         return palette
@@ -281,10 +281,3 @@ class Doom(Game):
             if name in archive.loose:
                 return archive.path, archive.loose[name]
         return "", None
-
-    @contextmanager
-    def _reporting(self, path: str, what: str) -> Iterator[None]:
-        try:
-            yield
-        except BadData as error:
-            self.report_damage(path, what, error)

@@ -9,8 +9,7 @@ from modpipe.games.doom.folder import FolderArchive
 from modpipe.games.doom.game import Doom
 from modpipe.games.doom.traits import WAD_MAGICS
 from modpipe.games.doom.wad import read_wad
-from modpipe.games.protocol import damage
-from modpipe.problems.errors import BadData
+from modpipe.games.protocol import reporting
 
 _IWAD_ORDER = ("doom2", "doom", "freedoom2", "freedoom1", "plutonia", "tnt", "heretic", "hexen")
 _ENGINE_FILES = ("gzdoom", "lzdoom", "zdoom", "zandronum", "game_support", "game_widescreen_gfx")
@@ -67,7 +66,7 @@ def _with_iwad(disk: Disk, own: list[Archive], iwads: list[str]) -> tuple[Archiv
 def _read(disk: Disk, path: str) -> Archive:
     blob = Blob.of_file(disk, path)
     archive = Archive(blob.name, path)
-    try:
+    with reporting(archive.problems, path, blob.name):
         magic = blob[:4]
         if magic in WAD_MAGICS or not (magic.startswith(b"PK") or path.lower().endswith(".pk3")):
             archive.is_doom, archive.is_iwad = magic in WAD_MAGICS, magic == b"IWAD"
@@ -76,8 +75,6 @@ def _read(disk: Disk, path: str) -> Archive:
             from modpipe.games.doom.pk3 import read_pk3
 
             read_pk3(blob, archive)
-    except BadData as error:
-        archive.problems.append(damage(path, blob.name, error))
     if archive.maps and (gwa := disk.file(os.path.dirname(path), f"{_stem(path)}.gwa")):
         companion = _read(disk, gwa) if gwa != path else archive
         archive.gl_nodes = companion.gl_nodes | archive.gl_nodes

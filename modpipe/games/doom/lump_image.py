@@ -61,7 +61,7 @@ class LumpImage(Asset):
     def size(self) -> tuple[int, int]:
         if not self.needs_palette:
             header = read.probe(self.lump, self.lump.name)
-            return header.width, header.height
+            return header.size
         width, height = self._bare_size() or unpack("<hh", self._start)
         check_sides(width, height)
         return width, height

@@ -1,7 +1,7 @@
 """PLAYPAL and COLORMAP."""
 
 from modpipe.files.blob import Blob
-from modpipe.images.palette import Palette
+from modpipe.images.palette import Palette, colormap_rows
 
 LIGHT_LEVELS = 32  # further rows are effects, such as invulnerability
 _DARKEST_GLOW = 10  # as in GZDoom: blacks are the same at every light level without being lamps
@@ -20,5 +20,4 @@ def with_colormap(palette: Palette, colormap: Blob) -> Palette:
         if rows[index::256].count(shown) == LIGHT_LEVELS
         and max(palette.colours[shown * 3 : shown * 3 + 3]) >= _DARKEST_GLOW
     )
-    shades = tuple(rows[row * 256 : row * 256 + 256] for row in reversed(range(LIGHT_LEVELS)))
-    return Palette(palette.name, palette.colours, fullbright, shades)
+    return Palette(palette.name, palette.colours, fullbright, colormap_rows(rows)[::-1])

@@ -68,7 +68,7 @@ class Bsp:
         """Fills `names`. Raises `BadData` for damaged slots once the others are in."""
         lump = self._textures.read()  # one large read costs less than opening the file for each header
         if self.file.path.lower().endswith(".pk3"):  # else each texture would unpack the whole map again
-            self._textures = Blob(self._blob.name, len(lump), lambda at, size: lump[at : at + size])
+            self._textures = Blob.of_bytes(self._blob.name, lump)
         (count,) = unpack("<i", lump) if lump else (0,)
         if not 0 <= count <= MAX_SLOTS:
             raise BadData(f"it claims {count:,} textures, but 0 to {MAX_SLOTS:,} are possible")

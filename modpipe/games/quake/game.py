@@ -1,14 +1,14 @@
 """Quake behind the games' protocol."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold, natural_order
 from modpipe.games.asset import Asset
 from modpipe.games.mounts import GameFile
-from modpipe.games.protocol import Animation, Game, Level, Usage
+from modpipe.games.protocol import Animation, Game, Level, Usage, reporting
 from modpipe.games.quake import archives
 from modpipe.games.quake.animations import FRAME_SECONDS, chain_of, chains, faults
 from modpipe.games.quake.bsp import Bsp
@@ -24,7 +24,6 @@ from modpipe.problems.wording import listed
 if TYPE_CHECKING:
     from modpipe.games.mesh import Mesh
 
-T = TypeVar("T")
 
 _LEVEL = re.compile(r"maps/([^./:][^/:\\]*)\.bsp")  # the name becomes a folder's, so it must not be a path
 _NO_PICTURE = re.compile(r"(palette|colormap.*|pop)\.lmp")
@@ -48,7 +47,8 @@ class Quake(Game):
             if path.endswith(".bsp"):
                 self._add_map(path, file)
             elif path.endswith(".wad"):
-                self._attempt(file, self._add_wad)
+                with reporting(self.problems, file.path, file.name):
+                    self._add_wad(file)
             else:
                 self._add_graphic(Graphic(_stem(file), file.open(), file))
         for graphic in self._graphics.values():  # last, so that every texture's key is its folded name
@@ -98,20 +98,16 @@ class Quake(Game):
                 found.append(diagnose("odd-data", bsp.file.path, message, hint))
         return found
 
-    def _attempt(self, file: GameFile, work: Callable[[GameFile], T], part: str = "") -> T | None:
-        try:
-            return work(file)
-        except BadData as error:
-            self.report_damage(file.path, part + file.name, error)
-            return None
-
     def _add_map(self, path: str, file: GameFile) -> None:
-        bsp = self._attempt(file, Bsp)
+        bsp = None
+        with reporting(self.problems, file.path, file.name):
+            bsp = Bsp(file)
         if match := _LEVEL.fullmatch(path):
             self.levels[match[1]] = Level(match[1], bsp.title() if bsp else "", _stem(file))
         if not bsp:
             return
-        self._attempt(file, lambda _: bsp.read_slots(), "Textures of ")
+        with reporting(self.problems, file.path, f"Textures of {file.name}"):
+            bsp.read_slots()
         if match:
             self._maps[match[1]] = bsp
         for slot, name in bsp.names.items():
@@ -136,8 +132,9 @@ class Quake(Game):
             self._graphics.setdefault(fold(graphic.name), graphic)
 
     def _find_usage(self, level: str) -> Usage | None:
-        bsp = self._maps[level]
-        slots = self._attempt(bsp.file, lambda _: bsp.slots_on_faces(), "The faces of ")
+        bsp, slots = self._maps[level], None
+        with reporting(self.problems, bsp.file.path, f"The faces of {bsp.file.name}"):
+            slots = bsp.slots_on_faces()
         if slots is None:
             return None
         shown = {fold(bsp.names[slot]) for slot in slots}

@@ -1,13 +1,11 @@
 """A map's faces as a mesh. Quake's space has z up, and its faces wind clockwise."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from modpipe.files.text import fold
-from modpipe.games.mesh import Camera, Finish, Mesh, SurfaceBuilder, check_triangle_count, fans
+from modpipe.games.mesh import Array, Camera, Finish, Mesh, SurfaceBuilder, check_triangle_count, fans
 from modpipe.games.quake.bsp import FACE_EDGES, LIGHT, MODELS, TEXINFO, VERTICES, Bsp, Entity, LumpLayout
 from modpipe.games.quake.lightmaps import Lightmaps, light_samples
 from modpipe.problems.errors import BadData
@@ -24,7 +22,6 @@ _LIQUID_SIZE = 64  # a liquid repeats at this size, whatever its texture's
 _UNKNOWN_SIZE = 64
 _MAX_NUMBER = 1e8
 
-Array = NDArray[Any]
 Vector = tuple[float, float, float]
 
 

@@ -5,11 +5,10 @@ A face has a sample for every 16 texels, and one such grid for each light style 
 
 import math
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from modpipe.games.mesh import Array
 from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData
 
@@ -20,8 +19,6 @@ _MAX_BLOCK = 256  # samples along one side of a face; engines refuse more
 _NO_STYLE = 255
 _STEADY = 264 / 256  # the strength of a light that does not flicker
 _LIT_HEADER = b"QLIT\1\0\0\0"
-
-Array = NDArray[Any]
 
 
 def light_samples(lump: bytes, lit_file: bytes) -> Array:

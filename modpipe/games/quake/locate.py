@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from modpipe.files.disk import Disk
+from modpipe.files.disk import Disk, folders_up
 from modpipe.games.quake.game import Quake
 from modpipe.games.quake.mounts import COLORMAP_FILE, PALETTE_FILE, QuakeMounts
 from modpipe.games.quake.traits import BASE
@@ -70,11 +70,8 @@ def _borrow_palette(files: QuakeMounts, folder: str, game_folder: str | None) ->
 
 
 def _folders_around(disk: Disk, folder: str, game_folder: str | None) -> Iterator[str]:
-    if game_folder:
-        yield from _with_base(disk, game_folder)
-    for _ in range(_FOLDERS_AROUND):
-        yield from _with_base(disk, folder)
-        folder = os.path.dirname(folder)
+    for one in filter(None, (game_folder, *folders_up(folder, _FOLDERS_AROUND))):
+        yield from _with_base(disk, one)
 
 
 def _with_base(disk: Disk, folder: str) -> list[str]:

@@ -1,6 +1,7 @@
 """`palette.lmp` and `colormap.lmp`."""
 
 from modpipe.files.blob import Blob
+from modpipe.images.palette import colormap_rows
 
 _LIGHT_LEVELS = 64
 
@@ -11,5 +12,4 @@ def read_palette(lump: Blob) -> bytes:
 
 def read_colormap(lump: Blob) -> tuple[bytes, ...]:
     """The rows from dark to bright; the file has them the other way round, and may have a byte to spare."""
-    rows = lump.read(0, _LIGHT_LEVELS * 256)
-    return tuple(rows[end - 256 : end] for end in range(len(rows), 0, -256))
+    return colormap_rows(lump.read(0, _LIGHT_LEVELS * 256))[::-1]

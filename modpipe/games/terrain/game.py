@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from modpipe.files.disk import Disk, is_inside
+from modpipe.files.disk import Disk, leads_into
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset
 from modpipe.games.protocol import Game, GameTraits
@@ -129,7 +129,7 @@ class Terrains(Game):
         return name, sheet
 
     def _decode(self, path: str) -> Picture:
-        if not is_inside(os.path.realpath(path), os.path.realpath(os.path.dirname(path))):
+        if not leads_into(path, os.path.dirname(path)):
             raise BadData("it is a link that leads out of the folder")
         sheet = read_sheet(self._disk.read(path, MAX_FILE), path, self._room)
         self._room -= sheet.width * sheet.height

@@ -20,7 +20,7 @@ def read_sheet(data: bytes, name: str, room: int) -> Picture:
         height = abs(height)  # negative when the top row comes first
     else:
         header = read.probe(data, name)
-        width, height = header.width, header.height
+        width, height = header.size
     check_size(width, height)
     if max(width, height) > MAX_SIDE or width * height > room:
         raise BadData(

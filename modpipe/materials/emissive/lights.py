@@ -8,7 +8,7 @@ from itertools import accumulate
 from PIL import Image, ImageChops, ImageFilter
 
 from modpipe.games.protocol import Light
-from modpipe.images.picture import KEY_COLOUR, Picture
+from modpipe.images.picture import ABOVE_HALF, ABOVE_ZERO, KEY_COLOUR, Picture
 from modpipe.materials.emissive.masks import brightest_channel
 
 # Where the glow starts and where it is full, in percent of the peak: for grey, and for other colours.
@@ -17,9 +17,8 @@ _SCREEN_RAMPS = (55, 75), (35, 60)
 _FRAME_SHARE = 16  # a monitor's frame is about this part of the texture's width
 _DIMMEST = 64
 
-_ANY = bytes([0] + [255] * 255)
+_ANY, _SOLID = bytes(ABOVE_ZERO), bytes(ABOVE_HALF)
 _FULL = bytes([0] * 230 + [255] * 26)  # a stray hole in a screen is no outline
-_SOLID = bytes([0] * 128 + [255] * 128)
 _FIFTH = bytes(-(-level // 5) for level in range(256))
 
 

@@ -8,17 +8,12 @@ from typing import TYPE_CHECKING
 
 from modpipe.games.protocol import Landmarks
 from modpipe.images.palette import Palette, widen
-from modpipe.images.picture import Picture
+from modpipe.images.picture import ABOVE_ZERO, Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _ALL_ENTRIES = bytes(range(256))
-_ANY = [0] + [255] * 255
-
-
-def nothing(picture: Picture) -> Picture:
-    return Picture("L", *picture.size, bytes(picture.width * picture.height))
 
 
 def has_landmarks(picture: Picture, landmarks: Landmarks) -> bool:
@@ -139,7 +134,7 @@ def fit_mask(mask: Picture, picture: Picture) -> Picture:
 def fit_colours(glow: Picture, picture: Picture) -> tuple[Picture, Picture]:
     """The mask and the colours of a map that somebody painted in colour, scaled to this picture."""
     colours = Picture.of(scaled(_on_black(glow), picture.size))
-    mask = _visible_part(brightest_channel(colours.image()).point(_ANY), picture)
+    mask = _visible_part(brightest_channel(colours.image()).point(ABOVE_ZERO), picture)
     return mask, lit_colours(colours, mask)
 
 
@@ -172,5 +167,5 @@ def _visible_part(mask: Image, picture: Picture) -> Picture:
     from PIL import ImageChops
 
     if alpha := picture.alpha():
-        mask = ImageChops.darker(mask, Picture("L", *picture.size, alpha).image().point(_ANY))
+        mask = ImageChops.darker(mask, Picture("L", *picture.size, alpha).image().point(ABOVE_ZERO))
     return Picture.of(mask)

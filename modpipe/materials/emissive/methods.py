@@ -27,7 +27,7 @@ class Glow(Struct, frozen=True):
 
     @property
     def pixels(self) -> int:
-        return len(self.mask.pixels) - self.mask.pixels.count(0)
+        return self.mask.lit_pixels
 
     def map(self, encoding: Encoding, picture: Callable[[], Picture]) -> Picture:
         """The frame's `picture` is asked for only if its colours are needed."""
@@ -124,7 +124,7 @@ def _by_default(frame: Picture, recipe: Recipe, comparison: Comparison) -> Glow 
 
 def _from_stock(frame: Picture, comparison: Comparison) -> Glow:
     if not comparison.glow:
-        return Glow("stock", masks.nothing(frame))
+        return Glow("stock", Picture.black(frame.size))
     return Glow("stock", masks.fit_mask(png.decode(comparison.glow), frame))
 
 
@@ -136,7 +136,7 @@ def _by_rule(frame: Picture, rule: GlowRule, recipe: Recipe, comparison: Compari
         return Glow("rule", masks.by_brightness(frame, rule.brightness or 0))
     if rule == "all":
         return Glow("rule", masks.by_brightness(frame, 0))
-    return _from_stock(frame, comparison) if rule == "stock" else Glow("rule", masks.nothing(frame))
+    return _from_stock(frame, comparison) if rule == "stock" else Glow("rule", Picture.black(frame.size))
 
 
 def _by_palette(frame: Picture, recipe: Recipe, entries: frozenset[int] | None = None) -> Glow | None:

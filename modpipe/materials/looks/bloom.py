@@ -36,7 +36,7 @@ def bloom(
         if not 0 <= value <= 1:
             raise ModpipeError(f"A bloom {name} of {value:g} is out of range.", "Use a number from 0 to 1.")
     check_mask(glow, picture)
-    if glow is None or strength == 0 or glow.pixels.count(0) == len(glow.pixels):
+    if glow is None or strength == 0 or not glow.lit_pixels:
         return picture
 
     levels = [_halve(_masked(glow_colours or picture, glow), wrap)]

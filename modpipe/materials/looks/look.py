@@ -57,5 +57,5 @@ class Look(Struct, frozen=True):
 
     def apply_to(self, picture: Picture, glow: Glow | None, palette: Palette | None, sprite: bool) -> Picture:
         """As `apply`, with the glow that a material has for the frame. With none, nothing stays lit."""
-        mask = glow.mask if glow else Picture("L", *picture.size, bytes(picture.width * picture.height))
+        mask = glow.mask if glow else Picture.black(picture.size)
         return self.apply(picture, mask, palette, sprite=sprite, glow_colours=glow.colours if glow else None)

@@ -45,7 +45,7 @@ def shade(
         shaded[fullbright] = join_planes(_channels(palette.colours))[fullbright]
     check_mask(glow, picture)
     unlit = _through(picture, shaded, palette)
-    if glow is None or glow.pixels.count(0) == len(glow.pixels):
+    if glow is None or not glow.lit_pixels:
         return unlit
     if not glow_colours and (indexed := _relit_by_index(unlit, picture, glow)):
         return indexed

@@ -28,7 +28,7 @@ def compare(
     """
     old = stock.image("RGBA")
     stock_holes = Holes.of(old, keyed)
-    lit = glow if glow and glow.pixels.strip(b"\0") else None
+    lit = glow if glow and glow.lit_pixels else None
     known = replace(_of_stock(old, stock_holes), glow=_packed(lit) if lit else b"")
     if not (always or lit or stock_holes.both.any()):
         return known
@@ -53,7 +53,7 @@ def compare(
 def compare_with_any(stock: Picture, glow: Picture | None, keyed: bool) -> Comparison | None:
     """What holds for every replacement. None if the stock has glow or holes to carry over."""
     holes = Holes.of(old := stock.image("RGBA"), keyed)
-    return None if holes.both.any() or (glow and glow.pixels.strip(b"\0")) else _of_stock(old, holes)
+    return None if holes.both.any() or (glow and glow.lit_pixels) else _of_stock(old, holes)
 
 
 def are_alike(old: Picture, new: Picture) -> bool:

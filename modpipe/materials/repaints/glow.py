@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from modpipe.images.picture import Picture
+from modpipe.images.picture import ABOVE_HALF, Picture
 from modpipe.materials.repaints.resemblance import Match
 from modpipe.materials.repaints.texels import Mask, Texels, Uint8s, around, neighbours
 
@@ -18,7 +18,6 @@ _BLEND_WEIGHT = 3
 _MAX_PIXELS = 1 << 22  # larger art is voted on at a smaller size, which bounds time and memory
 _BATCH = 1 << 15  # pixels, so that the work stays in the processor's cache
 _ALIKE = 300  # the squared distance within which colours count as much the same
-_HARD = [0] * 128 + [255] * 128
 _SOFT = [(level + 8) // 17 * 17 for level in range(256)]  # 16 levels look the same, and pack far better
 
 
@@ -33,7 +32,7 @@ def carry_glow(mask: Picture, match: Match, repaint: Image.Image) -> Picture:
     # A hole gets a colour that is like no other, and so has no say.
     colours = np.where(match.visible[..., None], (3 * match.expected + match.shrunk) // 4, 2000)
     voted = Image.fromarray(_vote(values, colours, pixels)).resize(repaint.size, Image.Resampling.BILINEAR)
-    return Picture.of(voted.point(_SOFT if mask.pixels.translate(None, b"\0\xff") else _HARD))
+    return Picture.of(voted.point(_SOFT if mask.pixels.translate(None, b"\0\xff") else ABOVE_HALF))
 
 
 def _is_put_out(lit: Mask, match: Match, pixels: Uint8s) -> Mask:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageChops
 
-from modpipe.images.picture import KEY_COLOUR, Picture, joined
+from modpipe.images.picture import ABOVE_HALF, KEY_COLOUR, Picture, joined
 from modpipe.images.spread import spread
 from modpipe.materials.repaints.comparison import Loss
 from modpipe.materials.repaints.resemblance import Match, backdrop
@@ -95,7 +95,7 @@ def _restored(picture: Picture, stencil: Picture) -> Picture:
         return stencil.image().point([255 * (value in values) for value in range(256)])
 
     kept, alpha = where(KEEP), picture.image("RGBA").getchannel("A")
-    sound = ImageChops.darker(kept, alpha.point([0] * 128 + [255] * 128))
+    sound = ImageChops.darker(kept, alpha.point(ABOVE_HALF))
     result = picture.image("RGB").copy()
     result.paste(spread(result, sound, _REACH), mask=where(FRINGE, CLEAR))
     result.paste(KEY_COLOUR, mask=where(KEY))

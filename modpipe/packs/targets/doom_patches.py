@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset, Part
 from modpipe.games.protocol import Game
-from modpipe.images.picture import Format, Picture, check_size
+from modpipe.images.picture import Format, Picture, Size, check_size
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial
-from modpipe.materials.steps import Output, Size, ToImage
+from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.jobs import Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.problems.errors import BadData

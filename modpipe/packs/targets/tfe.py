@@ -13,9 +13,9 @@ from modpipe.games import open_source
 from modpipe.games.asset import Asset
 from modpipe.games.dark_forces.traits import STOCK_GOBS
 from modpipe.images.names import file_stem
-from modpipe.images.picture import Picture
+from modpipe.images.picture import Picture, Size
 from modpipe.materials.loader import Loader
-from modpipe.materials.steps import Output, Size, ToPictures
+from modpipe.materials.steps import Output, ToPictures
 from modpipe.packs.exclusions import is_junk
 from modpipe.packs.import_plan import Plan, Transfer
 from modpipe.packs.jobs import Job, Member

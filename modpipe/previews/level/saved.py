@@ -1,13 +1,12 @@
 """The saved page's levels. Each packet is a script, since a page on disk may read nothing else."""
 
-import os
 import re
 from base64 import b64encode
 
 import deflate
 from msgspec.structs import replace
 
-from modpipe.files.disk import is_inside
+from modpipe.files.disk import leads_into
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.ownership import PREVIEW_FOLDER
 from modpipe.files.workers import Progress, each
@@ -77,7 +76,7 @@ class LevelWriter:
         if level not in mod.game.levels:
             return False
         path = mod.game.custom_level_file(level)
-        return not (path and is_inside(os.path.realpath(path), os.path.realpath(mod.folder)))
+        return not (path and leads_into(path, mod.folder))
 
     def _write(self, name: str, data: bytes) -> str:
         text, file = b64encode(deflate.zlib_compress(data, 3)), f"{FOLDER}/{name}.js"

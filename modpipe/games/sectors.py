@@ -1,7 +1,7 @@
-"""A sector's floor as triangles, from the loose edges around it."""
+"""What the games with sectors share: a floor as triangles, and the height of the sky."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from math import dist
 
@@ -47,6 +47,24 @@ def triangulate(edges: Iterable[Edge]) -> NDArray[np.float64]:
         ends = np.array(list(accumulate(map(len, rings))), np.uint32)
         triangles.append(points[triangulate_float64(points, ends)].reshape(-1, 3, 2))
     return np.concatenate(triangles)
+
+
+def sky_heights(heights: Sequence[float], joined: Iterable[tuple[int, int]]) -> list[float]:
+    """Raises sectors that are `joined` under one open sky to the height of the highest among them.
+
+    The games draw no ceiling there, so a sky that stayed low would hide the tall buildings behind it.
+    """
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    for one, other in joined:
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    raised = list(heights)
+    for highest in sorted(neighbours, key=heights.__getitem__, reverse=True):
+        group = [highest] if highest in neighbours else []
+        for sector in group:  # the list grows until it holds all that adjoin
+            group += neighbours.pop(sector, ())
+            raised[sector] = heights[highest]
+    return raised
 
 
 def _bridges(edges: list[Edge]) -> list[Edge]:
