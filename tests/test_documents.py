@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from modpipe.files.editing import edit_file
 from modpipe.files.text import read_lines, read_text
-from modpipe.games.descent.traits import TRAITS
+from modpipe.games.descent import TRAITS
 from modpipe.games.protocol import Game
 from modpipe.problems.errors import BadData
 from modpipe.project.mapping_document import MappingDocument

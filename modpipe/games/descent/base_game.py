@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import fold
+from modpipe.games.descent import stem
 from modpipe.games.descent.bitmap import Bitmap
 from modpipe.games.descent.ham import read_d1_table, read_ham
 from modpipe.games.descent.hog import hog_entries
@@ -13,7 +14,6 @@ from modpipe.games.descent.mission import Mission, built_in_mission, read_missio
 from modpipe.games.descent.palette import read_palette
 from modpipe.games.descent.pig import d1_directory_start, read_pig
 from modpipe.games.descent.table import TextureTable
-from modpipe.games.descent.traits import stem
 from modpipe.games.mounts import GameFile, Mounts
 from modpipe.images.palette import Palette
 from modpipe.problems.diagnostics import diagnose

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset
+from modpipe.games.descent import TRAITS, stem
 from modpipe.games.descent.art import BitmapAsset, replaced_art, stock_art, unmatched_art
 from modpipe.games.descent.base_game import BaseGame
 from modpipe.games.descent.bitmap import Bitmap
@@ -15,7 +16,6 @@ from modpipe.games.descent.lgt import read_lights
 from modpipe.games.descent.mission import Mission
 from modpipe.games.descent.pig import read_replacements
 from modpipe.games.descent.table import FIX
-from modpipe.games.descent.traits import TRAITS, stem
 from modpipe.games.mounts import GameFile
 from modpipe.games.protocol import Game, Level, Light, Usage
 from modpipe.images.palette import Palette

@@ -5,12 +5,7 @@ from collections.abc import Iterator
 
 from modpipe.files.disk import Disk, folders_up
 from modpipe.files.text import fold
-from modpipe.games.descent.base_game import D1, D2, D2_DEMO, RELEASES, BaseGame, Release
-from modpipe.games.descent.game import DescentGame
-from modpipe.games.descent.hog import hog_entries
-from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
-from modpipe.games.descent.pig import is_d2_pig
-from modpipe.games.descent.traits import (
+from modpipe.games.descent import (
     ART_FILES,
     LEVEL_FILES,
     MISSION_FILES,
@@ -18,6 +13,11 @@ from modpipe.games.descent.traits import (
     mission_folders,
     stem,
 )
+from modpipe.games.descent.base_game import D1, D2, D2_DEMO, RELEASES, BaseGame, Release
+from modpipe.games.descent.game import DescentGame
+from modpipe.games.descent.hog import hog_entries
+from modpipe.games.descent.mission import Mission, read_mission, unlisted_mission
+from modpipe.games.descent.pig import is_d2_pig
 from modpipe.games.mounts import GameFile, Mounts
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData

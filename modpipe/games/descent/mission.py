@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import natural_order, read_lines
-from modpipe.games.descent.traits import LEVEL_FILES
+from modpipe.games.descent import LEVEL_FILES
 from modpipe.problems.errors import BadData
 
 MAX_SIZE = 1 << 20

@@ -3,7 +3,7 @@
 import os
 import posixpath
 
-from modpipe.games.descent.traits import LEVEL_FILES, MISSION_FILES
+from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
 from modpipe.games.protocol import Game
 from modpipe.packs.import_plan import Plan
 from modpipe.packs.layout import Layout
