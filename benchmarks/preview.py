@@ -49,7 +49,7 @@ _COUNT_DRAWINGS = """{
     draw.call(this, image, ...place);
     if (image.width < 1024) return;
     this.getImageData(0, 0, 1, 1); // waits until it is decoded
-    drawn.add(image.src.match(/[0-9a-f]{24}/)[0]);
+    drawn.add(image.src.match(/art.([0-9a-f]{24})/)[1]);
   };
 }"""
 
