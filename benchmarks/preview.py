@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from PIL.Image import Image
+
 from benchmarks.harness import Row, Timing, forget, modpipe, timed, under, within
 from benchmarks.inputs import PALETTE, Paint, mapped_mod, painted, palette_painter
 from modpipe.images import png
@@ -41,15 +43,15 @@ _SLIDE = """([id, value]) => new Promise((done) => {
 })"""
 
 
-# Collects the id of each large picture that has been drawn on a canvas.
+# Collects a pixel of each large picture that is drawn on a canvas. Reading it waits for the decoding.
 _COUNT_DRAWINGS = """{
   const draw = CanvasRenderingContext2D.prototype.drawImage;
-  window.drawn = new Set();
+  window.drawn = [];
   CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
     draw.call(this, image, ...place);
     if (image.width < 1024) return;
-    this.getImageData(0, 0, 1, 1); // waits until it is decoded
-    drawn.add(image.src.match(/art.([0-9a-f]{24})/)[1]);
+    const { width, height } = this.canvas;
+    drawn.push(this.getImageData(width * 0.6, height / 2, 1, 1).data.slice(0, 3).join());
   };
 }"""
 
@@ -182,28 +184,34 @@ def _large_art(folder: Path, browser) -> Iterator[Row]:
 
 
 def _large_saves(folder: Path, browser) -> Iterator[Row]:
-    arts = [Picture.of(painted(4096, seed)) for seed in range(5)]
-    for game, make, kind in (
-        ("Quake", _quake_mod, "png"),
-        ("Quake", _quake_mod, "tga"),
-        ("Descent", _empty_mod, "png"),
+    """Each save has a patch of another grey, and is timed until that grey is on the canvas."""
+    arts = {grey: _with_patch(painted(4096, grey), grey) for grey in range(40, 240, 40)}
+    for title, make, kind, rule in (
+        ("Quake", _quake_mod, "png", ""),
+        ("Quake", _quake_mod, "tga", ""),
+        ("Quake, with glow", _quake_mod, "png", "lamp = { brightness = 200 }"),
+        ("Descent", _empty_mod, "png", ""),
     ):
-        file = make(folder / f"{game}-{kind}") / "textures" / f"lamp.{kind}"
-        saves = [encode(art, kind) for art in arts]
-        file.write_bytes(saves.pop())
-        with serving(file.parent.parent) as url, new_page(browser) as page:
+        mod = make(folder / f"{title}-{kind}")
+        (mod / "modpipe.toml").write_text(f"[emissive]\n{rule}\n")
+        file, saves = mod / "textures" / f"lamp.{kind}", {grey: encode(arts[grey], kind) for grey in arts}
+        file.write_bytes(saves.popitem()[1])
+        with serving(mod) as url, new_page(browser) as page:
             page.add_init_script(_COUNT_DRAWINGS)
             _open(page, f"{url}#texture=lamp")
             seconds = []
-            for number, data in enumerate(saves, 1):
-                page.wait_for_function(f"drawn.size === {number}")
-                time.sleep(2)
+            for grey, data in saves.items():
+                time.sleep(5)
                 file.write_bytes(data)
-                seconds.append(
-                    timed(partial(page.wait_for_function, f"drawn.size > {number}"), runs=1).seconds
-                )
-        job = f"preview: a save of a 4096-pixel {kind.upper()} to its picture, {game}"
+                is_drawn = f"drawn.includes('{grey},{grey},{grey}')"
+                seconds.append(timed(partial(page.wait_for_function, is_drawn, polling=5), runs=1).seconds)
+        job = f"preview: a save of a 4096-pixel {kind.upper()} to its picture, {title}"
         yield under(job, Timing(statistics.median(seconds)), 0.3, f"{len(data) / 1e6:.0f} MB")
+
+
+def _with_patch(image: Image, grey: int) -> Picture:
+    image.paste((grey,) * 3, (2100, 1948, 3100, 2148))
+    return Picture.of(image)
 
 
 def _megabytes(paths: Iterable[Path]) -> float:

@@ -1,11 +1,18 @@
-"""Saves that leave a file empty or absent for a moment, as many editors' do."""
+"""Saves that leave a file empty, absent or half written for a moment, and those that are slow to build."""
 
+import os
+import threading
 import time
 
 import pytest
+from PIL import Image
 
 from modpipe.builds import file_watcher
-from tests.support import eventually, make_mod, picture
+from modpipe.builds.build import Builder
+from modpipe.images.picture import Picture
+from modpipe.images.write import encode
+from tests.browsers import GREEN, RED, expect_colour
+from tests.support import eventually, make_mod, picture, write
 from tests.test_preview import serving
 from tests.test_watch import watching
 
@@ -21,6 +28,12 @@ NEW = {
 }
 
 
+@pytest.fixture
+def out(tmp_path_factory):
+    """Not in the game's folder, where its making would set off a build just as a save begins."""
+    return tmp_path_factory.mktemp("out")
+
+
 def begin_save(path, how):
     if how == "truncate":
         path.write_bytes(b"")
@@ -30,12 +43,12 @@ def begin_save(path, how):
 
 @pytest.mark.parametrize("poll", [False, True])
 @pytest.mark.parametrize("how", ["truncate", "rename"])
-def test_no_build_is_made_of_the_gap_in_a_slow_save(tmp_path, monkeypatch, how, poll):
+def test_no_build_is_made_of_the_gap_in_a_slow_save(tmp_path, monkeypatch, out, how, poll):
     monkeypatch.setattr(file_watcher, "_REFILL_SECONDS", 60)  # so that a busy machine cannot fail the test
     monkeypatch.setattr(file_watcher, "_POLLING", (0, 0))
     monkeypatch.setattr(file_watcher, "_TICK_SECONDS", 0.02)
     mod = make_mod(tmp_path, files=OLD)
-    with watching(mod, tmp_path / "out", poll=poll) as caught_up:
+    with watching(mod, out, poll=poll) as caught_up:
         for name, content in NEW.items():
             begin_save(mod / name, how)
             time.sleep(0.1)  # the editor's own slowness
@@ -54,3 +67,62 @@ def test_a_file_that_stays_empty_or_away_shows_as_such_until_it_is_back(tmp_path
         (mod / "textures/stone.png").write_bytes(NEW["textures/stone.png"])
         art = eventually(lambda: site.cards()["wall"].get("art"))
         assert site.image(art).getpixel((0, 0)) == (3, 2, 1, 255)
+
+
+@pytest.mark.parametrize("poll", [False, True])
+def test_no_build_is_made_of_an_image_that_is_written_bit_by_bit(tmp_path, monkeypatch, out, poll):
+    monkeypatch.setattr(file_watcher, "_REFILL_SECONDS", 60)
+    monkeypatch.setattr(file_watcher, "_LONGEST_SAVE", 60)
+    monkeypatch.setattr(file_watcher, "_POLLING", (0, 0))
+    monkeypatch.setattr(file_watcher, "_TICK_SECONDS", 0.02)
+    mod, content = make_mod(tmp_path, files=OLD), NEW["textures/stone.png"]
+    with watching(mod, out, poll=poll) as caught_up:
+        with open(mod / "textures/stone.png", "wb", buffering=0) as file:
+            for start in range(0, len(content), 30):
+                file.write(content[start : start + 30])
+                time.sleep(0.05)  # the editor's own slowness
+        caught_up()
+    assert {update.manifest.mission.textures["wall"].status for update in caught_up.updates} == {"replaced"}
+
+
+@pytest.fixture
+def hold_builds(monkeypatch):
+    """Calling it makes builds wait, until what it returns is called."""
+    free, run = threading.Event(), Builder.run
+    free.set()
+    monkeypatch.setattr(Builder, "run", lambda *args: free.wait(60) and run(*args))
+    return lambda: free.clear() or free.set
+
+
+@pytest.mark.parametrize("kind", ["png", "tga"])
+def test_large_art_shows_as_saved_before_it_is_built(page, tmp_path, hold_builds, kind):
+    name = f"textures/wall.{kind}"
+    red, green = (encode(Picture.of(Image.new("RGB", (1100, 1100), one)), kind) for one in (RED, GREEN))
+    mod = make_mod(tmp_path, files={name: red})
+    with serving(mod) as site:
+        page.goto(f"{site.url}#texture=wall")
+        expect_colour(page, RED)
+        old, release = site.cards()["wall"]["art"], hold_builds()
+        os.replace(write(tmp_path, {"new": green}) / "new", mod / name)
+        try:
+            expect_colour(page, GREEN)
+            assert site.cards()["wall"]["art"] == old
+        finally:
+            release()
+        page.wait_for_selector(f".card img.loaded:not([src*='{old}'])")
+        expect_colour(page, GREEN)
+
+
+def test_a_saved_link_out_of_the_mod_is_not_shown_before_it_is_built(tmp_path, hold_builds):
+    large = encode(Picture.of(Image.new("RGB", (1100, 1100))), "png")
+    mod = make_mod(tmp_path / "game", files={"textures/wall.png": large})
+    (tmp_path / "link").symlink_to(write(tmp_path, {"private.png": large}) / "private.png")
+    with serving(mod) as site:
+        release = hold_builds()
+        os.replace(write(tmp_path, {"new": large}) / "new", mod / "textures/wall.png")
+        try:
+            eventually(lambda: site.get("/api/saved?file=textures/wall.png").status == 200)
+            os.replace(tmp_path / "link", mod / "textures/wall.png")
+            assert site.get("/api/saved?file=textures/wall.png").status == 404
+        finally:
+            release()

@@ -16,11 +16,14 @@ from watchdog.observers.api import ObservedWatch
 from modpipe.files.disk import Disk, Stamp, is_inside, take_stamp
 from modpipe.files.links import any_retargeted, followed_links
 from modpipe.files.writing import is_temporary
+from modpipe.images.info import probe
 from modpipe.images.names import is_built_map
+from modpipe.images.read import EXTENSIONS
 
 _QUIET_SECONDS = 0.012  # one save fires several events
 _PATIENCE_SECONDS = 0.5  # but a long copy must not hold up the build for ever
 _REFILL_SECONDS = 0.3  # many programs empty a file, or move it away, before they write it
+_LONGEST_SAVE = 10.0  # seconds; a large image is written bit by bit, as it is compressed
 _TICK_SECONDS = 0.25
 _MAX_WATCHES = 100  # each has a thread of its own
 
@@ -100,29 +103,42 @@ class FileWatcher(events.FileSystemEventHandler):
             if suspicious or time.monotonic() > self._next_look:
                 started = time.monotonic()
                 if any(disk.changed() for disk in self._disks) or any_retargeted(self._links):
-                    self._await_refill([path for disk in self._disks for path in list(disk.stamps)], stop)
-                    break
+                    read = (item for disk in self._disks for item in list(disk.stamps.items()))
+                    return self._saved({path for path, stamp in read if take_stamp(path) != stamp}, stop)
                 least, factor = _POLLING if self._poll else _SAFETY_NET
                 self._next_look = time.monotonic() + max(least, factor * (time.monotonic() - started))
             paths = self._gather(_TICK_SECONDS)
-            if known := {path for path in paths for disk in self._disks if path in disk.stamps}:
-                self._await_refill(known, stop)
-                return known
+            if known := self._known(paths):
+                return self._saved(known, stop)
             if self._was_replaced():
                 break
             suspicious = any(map(self._may_matter, paths))
         return set()
 
-    def _await_refill(self, paths: Iterable[str], stop: threading.Event) -> None:
-        """Gives files that had content, and now have none, a moment to get it back."""
+    def _known(self, paths: set[str]) -> set[str]:
+        return {path for path in paths for disk in self._disks if path in disk.stamps}
+
+    def _saved(self, paths: set[str], stop: threading.Event) -> set[str]:
+        """These files once they are written, with any that changed meanwhile, so that one build follows."""
+        self._await_saves(paths, stop)
+        later = self._known(self._gather(0)) - paths
+        self._await_saves(later, stop)
+        return paths | later
+
+    def _await_saves(self, paths: Iterable[str], stop: threading.Event) -> None:
+        """Gives files that had content, and now have none or only part of an image, time to be written."""
         had = (path for path in paths if any(_size(disk.stamps.get(path)) for disk in self._disks))
-        emptied = [path for path in had if not _size(take_stamp(path))]
-        give_up, last = time.monotonic() + _REFILL_SECONDS, None
-        while emptied and time.monotonic() < give_up and not stop.wait(_QUIET_SECONDS):
-            stamps = list(map(take_stamp, emptied))
-            if stamps == last and all(map(_size, stamps)):
+        unfinished = list(filter(_is_unfinished, had))
+        started = grown = time.monotonic()
+        last = None
+        while unfinished and not stop.wait(_QUIET_SECONDS):
+            stamps, now = list(map(take_stamp, unfinished)), time.monotonic()
+            if stamps != last:
+                last, grown = stamps, now
+            elif now > grown + _REFILL_SECONDS or not any(map(_is_unfinished, unfinished)):
                 break
-            last = stamps
+            if now > started + _LONGEST_SAVE:
+                break
 
     def _gather(self, timeout: float) -> set[str]:
         paths: set[str] = set()
@@ -155,6 +171,10 @@ class FileWatcher(events.FileSystemEventHandler):
         self._read = {self._root + folder[len(root) :] for folder in real if is_inside(folder, root)}
         outermost = (folder for folder in real if folder == root or not is_inside(folder, root))
         return {folder: identity for folder in outermost if (identity := _identity(folder)) is not None}
+
+
+def _is_unfinished(path: str) -> bool:
+    return bool(probe(path).error) if path.lower().endswith(EXTENSIONS) else not _size(take_stamp(path))
 
 
 def _size(stamp: Stamp | None) -> int:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Unpack
 
 from msgspec import Struct
@@ -46,8 +46,13 @@ def watch(
 
 
 def follow(
-    builder: Builder, poll: bool, stop: threading.Event | None, progress: Progress | None
+    builder: Builder,
+    poll: bool,
+    stop: threading.Event | None,
+    progress: Progress | None,
+    on_save: Callable[[list[str]], None] | None = None,
 ) -> Generator[Update, None, None]:
+    """`on_save` hears of the files that are known to have changed, before they are built."""
     watcher, stop = FileWatcher(builder.mod_folder, poll), stop or threading.Event()
     last: Built | None = None
     failure, pause = "", _FIRST_RETRY_SECONDS
@@ -69,6 +74,9 @@ def follow(
             is_news = update and (update.error or update.changes)
             pause = _FIRST_RETRY_SECONDS if is_news else min(2 * pause, _LAST_RETRY_SECONDS)
             finished = not failure and last and last.read_everything and last.is_tidy
-            builder.forget(list(watcher.wait(stop, None if finished else pause)))
+            saved = list(watcher.wait(stop, None if finished else pause))
+            if on_save:
+                on_save(saved)
+            builder.forget(saved)
     finally:
         watcher.close()

@@ -15,7 +15,7 @@ from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.materials.other_maps import other_maps
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted, painted_keys
 from modpipe.previews.documents import Card, Detail, FrameInfo, LevelCards, LevelSummary, Overview
-from modpipe.previews.render import Art, Renderer, needs_draft
+from modpipe.previews.render import Art, Renderer, is_large, needs_draft
 from modpipe.problems.diagnostics import Diagnostic
 from modpipe.problems.errors import BadData
 from modpipe.problems.repeats import first_of_kind
@@ -228,7 +228,8 @@ class Catalog:
                 method, lit = (emissive.method, emissive.pixels) if emissive else (None, 0)
                 info = FrameInfo(art.id, number, image.shown, width, height, method, lit, named)
                 maps = tuple(other_maps(material, number))
-                frames.append(replace(info, draft=needs_draft(material, number), maps=maps))
+                large, draft = is_large(material, number), needs_draft(material, number)
+                frames.append(replace(info, large=large, draft=draft, maps=maps))
         elif isinstance(material, StockMaterial):
             name = f"{material.asset.name} in {material.asset.origin}"
             for number, frame in enumerate(material.frames(self._renderer.loader())):

@@ -57,6 +57,13 @@ class Overview(Struct, frozen=True):
     version: str = ""
 
 
+class Save(Struct, frozen=True):
+    """Large images that have just been saved, and are still being built. `id` is new each time."""
+
+    id: str
+    saved_files: list[str]
+
+
 class LevelCards(Struct, frozen=True):
     """The keys that a level shows, and the cards for those that the overview has not or has otherwise.
 
@@ -82,6 +89,7 @@ class FrameInfo(Struct, frozen=True, gc=False, omit_defaults=True):
     scale: float = 1  # how fine it is beside the other frames, which the game draws at one size
     stock: bool = False  # it is the game's, and plays among replaced frames
     maps: tuple[str, ...] = ()  # the channels of its other maps
+    large: bool = False  # it is a whole file, and so large that a save of it is announced
     draft: bool = False  # it is worth asking for a draft first
 
 

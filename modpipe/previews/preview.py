@@ -46,7 +46,7 @@ def preview(
         closing(Secret()) as secret,
         nullcontext() if read_only else closing(Editing(editor)) as editing,
         closing(Server(listener, renderer, secret, editing)) as server,
-        closing(follow(builder, poll, stop, progress)) as updates,
+        closing(follow(builder, poll, stop, progress, server.announce)) as updates,
     ):
         for number, update in enumerate(updates):
             if built := update.built:

@@ -6,8 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modpipe.files.cache import Cache, digest
+from modpipe.files.disk import read_file
 from modpipe.files.memory import Memory
-from modpipe.images import png
+from modpipe.images import png, read
 from modpipe.images.channels import OTHER_CHANNELS
 from modpipe.images.palette import Palette
 from modpipe.images.picture import ABOVE_ZERO, KEY_COLOUR, Picture
@@ -62,7 +63,7 @@ class Renderer:
         file = material.image_of(frame).file
         if view == "thumb" and file.pixels > THUMBNAIL_SIDE**2:
             return self._cache.fetch(digest(("thumbnail", art.id, frame)), bytes, encoded)
-        if view not in ("draft", "full") or not _is_large(material, frame):
+        if view not in ("draft", "full") or not is_large(material, frame):
             return encoded()
         if _is_png(file) and (view == "draft" or not needs_draft(material, frame)):
             return png.stripped(self.loader().data(file))
@@ -72,8 +73,12 @@ class Renderer:
         self, art: Art, frame: int, view: str, looks: Sequence[Look] = (), palette: Palette | None = None
     ) -> Picture:
         """A view that is named after a look gets it, unless `looks` says more."""
+        from modpipe.images.resize import resize
+
         if view == "thumb":
-            return scaled_down(self._plain(art, frame), THUMBNAIL_SIDE)
+            keyed, whole = art.material.keyed, art.material.picture(frame, self.loader())
+            small = resize(whole, fitted(whole.size, THUMBNAIL_SIDE), keyed=keyed)
+            return _with_holes(small) if keyed else small
         if view == "draft":
             return scaled_down(art.material.picture(frame, self.loader()), LOOK_SIDE)
         if view in OTHER_CHANNELS:  # a map's alpha is no transparency
@@ -121,10 +126,10 @@ class Renderer:
 def needs_draft(material: FileMaterial, frame: int) -> bool:
     """Whether its `full` picture is slow to make, because the browser cannot be given the file itself."""
     is_as_saved = _is_png(material.image_of(frame).file) and not material.keyed and not material.is_mended
-    return _is_large(material, frame) and not is_as_saved
+    return is_large(material, frame) and not is_as_saved
 
 
-def _is_large(material: FileMaterial, frame: int) -> bool:
+def is_large(material: FileMaterial, frame: int) -> bool:
     return not material.rects and material.image_of(frame).file.pixels > LOOK_SIDE**2
 
 
@@ -132,17 +137,31 @@ def _is_png(file: InputFile) -> bool:
     return bool(file.info.header and file.info.header.format == "png")
 
 
+def draft_of_file(path: str) -> bytes:
+    """A PNG file of an image that no build has looked at yet."""
+    data = read_file(path, read.MAX_FILE)
+    if read.probe(data, path).format == "png":
+        return png.stripped(data)
+    return png.encode(scaled_down(read.decode(data, path), LOOK_SIDE), level=0)
+
+
+def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
+    """The size, or a smaller one of the same shape that is no longer than `side`."""
+    scale = min(1, side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
 def scaled_down(picture: Picture, side: int, keep_indices: bool = False) -> Picture:
     from PIL.Image import Resampling
 
-    if (longest := max(picture.size)) <= side:
-        return picture
-    width, height = (max(1, length * side // longest) for length in picture.size)
+    from modpipe.images.resize import resize
+
+    size = fitted(picture.size, side)
     if picture.mode == "P" and keep_indices:
-        indices = picture.image().resize((width, height), Resampling.NEAREST).tobytes()
-        return Picture("P", width, height, indices, picture.palette)
-    image = picture.image("RGBA" if picture.mode == "P" else None)
-    return Picture.of(image.resize((width, height), Resampling.BOX, reducing_gap=1))
+        return Picture(
+            "P", *size, picture.image().resize(size, Resampling.NEAREST).tobytes(), picture.palette
+        )
+    return resize(picture, size)
 
 
 def _with_holes(picture: Picture) -> Picture:

@@ -25,12 +25,12 @@ from modpipe.files.ownership import PREVIEW_PAGE
 from modpipe.materials.looks.look import Look
 from modpipe.previews import page_files
 from modpipe.previews.catalog import Catalog
-from modpipe.previews.documents import Overview
+from modpipe.previews.documents import Overview, Save
 from modpipe.previews.download import stock_download
 from modpipe.previews.editing.routes import Editing
 from modpipe.previews.editing.secret import Secret
 from modpipe.previews.level.scenes import Scenes
-from modpipe.previews.render import VIEWS, Renderer
+from modpipe.previews.render import LOOK_SIDE, VIEWS, Renderer, draft_of_file
 from modpipe.problems.errors import BadData, ModpipeError, cause
 
 HOST = "127.0.0.1"
@@ -77,6 +77,7 @@ class Server:
         self._page_files = page_files.live_files()
         self._catalog: Catalog | None = None
         self._overview = "", b""  # its version and its JSON
+        self._saved: dict[str, str] = {}  # the paths that were last announced, by their shown names
         self._changed = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         self._painters = ThreadPoolExecutor(_PAINTERS)
@@ -88,6 +89,7 @@ class Server:
             Route("/api/scene", self._scene),
             Route("/api/packets", self._packets),
             Route("/api/stock", self._stock),
+            Route("/api/saved", self._saved_picture),
             Route("/art/{art}-{frame:int}-{view}.png", self._picture),
             *(editing.routes if editing else ()),
             Route("/{name:path}", self._page_file),
@@ -117,6 +119,17 @@ class Server:
         if not self._thread.ident:
             self._thread.start()
 
+    def announce(self, paths: list[str]) -> None:
+        """Lets the page show large images as they were just saved, since building them may take seconds."""
+        if not self._catalog:
+            return
+        resolution = self._catalog.resolution
+        headers = {path: info.header for path in paths if (info := resolution.infos.get(path))}
+        large = [path for path, one in headers.items() if one and one.width * one.height > LOOK_SIDE**2]
+        if large:
+            self._saved = {resolution.mod.shown(path): path for path in large}
+            self._loop.call_soon_threadsafe(self._wake_pages)
+
     def close(self) -> None:
         self._uvicorn.should_exit = True
         if self._thread.ident:
@@ -136,13 +149,15 @@ class Server:
         return Response(self._page_files[name], media_type=_TYPES[os.path.splitext(name)[1]], headers=_FRESH)
 
     async def _next_overview(self, request: Request) -> Response:
-        """A page that names the version it has is answered when there is another."""
-        known = request.query_params.get("after")
+        """A page that names the version it has is answered when there is another, or a save is announced."""
+        known, saved = request.query_params.get("after"), self._saved
         if known == self._overview[0] and not self._uvicorn.should_exit:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _HOLD_SECONDS)
         version, data = self._overview
-        if known == version:
+        if known == version and saved is not self._saved:
+            data = msgspec.json.encode(Save(os.urandom(8).hex(), list(self._saved)))
+        elif known == version:
             return Response(status_code=503 if self._uvicorn.should_exit else 204, headers=_FRESH)
         return Response(data, media_type="application/json", headers=_FRESH)
 
@@ -180,6 +195,17 @@ class Server:
             raise HTTPException(404, f"The texture cannot be exported: {error}.") from None
         headers = {**_FRESH, "content-disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}
         return Response(data, media_type="application/octet-stream", headers=headers)
+
+    async def _saved_picture(self, request: Request) -> Response:
+        path = self._saved.get(request.query_params.get("file", ""))
+        # What was saved may be a link, which no build has followed yet.
+        if not path or not self._catalog or not self._catalog.resolution.mod.trust.may_read(path):
+            raise HTTPException(404)
+        try:
+            data = await self._loop.run_in_executor(self._painters, draft_of_file, path)
+        except (BadData, MemoryError):
+            raise HTTPException(404) from None  # the build will say what is wrong
+        return Response(data, media_type="image/png", headers=_FRESH)
 
     async def _picture(self, request: Request) -> Response:
         catalog, asked, query = self._catalog, request.path_params, request.query_params

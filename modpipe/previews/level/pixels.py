@@ -11,7 +11,7 @@ from modpipe.materials.looks.look import Look
 from modpipe.materials.looks.shading import colormap_tables
 from modpipe.materials.material import FileMaterial, Material
 from modpipe.previews.level.packets import packet
-from modpipe.previews.render import LOOK_SIDE, THUMBNAIL_SIDE, Art
+from modpipe.previews.render import LOOK_SIDE, THUMBNAIL_SIDE, Art, fitted
 from modpipe.problems.errors import BadData
 
 
@@ -33,8 +33,7 @@ def picture_packet(art: Art, frame: int, side: int, cartoon: bool, loader: Loade
 
 def _picture_packet(material: Material, frame: int, side: int, cartoon: bool, loader: Loader) -> bytes:
     whole, glow = material.picture(frame, loader), material.glow(frame, loader)
-    scale = min(1, side / max(whole.size))
-    size = max(1, round(whole.width * scale)), max(1, round(whole.height * scale))
+    size = fitted(whole.size, side)
     picture = resize(whole, size, keyed=material.keyed)
     picture = (Look("cartoon").apply(picture) if cartoon else picture).rgba()
     colours, planes = picture.image(), [picture.pixels]

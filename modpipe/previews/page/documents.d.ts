@@ -53,6 +53,11 @@ interface Overview {
   version: string;
 }
 
+interface Save {
+  id: string;
+  saved_files: string[];
+}
+
 interface LevelCards {
   keys: string[] | null;
   cards: Card[];
@@ -72,6 +77,7 @@ interface FrameInfo {
   scale?: number;
   stock?: boolean;
   maps?: MapChannel[];
+  large?: boolean;
   draft?: boolean;
 }
 

@@ -61,6 +61,7 @@ export class Page {
         this.#connected = answers;
         this.#render();
       },
+      (pictures) => this.panel.showSaved(pictures),
     );
   }
 
@@ -82,6 +83,7 @@ export class Page {
     const view = this.offered(build).find(({ id }) => id === at.view) ?? this.views[0];
     at.view = view.id;
     if (!build.levels.has(at.level)) at.level = MISSION;
+    view.prepare?.(build, at);
     const [cards, detail] = await Promise.all([
       build.cards(at.level),
       at.texture ? build.detail(at.level, at.texture) : null,

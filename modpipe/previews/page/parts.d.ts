@@ -36,6 +36,8 @@ interface ViewType {
   filters: Filter[];
   /** Whether it has a tab for this build. Without this method it always has. */
   isOffered?(build: Build): boolean;
+  /** Asks early for what it will need, so that this comes along with the cards. */
+  prepare?(build: Build, at: Address): void;
   badge?(build: Build): Child;
   /** Fills `root`, which is removed afterwards. `signal` aborts then, for listeners outside `root`. */
   mount(root: HTMLElement, page: Page, signal: AbortSignal): View;
@@ -57,6 +59,13 @@ interface Source {
   /** Those that the level's scene names, in this order. */
   packets(level: string, names: string[]): Promise<Packet[]>;
   pictureUrl(art: string, frame: number, view: PictureView, query?: Record<string, string>): string;
-  /** Calls `onBuild` with each build's overview, and `onContact` with whether modpipe answers. */
-  follow(onBuild: (overview: Overview) => void, onContact: (answers: boolean) => void): void;
+  /**
+   * Calls `onBuild` with each build's overview, and `onContact` with whether modpipe answers. Before a build,
+   * `onSave` may get the addresses of large images as they were just saved, by the names of their files.
+   */
+  follow(
+    onBuild: (overview: Overview) => void,
+    onContact: (answers: boolean) => void,
+    onSave: (pictures: Map<string, string>) => void,
+  ): void;
 }

@@ -25,6 +25,8 @@ export class Build {
   #cards = new Map();
   /** @type {Map<string, Detail | null>} */
   #details = new Map();
+  /** @type {Map<string, Promise<Scene | null>>} */
+  #scenes = new Map();
   /** By level, once its cards have come. @type {Map<string, { replaced: number, shares: Map<string, number> }>} */
   areas = new Map();
   #source;
@@ -68,6 +70,14 @@ export class Build {
     cards.sort((a, b) => rank(a) - rank(b) || share(b) - share(a));
     if (view) this.#cards.set(id, cards);
     return cards;
+  }
+
+  /** Fails if modpipe has stopped, and is then asked for again the next time. @param {string} level */
+  scene(level) {
+    const scene = this.#scenes.get(level) ?? this.#source.scene(level);
+    this.#scenes.set(level, scene);
+    scene.catch(() => this.#scenes.delete(level));
+    return scene;
   }
 
   /** Null if the level has no such texture, or modpipe has stopped. @param {string} level @param {string} key */

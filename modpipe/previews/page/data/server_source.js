@@ -35,7 +35,7 @@ export class ServerSource {
     `art/${art}-${frame}-${view}.png${query ? `?${new URLSearchParams(query)}` : ""}`;
 
   /** @type {Source["follow"]} */
-  follow = async (onBuild, onContact) => {
+  follow = async (onBuild, onContact, onSave) => {
     let after = "";
     let request = new AbortController();
     // A browser has six connections for all its tabs, so a hidden tab gives up the one that it waits on.
@@ -45,10 +45,10 @@ export class ServerSource {
         await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
       }
       request = new AbortController();
-      /** @type {Overview | null} */
-      let overview;
+      /** @type {Overview | Save | null} */
+      let news;
       try {
-        overview = await ask("overview", { after }, request.signal);
+        news = await ask("overview", { after }, request.signal);
       } catch {
         if (request.signal.aborted) continue;
         after = ""; // The next request is then answered at once.
@@ -57,9 +57,12 @@ export class ServerSource {
         continue;
       }
       onContact(true);
-      if (overview) {
-        after = overview.version;
-        onBuild(overview);
+      if (news && "saved_files" in news) {
+        const { id, saved_files: files } = news;
+        onSave(new Map(files.map((file) => [file, `api/saved?${new URLSearchParams({ file, id })}`])));
+      } else if (news) {
+        after = news.version;
+        onBuild(news);
       }
     }
   };

@@ -25,6 +25,7 @@ export const levelView = {
   listsLevels: true,
   filters: [],
   isOffered: (build) => build.levels.size > 0,
+  prepare: (build, { level }) => level !== MISSION && build.scene(level),
   mount(root, page, signal) {
     const gl = openContext(make("canvas", { id: "level-canvas", tabindex: 0, "aria-label": "The level" }));
     if (gl) return new LevelView(root, page, gl, signal);
@@ -127,7 +128,7 @@ export class LevelView {
     if (isAnother) screen.setWalk(null);
     if (isAnother) this.#captions.cover(`Loading ${levelName(level)}…`);
     try {
-      const scene = await source.scene(level);
+      const scene = await build.scene(level);
       if (loaded !== this.#loaded) return;
       if (!scene || scene.failure) return this.#fail(level, scene?.failure ?? "It is no longer there.");
       const coming = scene.geometry === loaded.geometry ? [] : source.packets(level, [scene.geometry]);

@@ -96,6 +96,11 @@ export class Lighting {
     return { frame, image, glow, halo, light, isDraft, failed: !image };
   }
 
+  /** A picture that is not built yet has no glow, so it serves only as painted. @param {PageState} state @param {string} src */
+  async justSaved({ at, detail }, src) {
+    return detail && !lookOf(at, detail) && this.#light.valueAsNumber === 1 ? this.#images.load(src) : null;
+  }
+
   /** Null if the light does not go through the colormap. The last notch is "as painted". @param {Detail} detail */
   #colormapRow({ shades }) {
     const light = this.#light.valueAsNumber;

@@ -21,6 +21,11 @@ export class Panel {
     byId("close").onclick = () => go({ texture: "" });
   }
 
+  /** @param {Map<string, string>} pictures */
+  showSaved(pictures) {
+    this.#controls.showSaved(pictures);
+  }
+
   /** @param {PageState} state */
   show(state) {
     const { at, detail } = state;

@@ -59,6 +59,14 @@ export class Viewer {
     this.#draw();
   }
 
+  /** Swaps the picture, and returns true, if this file is in view. @param {string} file @param {HTMLImageElement} image */
+  repaint(file, image) {
+    const scene = this.#scene;
+    if (scene?.after.frame.name !== file) return false;
+    this.show({ ...scene, after: { ...scene.after, image } });
+    return true;
+  }
+
   /** Each texture starts whole, and with both sides in view. */
   reset() {
     this.#split = MIDDLE;

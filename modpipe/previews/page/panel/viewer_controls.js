@@ -30,6 +30,10 @@ export class ViewerControls {
   #timer = 0;
   #isPainting = false;
   #isStale = false;
+  /** The newest save of the file in view, until it is painted. @type {{ frame: FrameInfo, src: string } | null} */
+  #saved = null;
+  /** The file whose newest save has been painted ahead of its build. */
+  #paintedAhead = "";
   #lighting;
   #onFrame;
 
@@ -75,6 +79,19 @@ export class ViewerControls {
     this.#moveTo(this.#index);
   }
 
+  /** Paints the file in view as it was just saved, if it is among these. @param {Map<string, string>} pictures */
+  showSaved(pictures) {
+    const frame = this.#frames.at(this.#index);
+    const src = frame?.large && this.#isStill && pictures.get(frame.name);
+    if (!src) return;
+    this.#saved = { frame, src };
+    this.#refresh(false);
+  }
+
+  get #isStill() {
+    return !this.#playing || this.#frames.length < 2;
+  }
+
   /** The stock frame that the current frame stands in for. */
   get #stockFrame() {
     const before = this.#state?.detail?.before ?? [];
@@ -95,25 +112,35 @@ export class ViewerControls {
   }
 
   /** It paints once at a time, and then with the newest settings, so a dragged slider never queues up work. */
-  async #refresh() {
+  async #refresh(isStale = true) {
     clearTimeout(this.#timer);
     this.#showControls();
-    this.#isStale = true;
+    this.#isStale ||= isStale;
     if (this.#isPainting) return;
     this.#isPainting = true;
     const started = performance.now();
-    while (this.#isStale) {
-      this.#isStale = false;
-      await this.#paint();
+    while (this.#saved || this.#isStale) {
+      if (this.#saved) await this.#paintSaved(this.#saved);
+      else {
+        this.#isStale = false;
+        await this.#paint();
+      }
     }
     this.#isPainting = false;
-    if (!this.#playing || this.#frames.length < 2 || !this.#state?.detail) return;
+    if (this.#isStill || !this.#state?.detail) return;
     const period = Math.max(MIN_FRAME_MS, this.#state.detail.frame_seconds * 1000);
     this.#timer = setTimeout(() => this.#moveTo(this.#index + 1), period - (performance.now() - started));
   }
 
+  /** @param {{ frame: FrameInfo, src: string }} saved */
+  async #paintSaved({ frame, src }) {
+    this.#saved = null;
+    const image = this.#state && (await this.#lighting.justSaved(this.#state, src));
+    if (image && this.#viewer.repaint(frame.name, image)) this.#paintedAhead = frame.name;
+  }
+
   /** @returns {Promise<void>} */
-  async #paint(mayBeDraft = !this.#playing || this.#frames.length < 2) {
+  async #paint(mayBeDraft = this.#isStill) {
     const [state, frames, frame] = [this.#state, this.#frames, this.#frames.at(this.#index)];
     const detail = state?.detail;
     if (!detail || !frame) {
@@ -122,10 +149,11 @@ export class ViewerControls {
     }
     const stock = this.#comparing && detail.after.length > 0 ? this.#stockFrame : undefined;
     const [after, before] = await Promise.all([
-      this.#lighting.layers(state, detail, frame, mayBeDraft),
+      this.#lighting.layers(state, detail, frame, mayBeDraft && frame.name !== this.#paintedAhead),
       stock && this.#lighting.layers(state, detail, stock),
     ]);
     if (after.failed && state.build.isOutdated) return;
+    this.#paintedAhead = "";
     this.#viewer.show({ after, before, frames, tiles: state.at.tile ? 3 : 1 });
     byId("after-tag").textContent = frame.stock ? "Not replaced" : "Replacement";
     byId("stage-note").textContent = after.failed ? failureNote(state) : note(detail);
