@@ -118,11 +118,11 @@ def test_a_saved_link_out_of_the_mod_is_not_shown_before_it_is_built(tmp_path, h
     mod = make_mod(tmp_path / "game", files={"textures/wall.png": large})
     (tmp_path / "link").symlink_to(write(tmp_path, {"private.png": large}) / "private.png")
     with serving(mod) as site:
-        release = hold_builds()
+        address, release = f"/api/saved?file={site.cards()['wall']['origin']}", hold_builds()
         os.replace(write(tmp_path, {"new": large}) / "new", mod / "textures/wall.png")
         try:
-            eventually(lambda: site.get("/api/saved?file=textures/wall.png").status == 200)
+            eventually(lambda: site.get(address).status == 200)
             os.replace(tmp_path / "link", mod / "textures/wall.png")
-            assert site.get("/api/saved?file=textures/wall.png").status == 404
+            assert site.get(address).status == 404
         finally:
             release()
