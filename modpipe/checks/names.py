@@ -16,9 +16,7 @@ def unknown_textures(resolution: Resolution) -> Iterator[Diagnostic]:
     lines = mod.mappings.lines if game.complete else []
     unknown = [line for line in lines if not game.find(line.name) and not game.spellings(line.name)]
     for number, line in enumerate(unknown):
-        hint = did_you_mean(
-            line.name, game.assets.keys() if number < MAX_SUGGESTIONS else (), HOW_TO_LIST_TEXTURES
-        )
+        hint = did_you_mean(line.name, game.assets if number < MAX_SUGGESTIONS else (), HOW_TO_LIST_TEXTURES)
         message = f"{game.title} has no texture called {line.name}."
         yield diagnose("unknown-texture", mod.mappings_file, message, hint, line.number, line.name)
 

@@ -54,7 +54,7 @@ class EditedTexture:
 
     @property
     def places(self) -> list[Place]:
-        """Where its line goes: in place of the present ones, however they spell it, unless they mean more."""
+        """Where its line goes. It replaces a present one, unless that is for other textures too."""
         lines, game = self.sources.own.lines.get(self.level, {}), self.sources.game
         names = [
             line.name

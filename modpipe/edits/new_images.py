@@ -131,7 +131,7 @@ class StemChooser:
         return stem[:_MAX_STEM].strip(" .")
 
     def _is_harmless(self, stem: str, texture: str) -> bool:
-        """Named like a texture, a file would apply in every level and outlast its line."""
+        """A file that is named like a texture would replace it everywhere, even without a line."""
         name, game = fold(texture_name(stem)), self._index.mod.game
         is_texture = name == texture or game.find(name) or game.spellings(name)
         return not is_texture and not name.endswith(UNAMBIGUOUS_SUFFIXES) and file_stem(stem) == stem

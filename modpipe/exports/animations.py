@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from modpipe.exports.images import ImageWriter
 from modpipe.exports.items import Item, SourceContents
 from modpipe.exports.listing import Playable
-from modpipe.files.workers import Progress, each
+from modpipe.files.workers import each
 from modpipe.images.picture import Picture
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
@@ -29,11 +29,13 @@ class _FrameSequence(Struct, frozen=True):
 
 
 def write_animations(
-    contents: SourceContents, exported: Sequence[Item], writer: ImageWriter, progress: Progress | None
+    contents: SourceContents, exported: Sequence[Item], writer: ImageWriter
 ) -> tuple[list[Playable], list[Diagnostic]]:
     sequences = list(_sequences(contents, exported))
     writer.folder.prepare(f"{FOLDER}/{sequence.folder}" for sequence in sequences)
-    outcomes = each(lambda sequence: _write(sequence, writer), sequences, progress, "Writing animations")
+    outcomes = each(
+        lambda sequence: _write(sequence, writer), sequences, writer.progress, "Writing animations"
+    )
     return [one for one, _ in outcomes if one], [problem for _, found in outcomes for problem in found]
 
 

@@ -7,16 +7,16 @@ from typing import Unpack, get_args
 from msgspec.structs import replace
 
 from modpipe.exports.folder import SealedFolder
-from modpipe.exports.images import RAW_FOLDER, ImageWriter
+from modpipe.exports.images import ImageWriter
 from modpipe.exports.items import Item, SourceContents
 from modpipe.exports.listing import Exported as Exported
-from modpipe.exports.listing import ExportedImage, Playable, SceneFile, in_order, merged, read_earlier
+from modpipe.exports.listing import Playable, SceneFile, merged, read_earlier, sorted_by_file
 from modpipe.exports.selection import select, with_palettes
 from modpipe.exports.sources import open_contents
 from modpipe.files.cache import Cache
 from modpipe.files.disk import leads_into
 from modpipe.files.output_folder import OutputFolder
-from modpipe.files.workers import Progress, each
+from modpipe.files.workers import Progress
 from modpipe.games.asset import Kind
 from modpipe.images.names import file_stem
 from modpipe.materials.looks.look import Look
@@ -80,10 +80,10 @@ def export(
         earlier = read_earlier(folder)
         originals = (image.raw for image in earlier.images if image.raw) if earlier else ()
         sealed = SealedFolder(folder, {original.file: original.sha256 for original in originals})
-        writer = ImageWriter(sealed, cache, contents.encoding, rgba, raw, look)
+        writer = ImageWriter(sealed, cache, contents.encoding, rgba, raw, look, progress)
         scenes = [_write_scene(sealed, *scene_data, problems)] if scene_data else []
-        result = _write_all(contents, items, writer, progress, problems, animated=animated, sheet=sheet)
-        result = replace(result, scenes=scenes)
+        result = _write_all(contents, items, writer, animated=animated, sheet=sheet)
+        result = replace(result, scenes=scenes, diagnostics=contents.report(problems + result.diagnostics))
         folder.write(folder.record, to_json(merged(result, earlier, out)))
     cache.save()
     return result
@@ -109,49 +109,20 @@ def _write_scene(folder: SealedFolder, level: str, data: bytearray, problems: li
 
 
 def _write_all(
-    contents: SourceContents,
-    items: list[Item],
-    writer: ImageWriter,
-    progress: Progress | None,
-    problems: list[Diagnostic],
-    *,
-    animated: bool,
-    sheet: bool,
+    contents: SourceContents, items: list[Item], writer: ImageWriter, *, animated: bool, sheet: bool
 ) -> Exported:
-    exported = _write_images(contents, items, writer, progress, problems)
+    exported, problems = writer.write_all(items, contents.game)
     playables: list[Playable] = []
     sheets: list[str] = []
     if animated:
         from modpipe.exports.animations import write_animations
 
-        playables, found = write_animations(contents, list(exported), writer, progress)
+        playables, found = write_animations(contents, list(exported), writer)
         problems += found
     if sheet:
         from modpipe.exports.sheets import write_sheets
 
-        sheets, found = write_sheets(list(exported.items()), writer, progress)
+        sheets, found = write_sheets(list(exported.items()), writer)
         problems += found
-    images = in_order(image for frames in exported.values() for image in frames)
-    game = contents.game.traits.id
-    return Exported(1, game, contents.report(problems), images, in_order(playables), sheets)
-
-
-def _write_images(
-    contents: SourceContents,
-    items: list[Item],
-    writer: ImageWriter,
-    progress: Progress | None,
-    problems: list[Diagnostic],
-) -> dict[Item, list[ExportedImage]]:
-    folders = {item.folder for item in items}
-    writer.folder.prepare([*folders, *(f"{RAW_FOLDER}/{folder}" for folder in folders if writer.raw)])
-    met = contents.game.problems
-
-    def write(item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
-        known = len(met)
-        images, found = writer.write(item)
-        return images, found + met[known:]  # what the game meets in a forked worker would be lost
-
-    outcomes = each(write, items, progress, "Exporting", lambda item: item.material.weight)
-    problems += [problem for _, found in outcomes for problem in found]
-    return {item: images for item, (images, _) in zip(items, outcomes, strict=True) if images}
+    images = sorted_by_file(image for frames in exported.values() for image in frames)
+    return Exported(1, contents.game.traits.id, problems, images, sorted_by_file(playables), sheets)

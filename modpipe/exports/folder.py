@@ -15,7 +15,7 @@ from modpipe.problems.errors import BadData, cause
 MAX_SCENE = 2 << 30  # bytes; glTF counts to twice that, but few programs do
 SCENE_SEAL_ROOM = -(-seal.SIZE // 4) * 4
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # no other file would fare better
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)  # these stop the whole export
 
 
 class SealedFolder:

@@ -11,6 +11,8 @@ from modpipe.exports.folder import SealedFolder
 from modpipe.exports.items import Item
 from modpipe.exports.listing import ExportedImage, RawFile
 from modpipe.files.cache import Cache
+from modpipe.files.workers import Progress, each
+from modpipe.games.protocol import Game
 from modpipe.images import png
 from modpipe.images.channels import CHANNEL_OF_SUFFIX, SUFFIX_OF_ENCODING, Encoding
 from modpipe.images.names import file_stem
@@ -35,8 +37,24 @@ class ImageWriter(Struct, frozen=True):
     rgba: bool
     raw: bool
     look: Look | None
+    progress: Progress | None
 
-    def write(self, item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
+    def write_all(
+        self, items: list[Item], game: Game
+    ) -> tuple[dict[Item, list[ExportedImage]], list[Diagnostic]]:
+        folders = {item.folder for item in items}
+        self.folder.prepare([*folders, *(f"{RAW_FOLDER}/{folder}" for folder in folders if self.raw)])
+
+        def write(item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
+            known = len(game.problems)
+            images, found = self._write(item)
+            return images, found + game.problems[known:]  # a forked worker's copy of the game is thrown away
+
+        outcomes = each(write, items, self.progress, "Exporting", lambda item: item.material.weight)
+        exported = {item: images for item, (images, _) in zip(items, outcomes, strict=True) if images}
+        return exported, [problem for _, found in outcomes for problem in found]
+
+    def _write(self, item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
         """Nothing is written of an image that is damaged."""
         material, loader = item.material, Loader(self.cache)
         try:
@@ -53,12 +71,9 @@ class ImageWriter(Struct, frozen=True):
         ):
             suffix = "" if number is None else f"#{number}"
             stem = f"{item.folder}/{item.stem}{suffix}"
+            tag = origin_tag(item.name + suffix if item.asset and not self.look else None)
             problems += self.folder.write_png(
-                f"{stem}.png",
-                png.encode(
-                    _rgba(shown) if self.rgba else shown,
-                    origin_tag(item.name + suffix if item.asset and not self.look else None),
-                ),
+                f"{stem}.png", png.encode(_rgba(shown) if self.rgba else shown, tag)
             )
             image = ExportedImage(
                 item.name + suffix,

@@ -88,7 +88,7 @@ def merged(new: Exported, earlier: Exported | None, out: str) -> Exported:
 
     def both(now: list[Listed], before: list[Listed]) -> list[Listed]:
         files = {entry.file for entry in now}
-        return in_order([*now, *(e for e in before if e.file not in files and exists(e.file))])
+        return sorted_by_file([*now, *(e for e in before if e.file not in files and exists(e.file))])
 
     return msgspec.structs.replace(
         new,
@@ -99,7 +99,7 @@ def merged(new: Exported, earlier: Exported | None, out: str) -> Exported:
     )
 
 
-def in_order(entries: Iterable[Listed]) -> list[Listed]:
+def sorted_by_file(entries: Iterable[Listed]) -> list[Listed]:
     """By file, with frames in their order."""
 
     def place(entry: Listed) -> tuple[str, int]:

@@ -35,11 +35,8 @@ def select(
         )
         chosen.update(found)
         if not found:
-            hint = did_you_mean(
-                fold(name),
-                by_name if len(problems) < MAX_SUGGESTIONS else (),
-                "Export without names to see them all.",
-            )
+            choices = by_name if len(problems) < MAX_SUGGESTIONS else ()
+            hint = did_you_mean(fold(name), choices, "Export without names to see them all.")
             problems.append(diagnose("no-match", file, f"No image{where} matches {name}.", hint))
     return [item for item in pool if item in chosen], problems
 

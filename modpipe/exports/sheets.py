@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from modpipe.exports import listing
 from modpipe.exports.images import ImageWriter
 from modpipe.exports.items import Item
-from modpipe.files.workers import Progress, each
+from modpipe.files.workers import each
 from modpipe.images import png
 from modpipe.images.picture import Picture
 from modpipe.problems.diagnostics import Diagnostic
@@ -22,9 +22,7 @@ _Cell = tuple[Item, int, listing.ExportedImage]  # the number is the image's pla
 
 
 def write_sheets(
-    exported: Sequence[tuple[Item, list[listing.ExportedImage]]],
-    writer: ImageWriter,
-    progress: Progress | None,
+    exported: Sequence[tuple[Item, list[listing.ExportedImage]]], writer: ImageWriter
 ) -> tuple[list[str], list[Diagnostic]]:
     by_file = sorted(exported, key=lambda pair: pair[1][0].file)
     cells = [(item, place, image) for item, images in by_file for place, image in enumerate(images)]
@@ -35,7 +33,7 @@ def write_sheets(
         page, problems = _draw(pages[number], writer)
         return problems + writer.folder.write_png(files[number], png.encode(page))
 
-    outcomes = each(write, range(len(pages)), progress, "Drawing contact sheets")
+    outcomes = each(write, range(len(pages)), writer.progress, "Drawing contact sheets")
     return files, [problem for problems in outcomes for problem in problems]
 
 

@@ -44,7 +44,7 @@ def open_contents(
     given = options.get("game_dir")
     game_folder = existing_folder(given, "game folder") if given else None
     is_image = os.path.isfile(path) and path.lower().endswith(EXTENSIONS)
-    # A folder with both levels and textures is taken for a game's, unless the question is about replacements.
+    # A folder with both levels and textures counts as game data, except for --scene and --still-stock.
     is_mod = bool(disk.file(path, FILE_NAME) or ((scene or still_stock) and disk.folder(path, "textures")))
     as_pack = partial(of_pack, path, level, options, cache, still_stock=still_stock)
     if not is_mod and looks_like_a_pack(path) and (pack := as_pack()):

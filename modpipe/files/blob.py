@@ -26,7 +26,7 @@ class Blob:
 
     @classmethod
     def of_file(cls, disk: Disk, path: str, block_size: int = _BLOCK) -> "Blob":
-        this_look = object()  # a later look at the same path may find other content
+        token = object()  # keeps its cached blocks apart from a later blob's, as the file may change
 
         def load(offset: int, size: int) -> bytes:
             if not size:  # a named pipe has no size, and cannot seek
@@ -34,7 +34,7 @@ class Blob:
             number, start = divmod(offset, block_size)
             if start + size > block_size:
                 return _read(path, offset, size)
-            return _block(path, number, block_size, this_look)[start : start + size]
+            return _block(path, number, block_size, token)[start : start + size]
 
         stamp = disk.stamp(path)
         return cls(os.path.basename(path), stamp[0] if stamp else 0, load)
@@ -88,8 +88,8 @@ class Blob:
 
 
 @lru_cache(maxsize=32)
-def _block(path: str, number: int, size: int, look: object) -> bytes:
-    """An archive's small entries lie side by side, and opening it for each would cost more than they do."""
+def _block(path: str, number: int, size: int, token: object) -> bytes:
+    """An archive's small entries lie side by side, so reading in blocks saves opening it for each."""
     return _read(path, number * size, size)
 
 

@@ -97,11 +97,11 @@ class Cache:
         self._tables: dict[str, Table[Any, Any]] = {}
 
     def fetch(
-        self, key: bytes, kind: type[Value], make: Callable[[], Value], *, squeeze: bool = False
+        self, key: bytes, kind: type[Value], make: Callable[[], Value], *, compress: bool = False
     ) -> Value:
-        """The entry for `key`, made if need be. Workers may call this. `squeeze` suits sparse values."""
+        """The entry for `key`, made if need be. Workers may call this. `compress` suits sparse values."""
         if (value := self.load(key, kind)) is None:
-            self.store(key, value := make(), squeeze)
+            self.store(key, value := make(), compress)
         return value
 
     def table(self, name: str, kind: type[dict[Key, Value]]) -> Table[Key, Value]:
@@ -126,11 +126,11 @@ class Cache:
                 os.utime(path)
         return value
 
-    def store(self, key: bytes, value: object, squeeze: bool = False) -> None:
+    def store(self, key: bytes, value: object, compress: bool = False) -> None:
         if self._writable:
             with suppress(OSError, UnicodeEncodeError):  # a path in the value may not be Unicode
                 os.makedirs(self._folder, 0o700, exist_ok=True)
-                save(os.path.join(self._folder, key.hex()), value, squeeze)
+                save(os.path.join(self._folder, key.hex()), value, compress)
 
     def _prune(self) -> None:
         marker, now = os.path.join(self._folder, "pruned"), time.time()
@@ -146,11 +146,11 @@ class Cache:
                 os.remove(path)
 
 
-def save(path: str, value: object, squeeze: bool = False) -> None:
+def save(path: str, value: object, compress: bool = False) -> None:
     """Writes a checksum, whether the rest is compressed, and the value."""
-    data = bytearray([0, 0, 0, 0, squeeze])
+    data = bytearray([0, 0, 0, 0, compress])
     msgspec.msgpack.Encoder().encode_into(value, data, 5)
-    if squeeze:
+    if compress:
         data = data[:5] + deflate.gzip_compress(memoryview(data)[5:], 1)
     data[:4] = _checksum(path, memoryview(data)[4:])
     write_file(path, data)
@@ -174,7 +174,7 @@ def _checksum(path: str, data: memoryview) -> bytes:
 
 @cache
 def _installation() -> bytes:
-    """Installations from git may share a version number, but not this file's date."""
+    """Tells installations apart. The file's date is needed, as two from git may have one version."""
     from PIL import __version__ as pillow_version
 
     return f"{__version__} {pillow_version} {os.stat(__file__).st_mtime_ns}".encode()

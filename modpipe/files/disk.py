@@ -72,7 +72,7 @@ def _stamp_of(path: str, status: os.stat_result, descriptor: int | None = None) 
     inode = status.st_ino & _INODE_BITS
     if sys.platform == "win32":
         changed = windows.change_time(path, status.st_dev, descriptor)
-        if status.st_nlink > 1:  # a folder's listing misses an edit under another name, so none may match
+        if status.st_nlink > 1:  # a listing is stale after an edit through a hard link, so it must not match
             inode = ~inode
     else:
         changed = status.st_ctime_ns
@@ -137,7 +137,7 @@ def folders_up(folder: str, count: int) -> list[str]:
 
 
 class Disk:
-    """One look at the disk: each folder is listed once. Paths are absolute."""
+    """Lists each folder once, and remembers what it found. Paths are absolute."""
 
     def __init__(self) -> None:
         self.listings: dict[str, Listing] = {}

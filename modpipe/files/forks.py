@@ -1,4 +1,4 @@
-"""Workers that, unlike a process pool's, start in a millisecond and end when their parent is killed."""
+"""Forked workers. Unlike a process pool, they start in a millisecond and end if the parent is killed."""
 
 import os
 import pickle

@@ -57,6 +57,6 @@ def is_untouched_pack(path: str) -> bool:
 
 
 def is_pack(disk: Disk, path: str) -> bool:
-    """The record is a zip's last member, so its name ends the directory of members."""
+    """A pack's record is the zip's last member, so its name stands near the end of the file."""
     end = Blob.of_file(disk, path).peek(-200)
     return bool(re.search(rb"(?s)%s.{0,32}PK[\x05\x06]\x06" % re.escape(PACK_RECORD.encode()), end))

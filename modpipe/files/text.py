@@ -28,7 +28,7 @@ def decode_text(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, and which of those it is."""
     from charset_normalizer import from_bytes
 
-    # Of those that fit, the first: judging by how wordlike the text looks misreads UTF-8 file names.
+    # We take the first encoding that fits, because the library's own guess misreads UTF-8 file names.
     fitting = from_bytes(data, cp_isolation=[*encodings], threshold=math.inf, preemptive_behaviour=False)
     best = min(fitting, key=lambda match: encodings.index(match.encoding), default=None)
     text = str(best)

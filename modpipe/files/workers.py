@@ -40,7 +40,9 @@ def each(
     results: list[Result] = []
     started = time.perf_counter()
     for item in items:
-        if weigh(item) > 16 * _BATCH_WEIGHT:  # slow for certain, and the other cores would wait for the trial
+        if (
+            weigh(item) > 16 * _BATCH_WEIGHT
+        ):  # it is surely slow, so trying it alone would waste the other cores
             break
         results.append(work(item))
         elapsed, left = time.perf_counter() - started, len(items) - len(results)
@@ -48,7 +50,7 @@ def each(
             break
     if len(results) == len(items):
         return results
-    # One picture too large for a forked worker must not keep all the others from them.
+    # Forked workers have no bound on their memory, so the heaviest items go to threads.
     light, heavy = list[int](), list[int]()
     for index in range(len(results), len(items)):
         (heavy if weigh(items[index]) > MEMORY_PER_WORKER else light).append(index)

@@ -75,8 +75,8 @@ class Asset(ABC):
             return [picture.size for picture in self.pictures(bytes(768))]
         return [self.size()] * (self.frames or 1)
 
-    def looks(self, palette: Palette | None) -> Sequence[str] | None:
-        """A hash of each frame, if that is known without its pixels."""
+    def known_appearances(self, palette: Palette | None) -> Sequence[str] | None:
+        """A hash of how each frame looks, if that is known without its pixels."""
         return None
 
     def scaling(self) -> Scaling:

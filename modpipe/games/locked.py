@@ -33,7 +33,7 @@ class LockedAsset(Asset):
     def pictures(self, colours: bytes) -> list[Picture]:
         raise BadData(_NO_PICTURES)
 
-    def looks(self, palette: Palette | None) -> Sequence[str]:
+    def known_appearances(self, palette: Palette | None) -> Sequence[str]:
         return self.record.looks.get(palette.name if palette else "", ())
 
     def scaling(self) -> Scaling:

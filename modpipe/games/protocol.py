@@ -111,12 +111,12 @@ class Game:
 
     @property
     def is_damaged(self) -> bool:
-        """Damage once met stays reported, even if it was a passing failure to read."""
+        """Once found, damage stays among the problems, even if the file can be read again later."""
         return any(problem.rule == "damaged-data" for problem in self.problems)
 
     @property
     def knows_all_levels(self) -> bool:
-        """A mission file lists all its levels. Where levels have names, a mod's own are only some."""
+        """A mission file lists all its levels. Where levels have names, the game must be installed."""
         return bool(self.levels) and (self.installed or not self.traits.named_levels)
 
     def add(self, asset: Asset) -> None:
@@ -212,6 +212,11 @@ class Game:
 
     def animations(self) -> Sequence[Animation]:
         return ()
+
+    @cached_property
+    def animation_by_key(self) -> Mapping[str, Animation]:
+        """If a texture plays in several, the last of them."""
+        return {key: animation for animation in self.animations() for key in animation.keys}
 
     def findings(self) -> Sequence[Diagnostic]:
         """What `check` has to say about the levels that the mod or source itself brings."""

@@ -39,7 +39,7 @@ def texture_name(stem: str) -> str:
 
 
 def built_map_name(image_stem: str, sha256: str, suffix: str) -> str:
-    """A map is named after its content, so a manifest's maps never change under a reader."""
+    """A map is named after its content, so it cannot change while a program reads the manifest."""
     return (
         f"{re.sub('[^a-z0-9]+', '-', image_stem.lower())[:40].strip('-') or 'map'}-{sha256[:16]}{suffix}.png"
     )

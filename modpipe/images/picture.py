@@ -41,7 +41,7 @@ class Bytes(Protocol):
 class Header(Struct, frozen=True, gc=False, array_like=True):
     """`alpha` means that the file can hold transparency, not that any pixel uses it.
 
-    `flaw` names a mistake in the file that we read past but an engine may not, so it is no file to copy.
+    `flaw` names a mistake that we tolerate but an engine may not. Such a file is converted, not copied.
     """
 
     format: Format

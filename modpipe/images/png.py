@@ -125,7 +125,7 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
 
 
 def _uncompressed(stream: bytes, limit: int) -> bytes:
-    """libdeflate inflates far faster than Pillow, which then only undoes the filters and judges damage."""
+    """libdeflate inflates far faster than Pillow, which then only undoes the filters and finds damage."""
     try:
         return bytes(deflate.zlib_compress(deflate.zlib_decompress(stream, limit), 0))
     except deflate.DeflateError:
@@ -133,7 +133,7 @@ def _uncompressed(stream: bytes, limit: int) -> bytes:
 
 
 def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:
-    """`exact` is the image, then at 16 bits its low bytes."""
+    """`exact` has the image and, if it has 16 bits, a second one with its low bytes."""
     from PIL import Image, ImageChops
 
     wanted = key[::2] + key[1::2] if depth == 16 else [low * 255 // (2**depth - 1) for low in key[1::2]]

@@ -103,10 +103,10 @@ class StockMaterial(Material):
         """Each frame's number of pixels, and a hash of how it looks."""
 
         def find() -> list[tuple[int, str]]:
-            if (looks := self.asset.looks(self.palette)) is not None:
+            if (hashes := self.asset.known_appearances(self.palette)) is not None:
                 return [
-                    (width * height, look)
-                    for (width, height), look in zip(self.asset.sizes(), looks, strict=False)
+                    (width * height, one)
+                    for (width, height), one in zip(self.asset.sizes(), hashes, strict=False)
                 ]
             return [(one.width * one.height, appearance(one, self.keyed)) for one in self.pictures()]
 
@@ -229,7 +229,7 @@ class FileMaterial(Material):
             if sum(image.file.pixels for image in self.images) <= _WORTH_CACHING:
                 return self._find_glows(loader)
             key = digest(("glows", self.identity(loader)))
-            return loader.cache.fetch(key, list[Glow | None], lambda: self._find_glows(loader), squeeze=True)
+            return loader.cache.fetch(key, list[Glow | None], lambda: self._find_glows(loader), compress=True)
 
         asked = *self.files, *self.rects, self.recipe, self.comparisons
         return loader.remembered("glows", asked, find, _bytes_in)

@@ -51,7 +51,6 @@ class Catalog:
         self._palettes = self.resolution.mod.palettes
         declared = [(palette.colours, sorted(palette.fullbright)) for palette in self._palettes.declared]
         self._game_version = content_id(game_version, declared)
-        self._animations = {key: group for group in self.game.animations() for key in group.keys}
         self._mission = {key: self.card(key, MISSION) for key in self.resolution.scopes[MISSION]}
         self.overview = Overview(
             mod=self._manifest.mod,
@@ -88,7 +87,7 @@ class Catalog:
         else:
             origin = source.art.origin if source.art else source.line.value if source.line else source.stem
             frames = texture.asset.frames if texture.asset else 0
-        group = self._animations.get(key)
+        group = self.game.animation_by_key.get(key)
         return Card(
             key,
             texture.status,
@@ -106,7 +105,7 @@ class Catalog:
         )
 
     def detail(self, key: str, level: str) -> Detail:
-        texture, group = self._texture(key, level), self._animations.get(key)
+        texture, group = self._texture(key, level), self.game.animation_by_key.get(key)
         after, before, note = self._frames(texture, level)
         start, seconds = 0, (texture.asset or Asset).frame_seconds
         if group and (after or texture.status == "stock"):
@@ -203,11 +202,8 @@ class Catalog:
     def _frames(self, texture: Texture, level: str) -> tuple[list[FrameInfo], list[FrameInfo], str]:
         """The frames after and before, and why some are absent."""
         frames: list[list[FrameInfo]] = []
-        note = (
-            _LEFT_OUT
-            if not self._game_art and (not texture.is_own or self._unpainted(texture, level))
-            else ""
-        )
+        is_left_out = not self._game_art and (not texture.is_own or self._unpainted(texture, level))
+        note = _LEFT_OUT if is_left_out else ""
         for art in self._arts(texture, level):
             try:
                 frames.append(self._frames_of(art) if art else [])

@@ -97,11 +97,11 @@ def _levels(catalog: Catalog) -> list[SavedLevel]:
 def _levels_with_details(catalog: Catalog, levels: list[SavedLevel]) -> dict[str, set[str]]:
     """For each texture, the levels that need a detail of their own."""
     wanted = {card.key: {MISSION} for card in catalog.overview.mission}
-    animations = {key: group.keys for group in catalog.game.animations() for key in group.keys}
+    animations = catalog.game.animation_by_key
     mission_cards = functools.cache(lambda key: catalog.has(MISSION, key) and catalog.card(key, MISSION))
     for summary, level in zip(catalog.overview.levels, levels, strict=True):
         own = {card.key for card in summary.own}.union(catalog.resolution.sources.affected(level.id))
-        for key in own.union(*(animations.get(key, ()) for key in own)):
+        for key in own.union(*(animations[key].keys for key in own if key in animations)):
             if catalog.has(level.id, key):
                 wanted.setdefault(key, set()).add(level.id)
         for card in level.view.cards:

@@ -162,33 +162,31 @@ class Server:
         return Response(data, media_type="application/json", headers=_FRESH)
 
     async def _level(self, request: Request) -> Response:
-        level = request.query_params.get("level", "")
-        catalog = self._catalog_with(level)
+        catalog, level = self._asked(request)
         return await self._document(
             lambda: replace(catalog.level(level), area=self._scenes.area(catalog, level))
         )
 
     async def _detail(self, request: Request) -> Response:
-        level, key = request.query_params.get("level", ""), request.query_params.get("texture", "")
-        catalog = self._catalog_with(level, key)
+        key = request.query_params.get("texture", "")
+        catalog, level = self._asked(request, key)
         return await self._document(lambda: catalog.detail(key, level))
 
     async def _scene(self, request: Request) -> Response:
-        level = request.query_params.get("level", "")
-        catalog = self._catalog_with(level)
+        catalog, level = self._asked(request)
         return await self._document(lambda: self._scenes.scene(catalog, level))
 
     async def _packets(self, request: Request) -> Response:
-        level, names = request.query_params.get("level", ""), request.query_params.get("names", "").split()
-        catalog = self._catalog_with(level)
+        catalog, level = self._asked(request)
+        names = request.query_params.get("names", "").split()
         data = await self._loop.run_in_executor(
             self._painters, lambda: b"".join(self._scenes.packet(catalog, level, name) for name in names)
         )
         return Response(data, media_type="application/octet-stream", headers=_FRESH)
 
     async def _stock(self, request: Request) -> Response:
-        level, key = request.query_params.get("level", ""), request.query_params.get("texture", "")
-        catalog = self._catalog_with(level, key)
+        key = request.query_params.get("texture", "")
+        catalog, level = self._asked(request, key)
         try:
             name, data = await self._loop.run_in_executor(self._painters, stock_download, catalog, key, level)
         except BadData as error:
@@ -230,10 +228,12 @@ class Server:
             raise HTTPException(400, str(error)) from None
         return Response(data, media_type="image/png", headers=_FRESH if query else _LASTING)
 
-    def _catalog_with(self, level: str, key: str | None = None) -> Catalog:
+    def _asked(self, request: Request, key: str | None = None) -> tuple[Catalog, str]:
+        """The newest build, and the level in it that a request is about."""
+        level = request.query_params.get("level", "")
         if not (catalog := self._catalog) or not catalog.has(level, key):
             raise HTTPException(404)
-        return catalog
+        return catalog, level
 
     async def _document(self, make: Callable[[], object]) -> Response:
         data = await self._loop.run_in_executor(self._painters, lambda: msgspec.json.encode(make()))

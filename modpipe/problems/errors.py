@@ -26,7 +26,7 @@ def cause(error: Exception) -> str:
 
 
 def out_of_memory(what: str) -> ModpipeError:
-    """This is no diagnostic, since the same input may be fine on another day."""
+    """This is not a diagnostic, because nothing is wrong with the input."""
     hint = "Close other programs, or make the largest images smaller."
     return ModpipeError(f"There is not enough memory for {what}.", hint)
 

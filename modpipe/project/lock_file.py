@@ -40,7 +40,7 @@ class Lock(Struct, frozen=True, kw_only=True):
 
     @property
     def has_only_the_mods_data(self) -> bool:
-        """Then the mod's own files tell as much as the lock, and they have the pictures too."""
+        """If so, the mod's own files are read instead of the lock, since they have the pictures too."""
         own = "" if self.place == "." else f"{self.place}/"
         return not self.data.installed and all(name.startswith(own) for name in self.files)
 

@@ -105,14 +105,14 @@ class Mod(ModFolder):
         syntax = (one.mappings.diagnostics for one in (self, *self.bases))
         damage = (base.damage for base in self.bases)
         problems = tidy(chain(found, *syntax, *damage, *groups), self.settings.ignore)
-        # A base is somebody else's work, so only what makes it unusable is told.
+        # A base is somebody else's work, so only its errors are reported.
         return [one for one in problems if one.severity == "error" or not self.is_in_base(one.file)]
 
     def is_in_base(self, shown: str) -> bool:
         return any(f"{shown}/".startswith(base.prefix) for base in self.bases)
 
     def relative(self, problem: Diagnostic) -> Diagnostic:
-        """Games name their files by absolute path."""
+        """With its file as messages show it. Games report absolute paths."""
         return replace(problem, file=self.shown(problem.file))
 
     @cached_property

@@ -60,7 +60,7 @@ class ModFolder:
         parts = value.replace("\\", "/").split("/")
         if os.path.isabs(value):
             return path
-        # Spelled as on disk even where any spelling would open it, so that every system shows one name.
+        # It gets the disk's letter case even on Windows, so that every system shows the same name.
         file = None if os.path.isdir(path) else self.disk.file(self.folder, *parts)
         return file or self.disk.folder(self.folder, *parts) or path
 

@@ -51,7 +51,7 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     sources, mod = resolution.sources, resolution.mod
     texture = resolution.texture(key, level)
     lines = sources.own.lines_for(key)
-    steps = list(_steps(sources, texture, level)) if texture else []
+    steps = list(_verdicts(sources, texture, level)) if texture else []
     for line in lines:
         if line.section not in (level, MISSION):
             reason = f"it applies only in {line.section}"
@@ -71,22 +71,18 @@ def explanation(resolution: Resolution, key: str, level: str) -> Explanation:
     return Explanation(key, level, texture.entry() if texture else None, steps, diagnostics)
 
 
-def _steps(sources: Sources, texture: Texture, level: str) -> Iterator[SourceVerdict]:
+def _verdicts(sources: Sources, texture: Texture, level: str) -> Iterator[SourceVerdict]:
     winner = texture.source
     for source in sources.ranked(texture.key, level):
         if source.layer.title == winner.layer.title:
-            yield _step(source, texture, won=True, reason=_why_won(texture))
+            yield _verdict(source, texture, won=True, reason=_why_won(texture))
         else:
-            yield _step(source, texture, won=False, reason=f"{winner.layer.title} comes first")
-        for line in reversed(source.layer.index.lines_for(texture.key)) if source.layer.index else ():
-            if (
-                isinstance(source.layer, SectionLayer)
-                and source.line
-                and line.section == source.line.section
-                and line is not source.line
-            ):
-                reason = f"line {source.line.number} in the same section overrules it"
-                yield _step(source.layer.source_of(line), texture, won=False, reason=reason)
+            yield _verdict(source, texture, won=False, reason=f"{winner.layer.title} comes first")
+        if isinstance(layer := source.layer, SectionLayer) and layer.index and (own := source.line):
+            for line in reversed(layer.index.lines_for(texture.key)):
+                if line.section == own.section and line is not own:
+                    reason = f"line {own.number} in the same section overrules it"
+                    yield _verdict(layer.source_of(line), texture, won=False, reason=reason)
 
 
 def _why_won(texture: Texture) -> str:
@@ -97,14 +93,13 @@ def _why_won(texture: Texture) -> str:
     return f"it comes first, although its replacement is {texture.status}; nothing falls back"
 
 
-def _step(source: Source, texture: Texture, won: bool, reason: str) -> SourceVerdict:
+def _verdict(source: Source, texture: Texture, won: bool, reason: str) -> SourceVerdict:
+    origin = f" ({source.art.origin})" if source.art else ""
     return SourceVerdict(
         via=source.layer.via,
         layer=source.layer_name,
         line=source.line.number if source.line else None,
-        text=source.line.text
-        if source.line
-        else source.layer.title + (f" ({source.art.origin})" if source.art else ""),
+        text=source.line.text if source.line else source.layer.title + origin,
         outcome="won" if won else "lost",
         reason=reason,
         candidates=list(_candidates(source, texture, won)),
@@ -120,11 +115,8 @@ def _candidates(source: Source, texture: Texture, won: bool) -> Iterator[Candida
             yield Candidate(f"{folder.shown}/{source.stem}", "absent", "no dds, png or tga of that name")
         for number in None, *sorted(folder.frames.get(stem, ())):
             for file in folder.images.get(stem if number is None else f"{stem}#{number}", ()):
-                yield (
-                    _candidate(file, number, folder, texture)
-                    if won
-                    else Candidate(file.shown, "lost", "its source lost")
-                )
+                lost = Candidate(file.shown, "lost", "its source lost")
+                yield _candidate(file, number, folder, texture) if won else lost
 
 
 def _candidate(file: ImageFile, number: int | None, folder: ImageFolder, texture: Texture) -> Candidate:

@@ -49,13 +49,8 @@ class ImageFolder:
             rank = _RANKS.get(name[-4:].lower())
             if rank is not None and path_prefix + name not in game_data:
                 path, stem = path_prefix + name, name[:-4]
-                file = ImageFile(
-                    path,
-                    shown_prefix + name,
-                    stem,
-                    rank,
-                    mod.trust.may_read(path) if name in listing.links else trusted,
-                )
+                may_read = mod.trust.may_read(path) if name in listing.links else trusted
+                file = ImageFile(path, shown_prefix + name, stem, rank, may_read)
                 namesakes = self.images.setdefault(fold(stem), [file])
                 if namesakes[0] is not file:
                     namesakes.append(file)

@@ -83,15 +83,10 @@ class Texture(Struct, frozen=True, gc=False):
 
     def problem(self, rule: str, mappings_file: str, message: str, hint: str) -> Diagnostic:
         """Reported at its line, or at its file if no line chose that."""
-        line = self.source.line
-        file = (
-            self.source.mod.mappings_file
-            if line
-            else self.picks[0].file.shown
-            if self.picks
-            else mappings_file
-        )
-        return diagnose(rule, file, message, hint, line.number if line else None, self.key)
+        if line := self.source.line:
+            return diagnose(rule, self.source.mod.mappings_file, message, hint, line.number, self.key)
+        file = self.picks[0].file.shown if self.picks else mappings_file
+        return diagnose(rule, file, message, hint, texture=self.key)
 
 
 def _in_manifest(maps: dict[str, FrameMap]) -> dict[str, OtherMap] | None:

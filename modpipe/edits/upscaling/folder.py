@@ -27,6 +27,7 @@ _OTHER_FORMATS = {
     ".tif": "TIFF",
     ".tiff": "TIFF",
 }
+_EXTENSIONS = (*read.EXTENSIONS, *_OTHER_FORMATS)
 _SHAPE_TOLERANCE = 1.03  # upscalers round sizes
 
 
@@ -50,9 +51,7 @@ class UpscaleFolder:
         for top in self.inputs, self.outputs:
             for folder, _, names in os.walk(top):
                 for name in names:
-                    if name.lower().endswith((*read.EXTENSIONS, *_OTHER_FORMATS)) and not name.startswith(
-                        "."
-                    ):
+                    if name.lower().endswith(_EXTENSIONS) and not name.startswith("."):
                         for code in _CODE.findall(name.lower()):
                             self._found.setdefault(code, []).append(os.path.join(folder, name))
 

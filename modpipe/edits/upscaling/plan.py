@@ -28,7 +28,7 @@ class Addition(Struct, frozen=True):
 
 
 class UpscalePlan:
-    """Each job has all that must be added together, lest the mod show a wrong or broken picture."""
+    """A job's pictures are added together, since some of them alone would be wrong or broken."""
 
     def __init__(self, sources: Sources, names: Sequence[str], typed_level: str | int | None) -> None:
         self._mod = mod = sources.mod

@@ -4,7 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 
-from msgspec import Struct, field
+from msgspec import Struct
 from PIL import Image
 
 from modpipe.edits.upscaling.folder import INPUTS, UpscaleFolder
@@ -44,8 +44,8 @@ class Upscaled(Struct, frozen=True, kw_only=True):
 class _JobResult(Struct):
     """Of one job. `sent` has the codes of the pictures that are with the upscaler."""
 
-    added: list[str] = field(default_factory=list)
-    sent: list[str] = field(default_factory=list)
+    added: list[str] = []
+    sent: list[str] = []
     problem: Diagnostic | None = None
 
 
@@ -75,7 +75,7 @@ class UpscaleRun:
         jobs = [job for job, _ in self._waiting]
         for path in {os.path.dirname(addition.stem) for job in jobs for addition in job}:
             remove_temporaries(path)
-        # Once it has freed a block this large, glibc reuses the memory of pictures. That saves a tenth.
+        # Freeing one large block makes glibc reuse memory for pictures, which saves a tenth of the time.
         bytes(16 << 20)
         outcomes = each(lambda job: self._do(job, folder), jobs, self._progress, label, self._weight)
         self._added += [path for outcome in outcomes for path in outcome.added]
@@ -125,17 +125,15 @@ class UpscaleRun:
         for addition in job:
             item = addition.item
             try:
-                frame = (
-                    item.material.picture(addition.frame, loader),
-                    item.material.glow(addition.frame, loader),
-                )
+                picture = item.material.picture(addition.frame, loader)
+                glow = item.material.glow(addition.frame, loader)
             except BadData as error:
                 return _JobResult(problem=self._mod.relative(item.blame(error)))
-            enlarging = Enlarging(frame[0], tiles=not item.material.sprite, keyed=item.material.keyed)
+            enlarging = Enlarging(picture, tiles=not item.material.sprite, keyed=item.material.keyed)
             try:
                 enlarged = folder.result(enlarging.source) if folder else enlarging.source
                 if enlarged and not outcome.sent:
-                    files.append(self._files(addition.stem, enlarging, enlarged, frame[1]))
+                    files.append(self._files(addition.stem, enlarging, enlarged, glow))
             except BadData as error:
                 hint = "Try a smaller scale." if not folder else "Enlarge the picture again, as a PNG."
                 message = f"{item.key} was not added: {error}."

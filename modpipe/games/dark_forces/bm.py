@@ -41,7 +41,7 @@ class Bm(FileAsset):
     def frames(self) -> int:  # type: ignore[override]
         try:
             return 0 if self._layout.rate is None else len(self._layout.frames)
-        except BadData:  # told when its size or pixels are asked for
+        except BadData:  # it is reported when its size or pixels are asked for
             return 0
 
     @cached_property

@@ -164,7 +164,7 @@ class DarkForces(Game):
         return self._palette(file, colormap) if file else None
 
     def _stand_in_palette(self, level: str, missing: str) -> GameFile | None:
-        """The engine's choice where all its files are known; otherwise only the level's namesake will do."""
+        """With the whole game, DEFAULT.PAL as in the engine. Without it, the one named like the level."""
         file = self.files.get("default.pal" if self.complete else f"{level}.pal")
         if file:
             message = f"Level {level} names {missing}, which is not there, so {file.name} is used."

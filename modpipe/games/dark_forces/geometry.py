@@ -37,7 +37,7 @@ class SizedTexture(Struct, frozen=True):
 
 def texture_of(key: str, asset: Asset | None) -> SizedTexture:
     if isinstance(asset, Bm):
-        with suppress(BadData):  # told by whoever needs its pixels
+        with suppress(BadData):  # it is reported where its pixels are needed
             width, height = asset.size()
             return SizedTexture(key, width / _PIXELS_PER_UNIT, height / _PIXELS_PER_UNIT, asset.is_switch)
     return SizedTexture(key)

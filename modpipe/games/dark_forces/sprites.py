@@ -89,7 +89,7 @@ class Wax(_Sprite):
     def frames(self) -> int:  # type: ignore[override]
         try:
             return len(self._cells())
-        except BadData:  # told when its size or pixels are asked for
+        except BadData:  # it is reported when its size or pixels are asked for
             return 1
 
     @cached_property

@@ -1,6 +1,7 @@
 """Bitmap directories: the PIGs of both games, and the POG and DTX files that borrow their layouts."""
 
 import struct
+from collections.abc import Iterator
 
 from modpipe.files.blob import Blob, c_string
 from modpipe.games.descent.bitmap import TRUE_COLOUR, Bitmap
@@ -67,36 +68,28 @@ def _frame(bits: int) -> int | None:
     return bits & _FRAME_BITS if bits & _ANIMATED else None
 
 
-def _d1_bitmaps(file: Blob, start: int) -> list[Bitmap]:
+def _d1_bitmaps(file: Blob, start: int) -> Iterator[Bitmap]:
     count, sounds = map(_checked, file.unpack("<ii", start))
     headers = file.read(start + 8, count * _D1_HEADER.size)
     data = start + 8 + len(headers) + sounds * _SOUND_HEADER_SIZE
     mac = file.size in _MAC_SIZES
-    bitmaps = []
     for name, bits, width, height, flags, offset in _D1_HEADER.iter_unpack(headers):
         if bits & _WIDE:
             width += 256
         flags &= ~TRUE_COLOUR
-        bitmaps.append(
-            Bitmap(c_string(name), _frame(bits), width, height, flags, file, _at(data, offset), mac)
-        )
-    return bitmaps
+        yield Bitmap(c_string(name), _frame(bits), width, height, flags, file, _at(data, offset), mac)
 
 
-def _d2_bitmaps(file: Blob, start: int, count: int, is_pog: bool) -> list[Bitmap]:
+def _d2_bitmaps(file: Blob, start: int, count: int, is_pog: bool) -> Iterator[Bitmap]:
     headers = file.read(start, count * _D2_HEADER.size)
     data = start + len(headers)
     mac = not is_pog and file.size in _MAC_SIZES
-    bitmaps = []
     for name, bits, width, height, high_bits, flags, offset in _D2_HEADER.iter_unpack(headers):
         width |= (high_bits & 15) << 8
         if not is_pog:
             flags &= ~TRUE_COLOUR
         height = height * width if flags & TRUE_COLOUR and width > 256 else height | high_bits >> 4 << 8
-        bitmaps.append(
-            Bitmap(c_string(name), _frame(bits), width, height, flags, file, _at(data, offset), mac)
-        )
-    return bitmaps
+        yield Bitmap(c_string(name), _frame(bits), width, height, flags, file, _at(data, offset), mac)
 
 
 def _at(data: int, offset: int) -> int:

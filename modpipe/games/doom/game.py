@@ -155,7 +155,7 @@ class Doom(Game):
 
     @cached_property
     def _data_files(self) -> frozenset[str]:
-        """Looking for a file in the mod's folder is what marks it as used, so all are looked for."""
+        """The mod's folder notes each file that is looked up in it, so this looks up all of them."""
         own = {archive.name for archive in self._stack if not archive.is_iwad}
         for asset in (asset for asset in self.assets.values() if asset.origin in own):
             with suppress(BadData):
@@ -224,11 +224,8 @@ class Doom(Game):
         """What the player sees for a name, which may start an animation that it is no part of."""
         asset = self._art.surface(kind, name)
         animation = self._motion.animations.get(asset.key) if asset else None
-        return (
-            self.assets[animation.keys[0]]
-            if asset and animation and asset.key not in animation.keys
-            else asset
-        )
+        is_stand_in = asset and animation and asset.key not in animation.keys
+        return self.assets[animation.keys[0]] if animation and is_stand_in else asset
 
     def _sky(self, level: str) -> Sky:
         from modpipe.games.doom.skies import Sky, usual_sky

@@ -110,7 +110,7 @@ def paint(
     holes = _holes(fullbright)
     if not any(patch.may_use(holes[0]) for patch, _, _ in layers):
         return over(holes[0])
-    # Only holes differ between two backgrounds, and only real pixels put the one into the other.
+    # Drawn over two different backgrounds, the pictures differ exactly at the holes.
     first, second = drawn(holes[0]), drawn(holes[1])
     if first == second:
         return Picture("P", width, height, first, game_palette(colours), offset)

@@ -44,13 +44,9 @@ def wad_entries(wad: Blob) -> Iterator[tuple[int, Blob]]:
     magic, count, start = wad.unpack("<4sIi")
     if magic != WAD_MAGIC:
         raise BadData("it is not a Quake WAD2")
-    for offset, size, kind, compression, name in _table(wad, _WAD_ENTRY, start, count):
-        yield (
-            kind,
-            Blob(c_string(name), size, _compressed)
-            if compression
-            else wad.part(c_string(name), offset, size),
-        )
+    for offset, size, kind, compression, field in _table(wad, _WAD_ENTRY, start, count):
+        name = c_string(field)
+        yield kind, Blob(name, size, _compressed) if compression else wad.part(name, offset, size)
 
 
 def _compressed(offset: int, size: int) -> bytes:

@@ -198,5 +198,5 @@ def _look(asset: Asset) -> list[object]:
     """What two textures of one name are compared by."""
     try:
         return list(asset.pictures(b""))
-    except BadData:  # told by whoever needs the pixels
+    except BadData:  # it is reported where its pixels are needed
         return []

@@ -32,15 +32,12 @@ def light_masks(frames: Sequence[Picture], light: Light) -> list[Picture]:
     histograms = [value.histogram(opaque) for value, _, opaque in measured]
     up_to = list(accumulate(map(sum, zip(*histograms, strict=True))))
     peak = bisect_right(up_to, (up_to[-1] - 1) * 99 // 100)
-    ramps = [_ramp(peak, percent) for percent in (_SCREEN_RAMPS if light.screen else _RAMPS)]
-    return [
-        Picture.of(
-            ImageChops.darker(
-                Image.composite(_through(value, ramps[0]), _through(value, ramps[1]), grey), opaque
-            )
-        )
-        for value, grey, opaque in measured
-    ]
+    for_grey, for_colours = (_ramp(peak, percent) for percent in (_SCREEN_RAMPS if light.screen else _RAMPS))
+    masks = []
+    for value, grey, opaque in measured:
+        lit = Image.composite(_through(value, for_grey), _through(value, for_colours), grey)
+        masks.append(Picture.of(ImageChops.darker(lit, opaque)))
+    return masks
 
 
 def _measure(frame: Picture) -> tuple[Image.Image, Image.Image, Image.Image]:

@@ -89,7 +89,7 @@ def find_glows(
 
             light_masks = light_masks or lights.light_masks(frames, recipe.light)
             glow = Glow("light", light_masks[number])
-        if not glow and own and not comparison.glow:  # else it shows the lights of a design that is gone
+        if not glow and own and not comparison.glow:  # an exported map would light the stock's design
             glow = own.glow
         glows.append(glow)
     return glows
@@ -116,7 +116,7 @@ def _by_default(frame: Picture, recipe: Recipe, comparison: Comparison) -> Glow 
     if by_palette and not comparison.is_requantised:
         return by_palette
     if comparison.is_copy and recipe.light:
-        return None  # the recipe for lights gives the very same
+        return None  # the method for lights gives the same mask
     return (
         _from_stock(frame, comparison) if comparison.resembles and (comparison.glow or by_palette) else None
     )

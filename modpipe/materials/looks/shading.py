@@ -144,7 +144,7 @@ def _entries(own: Words, palette: Palette) -> NDArray[np.uint8]:
 
 @lru_cache(maxsize=2)  # 16 MB each
 def _nearest_entries(colours: bytes, undimmed: frozenset[int]) -> NDArray[np.uint8]:
-    """An entry for every 24-bit colour: its own, else the nearest that the colormap dims, judged at 6 bits.
+    """An entry for every 24-bit colour: its own, else the nearest that the colormap dims, compared at 6 bits.
 
     As in emissive maps, a colour that is both a fullbright and a plain entry counts as plain.
     """

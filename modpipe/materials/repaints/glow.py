@@ -29,7 +29,7 @@ def carry_glow(mask: Picture, match: Match, repaint: Image.Image) -> Picture:
     pixels = np.asarray(repaint.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
     values = np.asarray(mask.image())
     values = np.where(_is_put_out(values > 0, match, pixels), 0, values)
-    # A hole gets a colour that is like no other, and so has no say.
+    # A hole gets an impossible colour, so that no pixel is like it.
     colours = np.where(match.visible[..., None], (3 * match.expected + match.shrunk) // 4, 2000)
     voted = Image.fromarray(_vote(values, colours, pixels)).resize(repaint.size, Image.Resampling.BILINEAR)
     return Picture.of(voted.point(_SOFT if mask.pixels.translate(None, b"\0\xff") else ABOVE_HALF))
@@ -54,7 +54,7 @@ def _vote(mask: Uint8s, colours: Texels, pixels: Uint8s) -> Uint8s:
     """
     height, width = mask.shape
     tall, wide = pixels.shape[0] // height, pixels.shape[1] // width
-    reach = 4 if max(tall, wide) <= 2 else 2  # fewer pixels leave time for more texels
+    reach = 4 if max(tall, wide) <= 2 else 2  # a small repaint can afford a wider search
     near_masks, near_colours = neighbours(mask, reach), neighbours(colours, reach)
     blend_mask, blend_colours = (_blended(texels, wide, tall) for texels in (mask, colours.clip(0, 255)))
     nearness = _nearness(tall, wide, reach)

@@ -1,4 +1,4 @@
-"""Whether a replacement shows the same design as the stock texture. It is judged at the stock's size."""
+"""Whether a replacement shows the same design as the stock texture. Both are at the stock's size."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -10,9 +10,8 @@ from PIL import Image
 
 from modpipe.materials.repaints.texels import Mask, Texels, Uint8s, around, colours_of
 
-_RESEMBLES = (
-    65  # percent of correlation; unrelated textures seldom pass 50, and upscales seldom fall below 85
-)
+# In percent of correlation. Unrelated textures seldom pass 50, and upscales seldom fall below 85.
+_RESEMBLES = 65
 _SURE = 90
 _FEWEST_TEXELS = 16  # fewer correlate by chance
 _SAME_COLOUR = 16

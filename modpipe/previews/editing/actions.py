@@ -46,11 +46,8 @@ class ActionRunner:
         if not edited:
             return EditStatus(*self._history.titles, None)
         rules, name = edited.mod.settings.emissive, rule_name(edited.mod, edited.key)
-        holding, line, own = (
-            GlowRules(rules).name_for(edited.key),
-            removable_line(edited),
-            own_files(edited),
-        )
+        holding = GlowRules(rules).name_for(edited.key)
+        line, own = removable_line(edited), own_files(edited)
         is_shared = not own and bool(present_picks(edited))
         pattern = None if holding == name else holding
         choices = Choices(len(own), is_shared, line.section if line else None, rules.get(name), pattern)

@@ -98,10 +98,8 @@ class Editing:
             action: Action = msgspec.json.decode(body.readline(_MAX_ACTION), type=Action)
         except (ValueError, RecursionError) as error:
             raise HTTPException(400, str(error)) from None
-        if (
-            body.tell() + sum(file.size for file in (action.files if isinstance(action, Drop) else ()))
-            != length
-        ):
+        files = action.files if isinstance(action, Drop) else ()
+        if body.tell() + sum(file.size for file in files) != length:
             raise HTTPException(400, "The files' sizes do not add up.")
         if isinstance(action, OnTexture) and not _knows(catalog, action):
             raise ModpipeError(f"There is no texture {action.texture} in {action.level}.")

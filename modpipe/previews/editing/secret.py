@@ -37,7 +37,7 @@ class Secret:
         return without_prefix
 
     def for_browser(self, url: str) -> str:
-        """On Linux every user can read a browser's command line, so it gets a private file that leads on."""
+        """On Linux every user can read a browser's command line, so the secret goes in a private file."""
         if sys.platform in ("win32", "darwin"):
             return self.address(url)
         # Ubuntu's browsers can read neither /tmp nor hidden folders.

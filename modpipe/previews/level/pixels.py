@@ -24,7 +24,7 @@ def picture_packet(art: Art, frame: int, side: int, cartoon: bool, loader: Loade
     def make() -> bytes:
         return _picture_packet(material, frame, min(side, LOOK_SIDE) if cartoon else side, cartoon, loader)
 
-    # A small size of large art is all that a level needs to start with, so it is worth keeping.
+    # A level first loads the small sizes of large art, so those are cached.
     file = material.image_of(frame).file if isinstance(material, FileMaterial) else None
     if file and side <= THUMBNAIL_SIDE and file.pixels > THUMBNAIL_SIDE**2:
         return loader.cache.fetch(digest(("level picture", art.id, frame, side, cartoon)), bytes, make)
