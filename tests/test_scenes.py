@@ -89,6 +89,28 @@ def test_a_mods_textures_replace_the_games(game, out, mappings):
     assert scene.colour("*lava").getpixel((0, 0)) == entry(1)
 
 
+def test_other_maps_come_along_from_a_base_too(game, out):
+    base = {"wall.png": picture((1, 2, 3)), "wall_norm.png": picture((128, 128, 255))}
+    write(game / "mods/base/textures", base | {"wall_roughness.png": picture((70, 70, 70))})
+    lamp = {"lamp.png": picture((7, 8, 9)), "lamp_metallic.png": picture((90, 90, 90))}
+    scene = scene_of(make_mod(game, "", lamp, {"modpipe.toml": b'base = ["../base"]'}), out)
+    wall, lamp = scene.materials["Wall"], scene.materials["lamp"]
+    assert scene.colour("Wall").getpixel((0, 0)) == (1, 2, 3, 255)
+    assert scene.image(wall["normalTexture"]).getpixel((0, 0)) == (128, 128, 255, 255)
+    finishes = (scene.image(one["pbrMetallicRoughness"]["metallicRoughnessTexture"]) for one in (wall, lamp))
+    assert [finish.getpixel((0, 0))[1:3] for finish in finishes] == [(70, 0), (255, 90)]
+
+
+def test_a_grate_that_lost_its_holes_gets_them_back(game, out):
+    bars = np.random.default_rng(1).integers(1, 200, (8, 8), np.uint8).repeat(4, 0).repeat(4, 1)
+    bars[8:24, 8:24] = 255
+    write(game / "id1", {"maps/m.bsp": walls([miptex("{bars", bars.tobytes(), (32, 32))], [START])})
+    flat = scene_of(game, out).colour("{bars").convert("RGB").resize((128, 128), Image.Resampling.NEAREST)
+    modpipe.export(make_mod(game, "", {"{bars.png": encoded(flat)}), out, level="m", scene=True)
+    grate = Glb(out / "scenes/m.glb").colour("{bars")
+    assert (grate.size, grate.getpixel((64, 64))[3], grate.getpixel((8, 8))[3]) == ((128, 128), 0, 255)
+
+
 def test_a_damaged_replacement_is_reported_and_the_rest_is_written(game, out):
     rotten = bytearray(picture(size=(64, 64)))
     rotten[-20] ^= 1

@@ -21,11 +21,14 @@ _UNLIT = "KHR_materials_unlit"
 
 
 class GltfMaterial(Struct, frozen=True):
-    """`colour` and `emissive` are PNG files, or empty."""
+    """Each image is a PNG file, or empty. `finish` has the roughness in green and the metal in blue."""
 
     name: str
     colour: bytes = b""
     emissive: bytes = b""
+    normal: bytes = b""
+    occlusion: bytes = b""
+    finish: bytes = b""
     cutout: bool = False
     unlit: bool = False
 
@@ -99,6 +102,15 @@ class Gltf:
         if material.emissive:
             entry["emissiveTexture"] = {"index": self._add_texture(f"{name}_glow", material.emissive)}
             entry["emissiveFactor"] = [1, 1, 1]
+        if material.normal:
+            entry["normalTexture"] = {"index": self._add_texture(f"{name}_normal", material.normal)}
+        if material.occlusion:
+            entry["occlusionTexture"] = {"index": self._add_texture(f"{name}_ao", material.occlusion)}
+        if material.finish:
+            surface["metallicRoughnessTexture"] = {
+                "index": self._add_texture(f"{name}_finish", material.finish)
+            }
+            surface["metallicFactor"] = 1
         if material.cutout:
             entry["alphaMode"] = "MASK"
         if material.unlit:

@@ -1,5 +1,6 @@
 """The images that a part of a scene is drawn with."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -10,10 +11,12 @@ from modpipe.exports.scenes.gltf import GltfMaterial
 from modpipe.exports.scenes.sky import sky_picture
 from modpipe.games.mesh import Mesh
 from modpipe.images import png
+from modpipe.images.channels import METALLIC, NORMAL, OCCLUSION, ROUGHNESS
 from modpipe.images.picture import Picture
 from modpipe.images.resize import key_mask
 from modpipe.materials.loader import Loader, verified
 from modpipe.materials.material import FileMaterial, Material
+from modpipe.materials.other_maps import other_map, other_maps
 
 Role = Literal["solid", "cutout", "sky"]
 
@@ -41,7 +44,24 @@ def gltf_material(use: TextureUse, mesh: Mesh, loader: Loader) -> GltfMaterial:
     else:
         colour = _own_png(material, loader) or png.encode(material.picture(0, loader))
     cutout = bool(use.holes) or (use.role == "cutout" and png.probe(colour).alpha)
-    return GltfMaterial(name, colour, emissive, cutout=cutout)
+    maps = {channel: other_map(material, 0, channel, loader) for channel in other_maps(material, 0)}
+    normal, occlusion = (
+        png.encode(maps[one.name]) if one.name in maps else b"" for one in (NORMAL, OCCLUSION)
+    )
+    return GltfMaterial(name, colour, emissive, normal, occlusion, _finish(maps), cutout=cutout)
+
+
+def _finish(maps: Mapping[str, Picture]) -> bytes:
+    """glTF wants roughness and metal in one image."""
+    greys = {one: maps[one.name].image("L") for one in (ROUGHNESS, METALLIC) if one.name in maps}
+    if not greys:
+        return b""
+    size = max(grey.size for grey in greys.values())
+    rough, metal = (
+        greys.get(one, Image.new("L", (1, 1), one.neutral[0])).resize(size, Image.Resampling.BILINEAR)
+        for one in (ROUGHNESS, METALLIC)
+    )
+    return png.encode(Picture.of(Image.merge("RGB", (rough, rough, metal))))
 
 
 def keyed_pixels(material: Material, loader: Loader) -> Image.Image | None:
@@ -51,7 +71,7 @@ def keyed_pixels(material: Material, loader: Loader) -> Image.Image | None:
 
 def _own_png(material: Material, loader: Loader) -> bytes:
     """A replacement that is a PNG goes in as it is, which spares decoding and encoding it."""
-    if not isinstance(material, FileMaterial) or material.rects:
+    if not isinstance(material, FileMaterial) or material.rects or material.is_mended:
         return b""
     file = material.image_of(0).file
     return verified(file, data) if (data := loader.data(file)).startswith(png.MAGIC) else b""
