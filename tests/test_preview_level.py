@@ -5,6 +5,7 @@ import re
 import zipfile
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -334,6 +335,24 @@ def test_the_saved_page_has_the_games_levels_only_with_its_art(page, tmp_path):
         *(f"0-{look}-{side}.js" for look in ("cartoon", "plain") for side in (1024, 256)),
         *("geometry.js", "scene.js", "scene.js"),
     ]
+
+
+def test_the_saved_page_exports_stock_as_png_and_is_no_larger_than_painted_art(page, tmp_path):
+    art = Image.fromarray(
+        np.random.default_rng(0).normal((198, 128, 58), 3, (1024, 1024, 3)).astype(np.uint8)
+    )
+    mod, out = quake_mod(tmp_path, textures={"middle.png": encoded(art)}), tmp_path / "out"
+    modpipe.save_preview(mod, out, game_art=True)
+    pictures = [*out.glob("*/levels/*"), *out.glob("*/art/*")]
+    assert sum(path.stat().st_size for path in pictures) < (mod / "textures/middle.png").stat().st_size
+    enter(page, (out / "index.html").as_uri())
+    eventually(lambda: colour_at(page, "#level-canvas") == pytest.approx((198, 128, 58), abs=15))
+    click(page, LEFT)
+    with page.expect_download() as download:
+        page.get_by_text("Export stock").click()
+    assert download.value.suggested_filename == "left.png"
+    with Image.open(download.value.path()) as image:
+        assert (image.format, image.convert("RGB").getpixel((0, 0))) == ("PNG", stock(1))
 
 
 def test_a_damaged_or_huge_level_gets_a_message_and_the_rest_works(page, tmp_path, monkeypatch):

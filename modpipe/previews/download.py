@@ -6,13 +6,12 @@ from zipfile import ZipFile
 from modpipe.images import png
 from modpipe.images.names import file_stem
 from modpipe.materials.material import StockMaterial
-from modpipe.previews.catalog import Catalog
+from modpipe.previews.render import Art
 from modpipe.problems.errors import BadData
 
 
-def stock_download(catalog: Catalog, key: str, level: str) -> tuple[str, bytes]:
+def stock_download(art: Art | None) -> tuple[str, bytes]:
     """A PNG file that is named as a replacement would be, or a zip of an animation's. Raises `BadData`."""
-    art = catalog.arts.get(catalog.card(key, level).stock or "")
     if not art or not isinstance(stock := art.material, StockMaterial):
         raise BadData("the game has no picture for it")
     stem, files = file_stem(stock.asset.name), [png.encode(picture) for picture in stock.pictures()]

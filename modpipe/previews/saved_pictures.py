@@ -21,7 +21,7 @@ from modpipe.problems.errors import BadData, out_of_memory
 FOLDER = f"{PREVIEW_FOLDER}/art"
 
 _OURS = re.compile(rf"[0-9a-f]{{24}}-[0-9]+-(bloom|{'|'.join(VIEWS)})\.(png|webp)")
-_PIXEL_ART = 128 * 128  # art this small is shown enlarged, where any loss would show
+PIXEL_ART = 128 * 128  # art this small is shown enlarged, where any loss would show
 _MAX_SIDE = 16383  # of a WebP file
 _LOSSLESS = 100
 _LOSSY = (92, 80), (80, 80), (60, 60)  # the quality of the picture and its glow, and that of the rest
@@ -93,9 +93,9 @@ class PictureWriter:
         extras = {view: self._renderer.picture(art, frame.frame, view) for view in _extra_views(frame)}
         room, attempts = _bytes_of(art, frame.frame), []
         for quality, lesser in _qualities(full, room):
-            files: dict[str, bytes] = {"full": _webp(full, quality)}
+            files: dict[str, bytes] = {"full": webp(full, quality)}
             for view, picture in extras.items():
-                files[view] = _webp(picture, quality if view == "glow" else lesser)
+                files[view] = webp(picture, quality if view == "glow" else lesser)
             attempts.append((sum(map(len, files.values())), files))
             if room is None or attempts[-1][0] <= room:
                 break
@@ -125,12 +125,12 @@ def _bytes_of(art: Art, frame: int) -> int | None:
 
 def _qualities(picture: Picture, room: int | None) -> Sequence[tuple[int, int]]:
     """Best first. Art with a palette's worth of colours often packs best with no loss."""
-    if room is None or picture.width * picture.height <= _PIXEL_ART:
+    if room is None or picture.width * picture.height <= PIXEL_ART:
         return (_LOSSLESS, _LOSSLESS), (_LOSSLESS, 92)
     return ((_LOSSLESS, 80), *_LOSSY) if picture.image().getcolors(256) else _LOSSY
 
 
-def _webp(picture: Picture, quality: int) -> bytes:
+def webp(picture: Picture, quality: int) -> bytes:
     image, data = scaled_down(picture, _MAX_SIDE).image("RGBA" if picture.alpha() else "RGB"), io.BytesIO()
     if quality == _LOSSLESS:
         image.save(data, "webp", lossless=True, quality=10, method=1)  # here, quality is the effort

@@ -188,7 +188,9 @@ class Server:
         key = request.query_params.get("texture", "")
         catalog, level = self._asked(request, key)
         try:
-            name, data = await self._loop.run_in_executor(self._painters, stock_download, catalog, key, level)
+            name, data = await self._loop.run_in_executor(
+                self._painters, lambda: stock_download(catalog.arts.get(catalog.card(key, level).stock or ""))
+            )
         except BadData as error:
             raise HTTPException(404, f"The texture cannot be exported: {error}.") from None
         headers = {**_FRESH, "content-disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}

@@ -1,6 +1,7 @@
 """Numbers and pixels for the page's GPU. They are not compressed, which would take longer than sending."""
 
 import struct
+from typing import Any
 
 import msgspec
 
@@ -11,6 +12,12 @@ def packet(head: object, *body: bytes) -> bytes:
     json += b" " * (-len(json) % 4)
     padding = bytes(-length % 4)
     return b"".join((struct.pack("<2I", len(json), length + len(padding)), json, *body, padding))
+
+
+def opened(data: bytes) -> tuple[Any, bytes]:
+    """A packet's head and body."""
+    end = 8 + int.from_bytes(data[:4], "little")
+    return msgspec.json.decode(data[8:end]), data[end:]
 
 
 def failed_packet(reason: str) -> bytes:

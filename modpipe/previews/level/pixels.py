@@ -10,9 +10,12 @@ from modpipe.materials.loader import Loader
 from modpipe.materials.looks.look import Look
 from modpipe.materials.looks.shading import colormap_tables
 from modpipe.materials.material import FileMaterial, Material
-from modpipe.previews.level.packets import packet
+from modpipe.previews.level.packets import opened, packet
 from modpipe.previews.render import LOOK_SIDE, THUMBNAIL_SIDE, Art, fitted
+from modpipe.previews.saved_pictures import PIXEL_ART, webp
 from modpipe.problems.errors import BadData
+
+_SAVED_QUALITY = 80
 
 
 def picture_packet(art: Art, frame: int, side: int, cartoon: bool, loader: Loader) -> bytes:
@@ -47,6 +50,20 @@ def _picture_packet(material: Material, frame: int, side: int, cartoon: bool, lo
         planes.append(shine.tobytes())
     head = {"width": size[0], "height": size[1], "glow": bool(glow), "holes": bool(holes)}
     return packet(head, *planes, holes.tobytes() if holes else b"")
+
+
+def squeezed(data: bytes) -> bytes:
+    """A picture's packet for the saved page. Painted art's colours go in as WebP, each before its alpha."""
+    head, body = opened(data)
+    if "failure" in head or head["width"] * head["height"] <= PIXEL_ART:
+        return data
+    size, plane = (head["width"], head["height"]), 4 * head["width"] * head["height"]
+    planes = [Picture("RGBA", *size, body[n * plane : (n + 1) * plane]) for n in range(1 + head["glow"])]
+    if planes[0].image().getcolors(256):
+        return data
+    files = [webp(Picture.of(one.image("RGB")), _SAVED_QUALITY) for one in planes]
+    parts = (part for file, one in zip(files, planes, strict=True) for part in (file, one.pixels[3::4]))
+    return packet(head | {"webp": list(map(len, files))}, *parts, body[len(planes) * plane :])
 
 
 def colormap_packet(palette: Palette) -> bytes:

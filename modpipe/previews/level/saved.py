@@ -1,4 +1,4 @@
-"""The saved page's levels. Each packet is a script, since a page on disk may read nothing else."""
+"""The saved page's levels and downloads. Each is a script, since a page on disk may read nothing else."""
 
 import re
 from base64 import b64encode
@@ -10,15 +10,18 @@ from modpipe.files.disk import leads_into
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.ownership import PREVIEW_FOLDER
 from modpipe.files.workers import Progress, each
+from modpipe.materials.material import StockMaterial
 from modpipe.previews.catalog import Catalog, content_id
-from modpipe.previews.level.packets import packet
+from modpipe.previews.download import stock_download
+from modpipe.previews.level.packets import failed_packet, packet
 from modpipe.previews.level.scenes import Scene, Scenes
-from modpipe.previews.render import Renderer
+from modpipe.previews.render import Art, Renderer
+from modpipe.problems.errors import BadData
 
 FOLDER = f"{PREVIEW_FOLDER}/levels"
 
 _SIDES = (256, 1024)
-_OURS = re.compile(r"[0-9a-f]{24}-(scene|geometry|colormap|[0-9]+-(plain|cartoon)-[0-9]+)\.js")
+_OURS = re.compile(r"[0-9a-f]{24}-(scene|geometry|colormap|download|[0-9]+-(plain|cartoon)-[0-9]+)\.js")
 _LEFT_OUT = Scene(
     "The game's levels count as its art, which is left out of this page. "
     "Its author can include them with --game-art."
@@ -38,8 +41,10 @@ class LevelWriter:
 
     def write(self, progress: Progress | None) -> None:
         levels = self._catalog.resolution.levels
-        if levels:
+        stock = [art for art in self._catalog.arts.values() if isinstance(art.material, StockMaterial)]
+        if levels or stock:
             self._site.subfolder(FOLDER)
+        self.files.update(each(self._write_download, stock, progress, "Writing the game's pictures"))
         pictures: dict[str, None] = {}
         for done, level in enumerate(levels, 1):  # not in workers: the catalog must learn of their art
             pictures |= dict.fromkeys(_picture_names(self._write_level(level)))
@@ -47,7 +52,9 @@ class LevelWriter:
                 progress("Writing levels", done, len(levels))
 
         def write_picture(name: str) -> str:
-            return self._write(name, self._maker.picture(self._catalog, name))
+            from modpipe.previews.level.pixels import squeezed
+
+            return self._write(name, squeezed(self._maker.picture(self._catalog, name)))
 
         self.files.update(each(write_picture, list(pictures), progress, "Writing the levels' pictures"))
 
@@ -69,6 +76,14 @@ class LevelWriter:
                     self._write(name, data if is_scene else self._maker.packet(self._catalog, level, name))
                 )
         return scene
+
+    def _write_download(self, art: Art) -> str:
+        try:
+            name, content = stock_download(art)
+            data = packet({"name": name, "size": len(content)}, content)
+        except BadData as error:
+            data = failed_packet(str(error))
+        return self._write(f"{art.id}-download", data)
 
     def _is_games(self, level: str) -> bool:
         """Only a level that lies in the mod's own folder is the author's to share."""

@@ -58,3 +58,10 @@ export function onResize(element, react, signal) {
   observer.observe(element);
   signal?.addEventListener("abort", () => observer.disconnect());
 }
+
+/** Saves a file for the user. An address names its own. @param {Blob | string} file */
+export function download(file, name = "") {
+  const href = file instanceof Blob ? URL.createObjectURL(file) : file;
+  make("a", { href, download: name }).click();
+  if (file instanceof Blob) URL.revokeObjectURL(href);
+}

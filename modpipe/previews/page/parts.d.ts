@@ -58,6 +58,8 @@ interface Source {
   scene(level: string): Promise<Scene | null>;
   /** Those that the level's scene names, in this order. */
   packets(level: string, names: string[]): Promise<Packet[]>;
+  /** Hands the user the game's picture as a file to paint on. `art` is its id. */
+  downloadStock(level: string, texture: string, art: string): void;
   pictureUrl(art: string, frame: number, view: PictureView, query?: Record<string, string>): string;
   /**
    * Calls `onBuild` with each build's overview, and `onContact` with whether modpipe answers. Before a build,

@@ -1,6 +1,7 @@
 // Documents and pictures from the files that `preview --out` wrote. saved_data.py says how they are laid out.
 
 import { MISSION } from "page/data/address.js";
+import { download } from "page/dom.js";
 import { loadSavedPacket } from "page/level/packets.js";
 
 /** @implements {Source} */
@@ -70,6 +71,12 @@ export class SavedSource {
 
   /** @type {Source["packets"]} */
   packets = (_, names) => Promise.all(names.map(loadSavedPacket));
+
+  /** @type {Source["downloadStock"]} */
+  downloadStock = async (_level, _texture, art) => {
+    const { head, body } = await loadSavedPacket(`${art}-download`);
+    if (!head.failure) download(new Blob([body.slice(0, head.size)]), head.name);
+  };
 
   /** @type {Source["pictureUrl"]} */
   pictureUrl = (art, frame, view) => {

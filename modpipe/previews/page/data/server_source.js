@@ -1,5 +1,6 @@
 // Documents and pictures from the running program.
 
+import { download } from "page/dom.js";
 import { readPackets } from "page/level/packets.js";
 
 const RETRY_MS = 1000;
@@ -29,6 +30,9 @@ export class ServerSource {
     if (!response.ok) throw new Error(response.statusText);
     return readPackets(await response.arrayBuffer());
   }
+
+  /** @type {Source["downloadStock"]} */
+  downloadStock = (level, texture) => download(`api/stock?${new URLSearchParams({ level, texture })}`);
 
   /** @type {Source["pictureUrl"]} */
   pictureUrl = (art, frame, view, query) =>

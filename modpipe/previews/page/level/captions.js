@@ -56,7 +56,7 @@ export class Captions {
       settings.stock && make("b", {}, "The game’s own textures"),
       settings.tint && make("span", { class: "blue" }, "Still stock"),
       settings.tint && make("span", { class: "red" }, "Has a problem"),
-      bare && `No picture of ${count(bare, "texture")}`,
+      bare && `Chequered: no picture was found for ${count(bare, "texture")}`,
     );
     if (settings.overview) fill(this.#hint, "Click a floor to go there · Drag to pan · Scroll to zoom");
     else

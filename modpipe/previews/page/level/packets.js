@@ -27,5 +27,25 @@ export async function loadSavedPacket(name) {
   const text = atob(script.dataset.packet ?? "");
   const bytes = new Uint8Array(text.length).map((_, n) => text.charCodeAt(n));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return readPackets(await new Response(stream).arrayBuffer())[0];
+  const [packet] = readPackets(await new Response(stream).arrayBuffer());
+  return packet.head.webp ? unsqueezed(packet) : packet;
+}
+
+/** Undoes `squeezed` of `previews/level/pixels.py`. @param {Packet} packet @returns {Promise<Packet>} */
+async function unsqueezed({ head, body }) {
+  const { width, height } = head;
+  const canvas = new OffscreenCanvas(width, height);
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { willReadFrequently: true })
+  );
+  const parts = [];
+  let at = 0;
+  for (const length of head.webp) {
+    context.drawImage(await createImageBitmap(new Blob([body.slice(at, at + length)])), 0, 0);
+    const { data } = context.getImageData(0, 0, width, height);
+    at += length;
+    for (let alpha = 3; alpha < data.length; alpha += 4) data[alpha] = body[at++];
+    parts.push(data);
+  }
+  return { head, body: new Uint8Array(await new Blob([...parts, body.slice(at)]).arrayBuffer()) };
 }

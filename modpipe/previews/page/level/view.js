@@ -1,7 +1,7 @@
 // The Level view: it follows the address and each build, and turns clicks and keys into what they mean.
 
 import { current, go, MISSION } from "page/data/address.js";
-import { make } from "page/dom.js";
+import { download, make } from "page/dom.js";
 import { formatPose } from "page/level/camera.js";
 import { Captions } from "page/level/captions.js";
 import { Controls } from "page/level/controls.js";
@@ -236,9 +236,7 @@ export class LevelView {
 
   async #saveScreenshot() {
     const file = this.#screen.walk && (await this.#screen.photograph());
-    if (!file) return;
-    const [href, { build, level }] = [URL.createObjectURL(file), this.#loaded];
-    make("a", { href, download: `${build?.overview.mod}-${level}.png` }).click();
-    URL.revokeObjectURL(href);
+    const { build, level } = this.#loaded;
+    if (file) download(file, `${build?.overview.mod}-${level}.png`);
   }
 }

@@ -16,20 +16,13 @@ export class Actions {
   /** @param {PageState} state */
   show({ build, at: { texture, level }, detail }) {
     const place = build.placeOf(texture, level);
-    const stock = detail?.before[detail.start] ?? detail?.before[0];
-    const href = !stock
-      ? ""
-      : this.#source.isLive
-        ? `api/stock?${new URLSearchParams({ level, texture })}`
-        : this.#source.pictureUrl(stock.art, stock.frame, "full");
-    const shown = JSON.stringify([texture, place, href]);
+    const stock = detail?.before.length ? detail.card.stock : undefined;
+    const shown = JSON.stringify([texture, level, place, stock]);
     if (shown === this.#shown) return; // A new button would lose the focus.
     this.#shown = shown;
-    const title = "Save the game’s picture, to paint over it";
-    const children = [
-      place && showMeButton(texture, place),
-      href && make("a", { href, title, download: "", target: "_blank" }, "Export stock"),
-    ];
+    const button = make("button", { title: "Save the game’s picture, to paint over it" }, "Export stock");
+    button.onclick = () => stock && this.#source.downloadStock(level, texture, stock);
+    const children = [place && showMeButton(texture, place), stock && button];
     this.#element.replaceChildren(...children.filter((child) => typeof child === "object"));
   }
 }
