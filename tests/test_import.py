@@ -5,6 +5,7 @@ import os
 import random
 import struct
 import tempfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -391,3 +392,18 @@ def test_a_folder_that_cannot_be_moved_into_place_leaves_no_half_mod(tmp_path, m
     with pytest.raises(modpipe.ModpipeError, match="denied"):
         imported(tmp_path, {"textures/a.png": RED})
     assert not (tmp_path / "mods/new").exists()
+
+
+def test_a_zipped_mod_keeps_its_game_and_glow_rules_but_no_setting_that_names_a_file(tmp_path):
+    kept = {"game": "quake", "emissive": {"a": "all", "b": {"brightness": 9}}}
+    theirs = 'game = "quake"\nbase = ["/"]\n[emissive]\na = "all"\nb = { brightness = 9 }'
+    files = {"texture-mappings.txt": b"", "textures/a.png": RED, "modpipe.toml": theirs.encode()}
+    result, _ = imported(tmp_path, {f"old/{name}": data for name, data in files.items()})
+    assert tomllib.loads((tmp_path / "mods/new/modpipe.toml").read_text("utf-8")) == kept
+    assert left_out(result) == {"old/modpipe.toml": "its settings came along without base"}
+
+
+def test_a_zipped_mod_without_settings_is_for_the_game_that_it_lands_in(tmp_path):
+    quake_game(tmp_path)
+    imported(tmp_path, {"texture-mappings.txt": b"", "textures/wall.png": RED})
+    assert modpipe.pack(tmp_path / "mods/new", tmp_path / "again.zip").target == "quake"

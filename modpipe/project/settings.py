@@ -77,12 +77,16 @@ _CHOICES = {
 
 
 def read_settings(disk: Disk, file: str) -> Settings:
-    import tomllib
-
     try:
         data = disk.read(file, MAX_BYTES)
     except BadData as error:
         raise ModpipeError(f"{file} cannot be used: {error}.", "Check the file.") from None
+    return parse_settings(data, file)
+
+
+def parse_settings(data: bytes, file: str) -> Settings:
+    import tomllib
+
     try:
         table = tomllib.loads(read_text(data))
     except (BadData, ValueError, RecursionError) as error:

@@ -6,10 +6,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from typing import Any, cast
 
 from msgspec import Struct
 
 from modpipe.files.disk import Disk, is_inside, list_folder
+from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress, each
 from modpipe.files.writing import create_file, is_temporary, replace, temporary_name, writing_to
 from modpipe.games import GameId, find_game
@@ -19,6 +21,7 @@ from modpipe.packs.extra_files import LeftOut
 from modpipe.packs.import_plan import Installation, Plan, Transfer
 from modpipe.packs.imports.glow import add_black_masks
 from modpipe.packs.imports.other_files import add_other_files
+from modpipe.packs.imports.own_settings import settings_text, take_settings
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import TargetName
 from modpipe.packs.targets import Target, find_target
@@ -86,13 +89,14 @@ def unpack(
     _check_destination(pack, folder)
     contents = open_contents(pack)
     engine = find_target(target) if target else recognise(contents, game, search)
-    game = game or engine.game
-    plan = Plan(contents, edition and edition.lower(), partial(search, game))
+    plan = Plan(contents, edition and edition.lower(), partial(search, game or engine.game))
     engine.read(plan)
     if not any(transfer.is_texture for transfer in plan.transfers.values()):
         reasons = [f"{name} is left out: {why}." for name, why in plan.left_out.items()]
         hint = reasons[-1] if reasons else "If it is for another engine, name that with --target."
         raise NotAPack(f"{pack} holds no textures for {engine.name} that can be used.", hint)
+    theirs = take_settings(plan)
+    game = game or theirs.get("game") or _likely_game(engine, plan, search)
     add_other_files(plan, game)
     transfers = list(plan.transfers.values())
     with writing_to(folder), _staged(folder) as staging:
@@ -100,9 +104,17 @@ def unpack(
         if engine.map_encoding:
             made = [name for names in outcomes if isinstance(names, list) for name in names]
             add_black_masks(staging, made, plan, engine, game)
-        for name, text in _project_files(plan, game).items():
+        for name, text in _project_files(plan, game, theirs).items():
             create_file(os.path.join(staging, name), text.encode())
     return _result(engine.name, plan, outcomes)
+
+
+def _likely_game(engine: Target, plan: Plan, search: Search) -> GameId:
+    """A mapping file serves any game, so the one that is installed decides, unless modpipe made the pack."""
+    is_ours = any(path.endswith(PACK_RECORD) for path in plan.files)
+    if mappings.FILE_NAME in plan.transfers and not is_ours and (found := search(None)).folder:
+        return cast(GameId, found.game.traits.id)
+    return engine.game
 
 
 def _result(target: TargetName, plan: Plan, outcomes: list[list[str] | str]) -> Imported:
@@ -215,7 +227,10 @@ def _write(folder: str, transfer: Transfer) -> list[str] | str:
     return list(files)
 
 
-def _project_files(plan: Plan, game: GameId) -> dict[str, str]:
+def _project_files(plan: Plan, game: GameId, theirs: dict[str, Any]) -> dict[str, str]:
     """A mapping file that came with the pack is already there, and stays."""
     lines = "".join(f"{name}: {stem}\n" for name, stem in sorted(plan.lines.items()))
-    return {mappings.FILE_NAME: f"[{mappings.MISSION}]\n{lines}", settings.FILE_NAME: f'game = "{game}"\n'}
+    return {
+        mappings.FILE_NAME: f"[{mappings.MISSION}]\n{lines}",
+        settings.FILE_NAME: settings_text(game, theirs),
+    }
