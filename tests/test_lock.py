@@ -216,7 +216,14 @@ def test_locking_a_clone_again_keeps_the_mods_name(clone, tmp_path):
     assert not modpipe.lock(clone, game_dir=tmp_path / "game").written
 
 
-@pytest.mark.parametrize("command", [["upscale"], ["export", "-o", "out", "--level", "1", "--scene"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["upscale"],
+        ["export", "-o", "out", "--still-stock"],
+        ["export", "-o", "out", "--level", "1", "--scene"],
+    ],
+)
 def test_what_needs_the_games_pictures_says_so(clone, tmp_path, command):
     assert "--game-dir" in run(command[0], clone, *command[1:], cwd=tmp_path, status=2).stderr
 

@@ -36,6 +36,9 @@ def of_mod(
     """The mod's replacements or, with `still_stock`, the game's images for all that it does not replace."""
     sources = Sources(open_mod(folder, options))
     mod, level = sources.mod, sources.level(typed_level)
+    if still_stock and mod.is_locked:
+        message = "--still-stock needs the game's own pictures, and only the lock is here."
+        raise ModpipeError(message, "Say where the game is, with --game-dir.")
     if still_stock:  # it shows none of the mod's pictures, so they need not be compared with the game's
         library = Library(Resolution(sources, [level]), cache)
     else:
