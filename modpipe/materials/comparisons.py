@@ -93,6 +93,7 @@ class Comparisons:
                 lambda: loader.picture(pair.file).frame(rect),
                 keyed=stock.keyed,
                 always=header.indexed,  # it may have been requantised
+                load_top=lambda: None if rect else loader.top_rows(pair.file),
             )
 
         try:

@@ -16,6 +16,7 @@ from modpipe.images.picture import Picture
 from modpipe.problems.errors import BadData
 
 CHANGED = "it changed while it was being read"
+_WORTH_SAMPLING = 1 << 16  # bytes
 
 Value = TypeVar("Value")
 
@@ -71,6 +72,16 @@ class Loader:
                 return read.decode(self.data(file), file.path)
 
         return self.remembered("picture", file, decode, lambda picture: len(picture.pixels))
+
+    def top_rows(self, file: InputFile) -> Picture | None:
+        """The first rows of a large PNG, which often spare decoding the rest."""
+        data = self.data(file)
+        if len(data) < _WORTH_SAMPLING or not data.startswith(png.MAGIC):
+            return None
+        try:
+            return png.decode(data, top_rows=16)
+        except BadData:
+            return None  # decoding all of it says what is wrong
 
     def remembered(
         self, kind: str, key: Hashable, make: Callable[[], Value], weigh: Callable[[Value], int]

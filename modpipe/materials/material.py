@@ -28,7 +28,6 @@ from modpipe.resolution.manifest import Method
 
 _COPIES = 4  # of a picture's pixels that a step holds at once
 _WORTH_CACHING = 256 * 256  # pixels; the glow of fewer is found sooner than it is fetched
-_WORTH_SAMPLING = 1 << 16  # bytes
 
 
 class FramePixels(Struct, frozen=True):
@@ -254,19 +253,14 @@ class FileMaterial(Material):
         ]
 
     def _is_painted_art(self, loader: Loader) -> bool:
-        """Whether the top rows of a large PNG show that no method applies, which spares decoding the rest."""
+        """Whether the top rows show that no method applies."""
         assert self.recipe
         if self.recipe.rule or self.recipe.light or self.rects or EMISSIVE.name in self.images[0].maps:
             return False
         if any(comparison.resembles and comparison.glow for comparison in self.comparisons):
             return False
-        data = loader.data(self.images[0].file)
-        if len(data) < _WORTH_SAMPLING or not data.startswith(png.MAGIC):
-            return False
-        try:
-            return not any(find_glows([png.decode(data, top_rows=16)], self.recipe))
-        except BadData:
-            return False  # decoding all of it says what is wrong
+        top = loader.top_rows(self.images[0].file)
+        return top is not None and not any(find_glows([top], self.recipe))
 
 
 @lru_cache(maxsize=64)

@@ -26,6 +26,7 @@ class Resolution:
     ) -> None:
         self.sources = sources
         self.mod = sources.mod
+        self._usages: dict[str, Usage | None] = {}
         self.levels = [level for level in (sources.levels if levels is None else levels) if level != MISSION]
         self._chosen = {level: self._choose(level) for level in (MISSION, *self.levels)}
         self.beneath = self._find_maps_beneath() if self.mod.bases else {}
@@ -69,7 +70,9 @@ class Resolution:
         return dict(sorted((self.scopes[MISSION] | self.scopes[level]).items()))
 
     def usage(self, level: str) -> Usage | None:
-        return self.mod.game.usage(level) if level in self.mod.game.levels else None
+        if level not in self._usages:
+            self._usages[level] = self.mod.game.usage(level) if level in self.mod.game.levels else None
+        return self._usages[level]
 
     def visible(self, level: str) -> dict[str, Texture]:
         """What a player can see in a level, stock textures included. Without game data, all replacements."""

@@ -20,6 +20,8 @@ from modpipe.materials.other_maps import other_map, other_maps
 
 Role = Literal["solid", "cutout", "sky"]
 
+_GLTF_CHANNELS = {one.name for one in (NORMAL, OCCLUSION, ROUGHNESS, METALLIC)}
+
 
 class TextureUse(Struct, frozen=True, eq=False):
     """One way in which a scene shows a texture. `holes` is white where an overlay opens it."""
@@ -44,7 +46,8 @@ def gltf_material(use: TextureUse, mesh: Mesh, loader: Loader) -> GltfMaterial:
     else:
         colour = _own_png(material, loader) or png.encode(material.picture(0, loader))
     cutout = bool(use.holes) or (use.role == "cutout" and png.probe(colour).alpha)
-    maps = {channel: other_map(material, 0, channel, loader) for channel in other_maps(material, 0)}
+    wanted = (channel for channel in other_maps(material, 0) if channel in _GLTF_CHANNELS)
+    maps = {channel: other_map(material, 0, channel, loader) for channel in wanted}
     normal, occlusion = (
         png.encode(maps[one.name]) if one.name in maps else b"" for one in (NORMAL, OCCLUSION)
     )

@@ -20,19 +20,29 @@ _STOCK_WIDTH = 64
 
 
 def compare(
-    stock: Picture, glow: Picture | None, load: Callable[[], Picture], *, keyed: bool, always: bool = False
+    stock: Picture,
+    glow: Picture | None,
+    load: Callable[[], Picture],
+    *,
+    keyed: bool,
+    always: bool = False,
+    load_top: Callable[[], Picture | None] = lambda: None,
 ) -> Comparison:
     """`glow` is the stock's mask, and `keyed` says whether the game knows the key colour.
 
     Unless `always` is set, the replacement is loaded only if the stock has glow or holes to carry over.
+    `load_top` gives its first rows, which often show that it has holes of its own.
     """
     old = stock.image("RGBA")
     stock_holes = Holes.of(old, keyed)
     lit = glow if glow and glow.lit_pixels else None
     known = replace(_of_stock(old, stock_holes), glow=_packed(lit) if lit else b"")
-    if not (always or lit or stock_holes.both.any()):
+    only_holes_matter = not (always or lit or stock_holes.key.any())
+    if only_holes_matter and (not stock_holes.clear.any() or ((top := load_top()) and _is_see_through(top))):
         return known
     replacement = load()
+    if only_holes_matter and _is_see_through(replacement):
+        return known
     if stock.size == replacement.size and appearance(stock, keyed) == appearance(replacement, keyed):
         known = replace(known, is_copy=True)
     new = true_colour(replacement)
@@ -71,8 +81,11 @@ def _of_stock(stock: Image.Image, holes: Holes) -> Comparison:
 
 def true_colour(picture: Picture) -> Image.Image:
     """RGBA only if some part is see-through."""
-    alpha = picture.alpha()
-    return picture.image("RGBA" if alpha and alpha.translate(None, bytes(range(_OPAQUE, 256))) else "RGB")
+    return picture.image("RGBA" if _is_see_through(picture) else "RGB")
+
+
+def _is_see_through(picture: Picture) -> bool:
+    return bool((picture.alpha() or b"").translate(None, bytes(range(_OPAQUE, 256))))
 
 
 def _packed(mask: Picture) -> bytes:

@@ -40,13 +40,14 @@ def fringe(image: Image.Image, holes: Holes, share: int = 50) -> str | None:
         return None
     near = around(hole, np.maximum)
     pixels = np.asarray(image)
-    inner = pixels[around(near, np.maximum, 6) & ~around(near, np.maximum, 2)]
     rims: list[Uint8s] = [pixels[near & ~hole]]
     if image.mode == "RGBA":  # a soft edge is tinted most where it fades out
         rims.append(pixels[holes.clear & (pixels[..., 3] >= 32)])
     for (name, colour), rim in product(_BACKDROPS.items(), rims):
-        if min(len(rim), len(inner)) >= 16 and _tinted(rim, colour) - 2 * _tinted(inner, colour) > share:
-            return name
+        if len(rim) >= 16 and (tinted := _tinted(rim, colour)) > share:
+            inner = pixels[around(near, np.maximum, 6) & ~around(near, np.maximum, 2)]
+            if len(inner) >= 16 and tinted - 2 * _tinted(inner, colour) > share:
+                return name
     return None
 
 
