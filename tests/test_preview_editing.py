@@ -133,6 +133,16 @@ def test_back_to_stock_says_what_still_applies(tmp_path):
     assert lines(mod) == "[mission]\n[level2]\n[level3]\nmetl002: old\n" and len(snapshot(mod)) == 3
 
 
+def test_a_bases_picture_is_painted_as_a_copy_and_never_put_back_to_stock(tmp_path):
+    base = write(tmp_path / "mods/hd", {"textures/metl002.png": picture((1, 2, 3))})
+    mod, before = sample_mod(tmp_path, files={"modpipe.toml": b'base = ["../hd"]'}), snapshot(base)
+    with editing(mod) as editor:
+        assert "comes from the base hd" in editor.do("stock", "metl002", status=422)
+        editor.do("paint", "metl002")
+    assert modpipe.resolve(mod).textures["metl002"].frames[0].file.startswith("mods/m/")
+    assert snapshot(base) == before
+
+
 def test_a_wall_is_replaced_without_the_flat_of_its_name(tmp_path):
     mod = make_mod(write(tmp_path, {"doom2.wad": doom_files.iwad()}), "[mission]\n")
     with editing(mod) as editor:

@@ -38,6 +38,8 @@ def plan_removal(edited: EditedTexture) -> tuple[Edit, MappingLine, list[str]]:
 
 def _still_applies(edited: EditedTexture, source: Source) -> str:
     picks = () if source.art else choose(source, edited.asset)
+    if source.layer.owner == "base":
+        return f"It comes from the base {source.layer_name}, whose files are not this mod's to change."
     if source.line:
         return f"{source.layer.title.capitalize()} `{source.line.text}` still applies."
     if picks:

@@ -202,7 +202,8 @@ class Catalog:
     def _frames(self, texture: Texture, level: str) -> tuple[list[FrameInfo], list[FrameInfo], str]:
         """The frames after and before, and why some are absent."""
         frames: list[list[FrameInfo]] = []
-        is_left_out = not self._game_art and (not texture.is_own or self._unpainted(texture, level))
+        is_games = texture.source.layer.owner in ("game", "level")
+        is_left_out = not self._game_art and (is_games or self._unpainted(texture, level))
         note = _LEFT_OUT if is_left_out else ""
         for art in self._arts(texture, level):
             try:
