@@ -57,6 +57,15 @@ class Falloff(Struct, frozen=True, kw_only=True):
     nearest: float
 
 
+class Panorama(Struct, frozen=True, kw_only=True):
+    """How a sky's picture is wrapped around the player. A slope is the rise for each unit ahead."""
+
+    repeats: float = 4.0  # how often it fits around the horizon
+    horizon: float = 0.78  # how far down it the horizon lies, from 0 to 1
+    slope: float = 0.0  # the one that its height spans; 0 keeps its pixels square
+    tiled_to: float = 0.0  # the slope up to which it repeats above and below, if it does
+
+
 class Mesh(Struct, frozen=True, kw_only=True):
     """In the `lightmap`, 128 shows a texture as painted and 255 twice as bright."""
 
@@ -65,11 +74,13 @@ class Mesh(Struct, frozen=True, kw_only=True):
     units_per_metre: float
     lightmap: Picture | None = None
     sky: Literal["panorama", "layers"] = "panorama"  # wrapped around the player, or two layers that drift
-    sky_repeats: float = 4.0  # how often a panorama fits around the horizon
-    sky_horizon: float = 0.78  # how far down a panorama the horizon lies, from 0 to 1
-    sky_slope: float = 0.0  # the rise for each unit ahead that its height spans; 0 keeps its pixels square
+    panorama: Panorama = Panorama()
+    own_panoramas: dict[str, Panorama] = {}  # by texture, where each sky is placed in its own way
     falloff: Falloff | None = None
     still: frozenset[str] = frozenset()  # textures that rest on their first frame, as a closed door does
+
+    def panorama_of(self, texture: str) -> Panorama:
+        return self.own_panoramas.get(texture, self.panorama)
 
     def areas(self) -> dict[str, float]:
         """Each texture's area in square metres. Overlays count too, but skies do not."""

@@ -107,7 +107,9 @@ def test_a_wall_adds_its_light_to_its_sectors(tmp_path, sector, added, light):
 def test_skies_pits_and_sectors_without_walls(tmp_path):
     def finishes(flags):
         mesh = mesh_of(tmp_path, room(flags=flags))
-        assert (mesh.sky_repeats, mesh.sky_horizon) == (-8, 100 / 256) or not flags & lev.EXTERIOR
+        if flags & lev.EXTERIOR:
+            sky = mesh.panorama_of(seen(mesh, (3, 8, -5), UP).texture)
+            assert (sky.repeats, sky.horizon, sky.tiled_to) == (-8, 100 / 256, 1.4)
         return [seen(mesh, (3, 8, -5), way).finish for way in (UP, NORTH, DOWN)]
 
     assert finishes(lev.EXTERIOR) == ["sky", "solid", "solid"]

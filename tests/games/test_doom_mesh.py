@@ -147,7 +147,7 @@ def test_skies_that_adjoin_share_a_roof_and_have_no_wall_between_them(mesh_of):
 def test_the_sky_hides_what_is_beyond_a_sector_only_if_that_leaves_no_opening(mesh_of, height, above):
     mesh = mesh_of(stage({}, height, height, {"textureceiling": "F_SKY1"}, room(textureceiling="F_SKY1")))
     assert seen(mesh, (24, 41, -120), (1, 0, 0)).texture == above
-    assert (mesh.sky_horizon, mesh.sky_repeats) == ((HEIGHT - 28) / HEIGHT, 1024 / WIDTH)
+    assert (mesh.panorama.horizon, mesh.panorama.repeats) == ((HEIGHT - 28) / HEIGHT, 1024 / WIDTH)
 
 
 def test_a_line_may_give_its_texture_to_a_sectors_sky(mesh_of):
@@ -240,7 +240,7 @@ def test_a_damaged_map_is_refused_with_its_cause(mesh_of, damage, cause):
 def assert_sound_or_refused(mesh_of, *arguments):
     with contextlib.suppress(BadData):
         mesh = mesh_of(*arguments)
-        assert np.isfinite([*mesh.camera.position, mesh.sky_slope, mesh.sky_repeats]).all()
+        assert np.isfinite([*mesh.camera.position, mesh.panorama.slope, mesh.panorama.repeats]).all()
         assert all(len(one.positions) == len(one.uvs) == len(one.light) > 0 for one in mesh.surfaces)
 
 

@@ -80,7 +80,7 @@ class _SceneBuilder:
             positions, uvs = part.positions, part.uvs
             if material.unlit:
                 header = png.probe(material.colour)
-                positions, uvs = sky_triangles(mesh, positions, header.size)
+                positions, uvs = sky_triangles(mesh, part.texture, positions, header.size)
             positions = _lifted(positions / mesh.units_per_metre, part.lift)
             gltf.add_triangles("sky" if material.unlit else name, material, positions, uvs)
         gltf.add_camera(mesh.camera, 1 / mesh.units_per_metre)

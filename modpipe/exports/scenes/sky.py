@@ -23,7 +23,9 @@ def sky_picture(mesh: Mesh, picture: Picture) -> Picture:
     return Picture.of(Image.fromarray(np.where(front.any(axis=2, keepdims=True), front, back)))
 
 
-def sky_triangles(mesh: Mesh, positions: Floats, size: tuple[int, int]) -> tuple[Floats, Floats]:
+def sky_triangles(
+    mesh: Mesh, texture: str, positions: Floats, size: tuple[int, int]
+) -> tuple[Floats, Floats]:
     """Positions and UVs that show the player, at the start, a sky picture of this size as the game would."""
     eye = np.array(mesh.camera.position, np.float32)
     triangles = _split(positions.reshape(-1, 3, 3), eye)
@@ -32,10 +34,14 @@ def sky_triangles(mesh: Mesh, positions: Floats, size: tuple[int, int]) -> tuple
     else:
         x, y, z = _unit(triangles - eye).transpose(2, 0, 1)
         turns = np.unwrap(np.arctan2(-z, x), axis=1) / (2 * np.pi)
-        width, height = size
-        span = mesh.sky_slope or 2 * np.pi * height / (width * abs(mesh.sky_repeats))
-        down = mesh.sky_horizon - y / np.maximum(np.hypot(x, z), 1e-6) / span
-        uvs = np.stack([turns * mesh.sky_repeats, down.clip(0.5 / height, 1 - 0.5 / height)], axis=-1)
+        (width, height), sky = size, mesh.panorama_of(texture)
+        span = sky.slope or 2 * np.pi * height / (width * abs(sky.repeats))
+        slopes = y / np.maximum(np.hypot(x, z), 1e-6)
+        if sky.tiled_to:
+            down = sky.horizon - slopes.clip(-sky.tiled_to, sky.tiled_to) / span
+        else:
+            down = (sky.horizon - slopes / span).clip(0.5 / height, 1 - 0.5 / height)
+        uvs = np.stack([turns * sky.repeats, down], axis=-1)
     return triangles.reshape(-1, 3), uvs.reshape(-1, 2).astype(np.float32)
 
 

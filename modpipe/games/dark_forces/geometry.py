@@ -13,7 +13,7 @@ from modpipe.games.dark_forces import lev
 from modpipe.games.dark_forces.bm import Bm
 from modpipe.games.dark_forces.lev import Placed, Sector, Wall
 from modpipe.games.dark_forces.objects import Start
-from modpipe.games.mesh import Camera, Finish, Mesh, SurfaceBuilder
+from modpipe.games.mesh import Camera, Finish, Mesh, Panorama, SurfaceBuilder
 from modpipe.games.sectors import sky_heights, triangulate
 from modpipe.problems.errors import BadData
 
@@ -24,6 +24,7 @@ _PIXELS_PER_UNIT = 8
 _FULL_LIGHT = 31
 _SIGN_GAP = 0.03  # between a sign and its wall, so that the two do not flicker
 _HORIZON_ROW, _FOCAL_LENGTH = 100, 160  # of the game's screen, on which a sky's pixel is one pixel
+_STEEPEST_SKY = 1.4  # about the slope at the top of the screen, for a player who looks up
 
 
 class SizedTexture(Struct, frozen=True):
@@ -55,18 +56,27 @@ def level_mesh(
     skies = Counter(
         (textures[placed.number], placed.y)
         for sector in sectors
-        if sector.flags & lev.EXTERIOR and (placed := sector.ceiling_texture).number in textures
+        for flag, placed in ((lev.EXTERIOR, sector.ceiling_texture), (lev.PIT, sector.floor_texture))
+        if sector.flags & flag and placed.number in textures
     )
-    sky, sky_offset = max(skies, key=skies.__getitem__, default=(SizedTexture(""), 0))
-    sky_width, sky_height = sky.width * _PIXELS_PER_UNIT, sky.height * _PIXELS_PER_UNIT
+    # Of the offsets that a sky has in different sectors, the commonest comes last and so holds.
+    panoramas = {sky.key: _panorama(sky, offset, parallax) for (sky, offset), _ in skies.most_common()[::-1]}
     return Mesh(
         surfaces=surfaces,
         camera=_camera(start or _first_room(sectors)),
         units_per_metre=UNITS_PER_METRE,
-        sky_repeats=-(parallax / sky_width or 1),  # negative, since its columns count towards the right
-        sky_horizon=(_HORIZON_ROW + sky_offset) / sky_height % 1 or 1,
-        sky_slope=sky_height / _FOCAL_LENGTH,
+        own_panoramas=panoramas,
         still=frozenset(texture.key for texture in textures.values() if texture.is_switch),
+    )
+
+
+def _panorama(sky: SizedTexture, offset: float, parallax: float) -> Panorama:
+    width, height = sky.width * _PIXELS_PER_UNIT, sky.height * _PIXELS_PER_UNIT
+    return Panorama(
+        repeats=-(parallax / width or 1),  # negative, since its columns count towards the right
+        horizon=(_HORIZON_ROW + offset) / height % 1 or 1,
+        slope=height / _FOCAL_LENGTH,
+        tiled_to=_STEEPEST_SKY,
     )
 
 

@@ -11,7 +11,7 @@ from modpipe.games.doom.floor_plan import FloorPlan, Indices
 from modpipe.games.doom.painting import BLANK, MapTextures, Painter
 from modpipe.games.doom.records import Records
 from modpipe.games.doom.walls import Walls
-from modpipe.games.mesh import Camera, Falloff, Mesh
+from modpipe.games.mesh import Camera, Falloff, Mesh, Panorama
 
 _EYE_HEIGHT = 41
 _UNITS_PER_METRE = 32
@@ -40,9 +40,9 @@ def build_mesh(records: Records, find: Callable[[Kind, str], Asset | None], sky:
         surfaces=painter.builder.surfaces(),
         camera=_camera(plan, flats),
         units_per_metre=_UNITS_PER_METRE,
-        sky_repeats=max(1.0, 1024 / width),
-        sky_horizon=horizon / height,
-        sky_slope=height / _FOCAL_LENGTH,
+        panorama=Panorama(
+            repeats=max(1.0, 1024 / width), horizon=horizon / height, slope=height / _FOCAL_LENGTH
+        ),
         falloff=_FALLOFF,
     )
 

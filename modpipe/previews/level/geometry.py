@@ -29,14 +29,14 @@ def geometry_packet(mesh: Mesh) -> bytes:
     ground = [surface for surface in surfaces if surface.finish != "sky"] or surfaces
     points = np.concatenate([surface.positions for surface in ground])
     lightmap, fade = (mesh.lightmap or _NO_LIGHTMAP).rgba(), mesh.falloff or _EVEN_LIGHT
-    sky = {"repeats": mesh.sky_repeats, "horizon": mesh.sky_horizon, "slope": mesh.sky_slope}
+    panoramas = {one.texture: mesh.panorama_of(one.texture) for one in surfaces if one.finish == "sky"}
     head = {
         "batches": batches,
         "camera": mesh.camera,
         "metre": mesh.units_per_metre,
         "bounds": [points.min(0).tolist(), points.max(0).tolist()],
         "lightmap": lightmap.size,
-        "sky": {"kind": mesh.sky, **sky},
+        "sky": {"kind": mesh.sky, "panoramas": panoramas},
         "falloff": [fade.gain, fade.offset, fade.reach, fade.nearest],
     }
     return packet(head, corners.tobytes(), lightmap.pixels)

@@ -29,6 +29,14 @@ interface SceneFrame {
   glows: boolean;
 }
 
+/** As in `games/mesh.py`. */
+interface Panorama {
+  repeats: number;
+  horizon: number;
+  slope: number;
+  tiled_to: number;
+}
+
 /** Numbers or pixels, and what is needed to read them. */
 interface Packet {
   // biome-ignore lint/suspicious/noExplicitAny: The reader of each kind of packet gives its head a type.

@@ -22,7 +22,7 @@ import { cross, dot, length, subtract, unit } from "page/level/vectors.js";
  * @property {number} metre
  * @property {[Vector, Vector]} bounds
  * @property {[number, number]} lightmap Its size; its pixels follow the corners.
- * @property {{ kind: "panorama" | "layers", repeats: number, horizon: number, slope: number }} sky
+ * @property {{ kind: "panorama" | "layers", panoramas: Record<string, Panorama> }} sky
  * @property {[number, number, number, number]} falloff
  */
 

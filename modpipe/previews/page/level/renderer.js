@@ -196,9 +196,14 @@ export class Renderer {
         bind(gl, 4, overlay.picture?.holes ?? this.clear);
       }
       if (batch.finish === "sky") {
-        const { repeats, horizon, slope } = geometry.head.sky;
+        const { repeats, horizon, slope, tiled_to: tiledTo } = geometry.head.sky.panoramas[batch.texture];
         program.set({
-          panorama: [repeats, horizon, slope || (2 * Math.PI) / Math.abs(repeats) / appearance.aspect],
+          panorama: [
+            repeats,
+            horizon,
+            slope || (2 * Math.PI) / Math.abs(repeats) / appearance.aspect,
+            tiledTo,
+          ],
         });
       }
       // A sign lies in its wall's plane, and must win over it.

@@ -36,12 +36,16 @@ vec4 texel(sampler2D picture, vec2 uv) {
 
 const skies = `
 #ifdef PANORAMA
-uniform vec3 panorama; // its repeats, its horizon, and the slope that its height spans
+uniform vec4 panorama; // repeats, horizon, slope and tiled_to, as in games/mesh.py
 vec3 sky(vec3 ray) {
   float turns = atan(-ray.z, ray.x) / 6.2831853, slope = ray.y / length(ray.xz);
   vec2 uv = vec2(turns * panorama.x, panorama.y - slope / panorama.z);
   float edge = 0.5 / float(textureSize(picture, 0).y), beyond = max(-uv.y, uv.y - 1.0);
   uv.y = clamp(uv.y, edge, 1.0 - edge);
+  if (panorama.w > 0.0) {
+    uv.y = panorama.y - clamp(slope, -panorama.w, panorama.w) / panorama.z;
+    beyond = (abs(slope) - panorama.w) / panorama.z;
+  }
   // Above and below the picture, its last row fades to one colour.
   if (beyond < 0.0) return textureLod(picture, uv, 0.0).rgb;
   vec3 cap = vec3(0);
