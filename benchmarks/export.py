@@ -41,7 +41,8 @@ for name, mode, size, pixels, palette in pictures:
 # The same job for modpipe's writer alone: no game is read and no map worked out.
 WRITER = """
 import os, pickle, sys
-from modpipe.exports.folder import Folder
+from modpipe.exports.folder import SealedFolder
+from modpipe.files.output_folder import OutputFolder
 from modpipe.images import png
 from modpipe.images.picture import Picture
 from modpipe.files.workers import each
@@ -52,7 +53,7 @@ def save(entry):
 
 with open(sys.argv[1], "rb") as file:
     pictures = pickle.load(file)
-folder = Folder(sys.argv[2], {})
+folder = SealedFolder(OutputFolder(sys.argv[2], "export"), {})
 folder.prepare(os.path.dirname(entry[0]) for entry in pictures)
 each(save, pictures)
 """

@@ -1,12 +1,11 @@
 """`import` of a pack of 2,000 files beside unzipping it."""
 
 import io
-import shutil
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Row, modpipe, timed, within
+from benchmarks.harness import Row, forget, modpipe, timed, within
 from benchmarks.inputs import painted
 
 FILES, SIDE = 2000, 256
@@ -22,7 +21,7 @@ def measure(workdir: Path) -> Iterator[Row]:
     pack, out = workdir / "pack.zip", workdir / "out"
 
     def clear() -> None:
-        shutil.rmtree(out, ignore_errors=True)
+        forget(out)
 
     for title, name_of in PACKS.items():
         images = [_encoded(seed, name_of(0)[-3:]) for seed in range(8)]
