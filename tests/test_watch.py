@@ -211,7 +211,7 @@ def test_the_command_shows_changes_and_ends_cleanly(tmp_path):
             eventually(lambda: "Watching" in log.read_text())
             write(tmp_path, {"game.log": "a new file in the game folder"})
             time.sleep(0.5)
-            assert log.read_text().endswith("Ctrl-C stops.\n")
+            assert log.read_text().endswith("Ctrl+C stops.\n")
             save_by_rename(mod / "textures/level02/b.png", lamp(1))
             eventually(lambda: "level02: b added: mods/m/textures/level02/b.png" in log.read_text())
         finally:
