@@ -30,6 +30,13 @@ export class Pacer {
     this.#wake();
   }
 
+  /** Draws what is due without waiting for the screen's next refresh, which can then show it already. */
+  hurry() {
+    if (this.#request <= 0) return;
+    cancelAnimationFrame(this.#request);
+    this.#tick();
+  }
+
   /** Asks for a frame after this time, or later if the GPU is slow. @param {number} milliseconds */
   later(milliseconds) {
     this.#dueAt = Math.min(this.#dueAt, performance.now() + milliseconds);

@@ -64,9 +64,11 @@ export class Screen {
     this.canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
     this.hasGpu = hasGpu(gl);
     this.renderer = new Renderer(gl, settings);
-    this.pictures = new Pictures(gl, source, (completes) =>
-      completes ? this.change() : this.pacer.later(LOADING_MS),
-    );
+    this.pictures = new Pictures(gl, source, (completes) => {
+      if (!completes) return this.pacer.later(LOADING_MS);
+      this.change();
+      this.pacer.hurry();
+    });
     this.appearances = new Appearances(this.pictures, settings);
     this.pacer = new Pacer(gl, () => this.#draw());
     onResize(this.canvas, () => this.change(), signal);
