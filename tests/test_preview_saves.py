@@ -1,5 +1,6 @@
 """Saves that leave a file empty, absent or half written for a moment, and those that are slow to build."""
 
+import io
 import os
 import threading
 import time
@@ -11,6 +12,7 @@ from modpipe.builds import file_watcher
 from modpipe.builds.build import Builder
 from modpipe.images.picture import Picture
 from modpipe.images.write import encode
+from modpipe.previews.render import draft_of_file
 from tests.browsers import GREEN, RED, expect_colour
 from tests.support import eventually, make_mod, picture, write
 from tests.test_preview import serving
@@ -111,6 +113,14 @@ def test_large_art_shows_as_saved_before_it_is_built(page, tmp_path, hold_builds
             release()
         page.wait_for_selector(f".card img.loaded:not([src*='{old}'])")
         expect_colour(page, GREEN)
+
+
+def test_the_draft_of_a_tall_tga_keeps_its_shape_and_its_way_up(tmp_path):
+    art = Image.new("RGB", (500, 4000), RED)
+    art.paste(GREEN, (0, 2000, 500, 4000))
+    art.save(tmp_path / "wall.tga")
+    draft = Image.open(io.BytesIO(draft_of_file(str(tmp_path / "wall.tga"))))
+    assert (draft.size, draft.getpixel((5, 500)), draft.getpixel((5, 524))) == ((128, 1024), RED, GREEN)
 
 
 def test_a_saved_link_out_of_the_mod_is_not_shown_before_it_is_built(tmp_path, hold_builds):

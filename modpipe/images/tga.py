@@ -85,6 +85,16 @@ def decode(data: bytes) -> Picture:
     return Picture("P", file.width, file.height, pixels_of(image, "P"), palette[:1024])
 
 
+def thinned(data: bytes, step: int) -> bytes:
+    """A file with only one row in `step`, which decodes that much sooner. Run-length data stays as it is."""
+    file = _TgaHeader(data)
+    if file.packed:
+        return data
+    length, rows = file.width * file.pixel_bytes, range(0, file.height, step)
+    kept = (data[file.start + row * length : file.start + (row + 1) * length] for row in rows)
+    return b"".join((data[:14], len(rows).to_bytes(2, "little"), data[16 : file.start], *kept))
+
+
 def _has_empty_alpha(image: Image, file: _TgaHeader) -> bool:
     """Whether a channel of zeros would hide a picture. Many programs write one where they mean opaque."""
     if not image.mode.endswith("A") or image.getbbox():

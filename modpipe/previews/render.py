@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from modpipe.files.cache import Cache, digest
 from modpipe.files.disk import read_file
 from modpipe.files.memory import Memory
-from modpipe.images import png, read
+from modpipe.images import png, read, tga
 from modpipe.images.channels import OTHER_CHANNELS
 from modpipe.images.palette import Palette
 from modpipe.images.picture import ABOVE_ZERO, KEY_COLOUR, Picture
@@ -139,10 +139,16 @@ def _is_png(file: InputFile) -> bool:
 
 def draft_of_file(path: str) -> bytes:
     """A PNG file of an image that no build has looked at yet."""
+    from modpipe.images.resize import resize
+
     data = read_file(path, read.MAX_FILE)
-    if read.probe(data, path).format == "png":
+    header = read.probe(data, path)
+    if header.format == "png":
         return png.stripped(data)
-    return png.encode(scaled_down(read.decode(data, path), LOOK_SIDE), level=0)
+    size = fitted((header.width, header.height), LOOK_SIDE)
+    if header.format == "tga":
+        data = tga.thinned(data, header.height // size[1])
+    return png.encode(resize(read.decode(data, path), size), level=0)
 
 
 def fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
