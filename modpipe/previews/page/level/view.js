@@ -152,7 +152,7 @@ export class LevelView {
   /** When the level's own file was saved, the camera stays. @param {Geometry} geometry */
   #enter(geometry) {
     const { canvas, walk: old } = this.#screen;
-    const walk = new Walk(geometry, this.#settings, canvas.clientWidth / canvas.clientHeight || 1);
+    const walk = new Walk(geometry, this.#settings, () => canvas.clientWidth / canvas.clientHeight || 1);
     if (old) walk.flight.pose = old.flight.pose;
     else this.#obeyAddress(walk);
     this.#screen.setWalk(walk);

@@ -18,13 +18,21 @@ const ZOOM_A_NOTCH = 1.25;
 /** @implements {Steered} */
 export class Walk {
   #shown = { texture: "", place: 0 };
+  /** @type {Overhead | undefined} */
+  #overhead;
 
-  /** @param {Geometry} geometry @param {Settings} settings @param {number} aspect */
+  /** @param {Geometry} geometry @param {Settings} settings @param {() => number} aspect */
   constructor(geometry, settings, aspect) {
     this.geometry = geometry;
     this.settings = settings;
     this.flight = new Flight(start(geometry), geometry.head.metre);
-    this.overhead = new Overhead(geometry, settings, aspect);
+    this.aspect = aspect;
+  }
+
+  /** It is fitted to the view when it is first shown, since a panel may have narrowed that meanwhile. */
+  get overhead() {
+    this.#overhead ??= new Overhead(this.geometry, this.settings, this.aspect());
+    return this.#overhead;
   }
 
   get isAtStart() {
