@@ -229,15 +229,15 @@ def test_builds_into_one_folder_take_turns(tmp_path):
 
 
 def test_a_file_that_changes_during_the_build_is_read_again(tmp_path, monkeypatch):
-    from modpipe.builds.maps import Maps
+    from modpipe.builds.maps import EmissiveMaps
 
-    mod, make = lamps(tmp_path), Maps.make
+    mod, make = lamps(tmp_path), EmissiveMaps.make
 
     def edit_first(maps):
         write(mod, {"textures/t0.png": LAMP})
         return make(maps)
 
-    monkeypatch.setattr(Maps, "make", edit_first)
+    monkeypatch.setattr(EmissiveMaps, "make", edit_first)
     assert modpipe.build(mod, tmp_path / "out").diagnostics == []
     assert snapshot(tmp_path / "out") == clean_build(mod)
 

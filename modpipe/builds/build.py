@@ -8,7 +8,7 @@ from typing import Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
-from modpipe.builds.maps import Maps
+from modpipe.builds.maps import EmissiveMaps
 from modpipe.builds.up_to_date import UpToDate
 from modpipe.checks.report import problems_of
 from modpipe.files.cache import Cache
@@ -50,7 +50,7 @@ class Built(Struct, frozen=True):
 
     @property
     def is_final(self) -> bool:
-        """Whether the same files must give this again. A failure to read may pass, and may be silenced."""
+        """Whether the same files will give this result again. A failure to read one may be temporary."""
         is_read = self.read_everything and not self.resolution.mod.game.is_damaged
         return is_read and not has_errors(self.manifest.diagnostics)
 
@@ -120,12 +120,12 @@ class Builder:
 
     def _resolve(
         self, mod: Mod, progress: Progress | None, attempts: int = _ATTEMPTS
-    ) -> tuple[Library, Maps]:
+    ) -> tuple[Library, EmissiveMaps]:
         resolution = Resolution(
             Sources(mod), inspect=lambda paths: self._hashed.infos(paths, mod.disk, progress)
         )
         library = Library(resolution, self._cache)
-        maps = Maps(library, self._out, self._hashed, progress)
+        maps = EmissiveMaps(library, self._out, self._hashed, progress)
         # A frame or a painted map that proves broken changes the materials.
         while errors := library.compare_all(progress) or maps.make():
             if CHANGED in errors.values() and attempts > 1:
@@ -135,7 +135,7 @@ class Builder:
         return library, maps
 
 
-def _manifest(library: Library, maps: Maps) -> Manifest:
+def _manifest(library: Library, maps: EmissiveMaps) -> Manifest:
     resolution = library.resolution
     mod, mission, glows = resolution.mod, resolution.scopes[MISSION], maps.by_level
     entries = {key: texture.entry(glows[MISSION].get(key)) for key, texture in mission.items()}

@@ -29,7 +29,7 @@ from modpipe.resolution.texture import Texture
 FOLDER = "emissive"
 
 
-class _Outcome(Struct, frozen=True, gc=False, array_like=True):
+class _FoundGlow(Struct, frozen=True, gc=False, array_like=True):
     """Of one frame: no `method` applied, or nothing glows, or `sha256` is its map's."""
 
     method: Method | None = None
@@ -38,13 +38,13 @@ class _Outcome(Struct, frozen=True, gc=False, array_like=True):
     ambiguous: tuple[str, ...] = ()
 
 
-class _Job(Struct, frozen=True):
+class _MapJob(Struct, frozen=True):
     material: FileMaterial
     key: bytes  # a hash of all that decides the result
     stems: tuple[str, ...]  # of each frame's file
 
 
-class Maps:
+class EmissiveMaps:
     """`by_level` has each frame's map, for the mission and for the textures that may differ in a level.
 
     With no `out`, the maps are named but not written.
@@ -59,7 +59,7 @@ class Maps:
         self._out = out
         self._folder = out.path_of(FOLDER) if out else ""
         self._progress = progress
-        self._outcomes = library.cache.table("emissive maps", dict[bytes, tuple[_Outcome, ...]])
+        self._outcomes = library.cache.table("emissive maps", dict[bytes, tuple[_FoundGlow, ...]])
         self.by_level: dict[str, dict[str, list[Emissive | None]]] = {}
         self.notes: list[Diagnostic] = []
         self.disk = Disk()  # the maps as they were found
@@ -111,23 +111,23 @@ class Maps:
         for level, scope in self._resolution.scopes.items():
             yield from ((level, texture) for texture in scope.values())
             usage = self._resolution.usage(level)
-            for key in sorted(mission.keys() & (usage.shown | usage.extras)) if usage else ():
+            for key in sorted(mission.keys() & usage.may_show) if usage else ():
                 if key not in scope and recipe(mission[key], level) != recipe(mission[key], MISSION):
                     yield level, mission[key]
 
-    def _job(self, texture: Texture, level: str, loader: Loader) -> _Job | None:
+    def _job(self, texture: Texture, level: str, loader: Loader) -> _MapJob | None:
         if not (material := self._library.glowing(texture, level)):
             return None
         stems = tuple(material.image_of(number).file.stem for number in range(material.count))
-        return _Job(material, digest((material.identity(loader), self._encoding)), stems)
+        return _MapJob(material, digest((material.identity(loader), self._encoding)), stems)
 
-    def _is_done(self, job: _Job) -> bool:
+    def _is_done(self, job: _MapJob) -> bool:
         if not (outcomes := self._outcomes.get(job.key)):
             return False
         names = (self._name(stem, one) for stem, one in zip(job.stems, outcomes, strict=True) if one.pixels)
         return not self._out or self._intact.issuperset(names)
 
-    def _run(self, job: _Job) -> tuple[_Outcome, ...] | BadImage:
+    def _run(self, job: _MapJob) -> tuple[_FoundGlow, ...] | BadImage:
         loader = Loader(self._library.cache)
         try:
             return tuple(self._write(job, number, loader) for number in range(job.material.count))
@@ -136,23 +136,23 @@ class Maps:
         except MemoryError:
             raise out_of_memory(job.material.files[0].path) from None
 
-    def _write(self, job: _Job, number: int, loader: Loader) -> _Outcome:
+    def _write(self, job: _MapJob, number: int, loader: Loader) -> _FoundGlow:
         if not (glow := job.material.glow(number, loader)):
-            return _Outcome()
+            return _FoundGlow()
         if not (pixels := glow.pixels):
-            return _Outcome(glow.method, ambiguous=glow.ambiguous)
+            return _FoundGlow(glow.method, ambiguous=glow.ambiguous)
         data = png.encode(glow.map(self._encoding, lambda: job.material.picture(number, loader)))
-        outcome = _Outcome(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
+        outcome = _FoundGlow(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
         if self._out and (name := self._name(job.stems[number], outcome)) not in self._intact:
             path = os.path.join(self._folder, name)
             if not create_file(path, data):  # a map that a kill cuts short will not match its name
                 write_file(path, data)
         return outcome
 
-    def _name(self, stem: str, outcome: _Outcome) -> str:
+    def _name(self, stem: str, outcome: _FoundGlow) -> str:
         return built_map_name(stem, outcome.sha256, SUFFIX_OF_ENCODING[self._encoding])
 
-    def _record(self, level: str, texture: Texture, job: _Job | None) -> None:
+    def _record(self, level: str, texture: Texture, job: _MapJob | None) -> None:
         maps: list[Emissive | None] = []
         outcomes = (self._outcomes.get(job.key) if job else None) or ()
         for stem, outcome in zip(job.stems, outcomes, strict=False) if job else ():
@@ -167,7 +167,7 @@ class Maps:
         if job or self._library.has_fullbright:
             self.notes += self._notes(level, texture, outcomes)
 
-    def _notes(self, level: str, texture: Texture, outcomes: tuple[_Outcome, ...]) -> Iterator[Diagnostic]:
+    def _notes(self, level: str, texture: Texture, outcomes: tuple[_FoundGlow, ...]) -> Iterator[Diagnostic]:
         if not texture.is_replaced or not texture.picks:
             return
         file, key = texture.picks[0].file, texture.key

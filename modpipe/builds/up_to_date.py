@@ -55,7 +55,7 @@ class UpToDate:
     def note(self, manifest_data: bytes, disks: Sequence[Disk], started: int, result: bytes = b"") -> None:
         """Does nothing unless every later edit is sure to show."""
         record = _Record(self._request, zlib.crc32(manifest_data), {}, {}, followed_links(disks), result)
-        for disk in reversed(disks):  # of two looks at one folder, the earlier is the safer
+        for disk in reversed(disks):  # if a folder was listed twice, keep the earlier listing
             record.listings |= disk.listings
             record.stamps |= disk.stamps
         stamps = filter(None, record.stamps.values())

@@ -7,17 +7,17 @@ from msgspec import Struct
 from modpipe.files.cache import digest
 from modpipe.images.channels import EMISSIVE, Encoding
 from modpipe.images.picture import Format, Picture, Size, film_strip
+from modpipe.materials.emissive.methods import GlowSummary, summary_of
 from modpipe.materials.loader import Loader, verified
 from modpipe.materials.looks.look import Look
 from modpipe.materials.material import FileMaterial
-from modpipe.resolution.manifest import Method
 
 
 class Output(Struct, frozen=True, gc=False, array_like=True):
     """A file's content. An emissive map has, for each frame, its method and how many pixels glow."""
 
     data: bytes
-    glows: tuple[tuple[Method | None, int], ...] = ()
+    glows: tuple[GlowSummary, ...] = ()
     warning: tuple[str, str] | None = None  # what to say of the source after its name, and a hint
 
 
@@ -107,7 +107,7 @@ class ToEmissiveMaps(Step, frozen=True):
 
         material = self.material
         glows = {n: material.glow(n, loader) for n in range(file.first, file.first + file.count)}
-        found = tuple((glow.method, glow.pixels) if glow else (None, 0) for glow in glows.values())
+        found = tuple(summary_of(glow) for glow in glows.values())
         if file.copied:
             painted = material.image_of(file.first).maps[EMISSIVE.name]
             if (header := painted.info.header) and header.flaw:

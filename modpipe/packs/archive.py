@@ -21,7 +21,7 @@ _COMPRESSED = (
 _UNIX, _PLAIN_FILE = 3, 0o100644
 
 
-class Archive(Sink):
+class ZipSink(Sink):
     def __init__(self, out: str) -> None:
         self._out = out
         os.makedirs(os.path.dirname(out), exist_ok=True)

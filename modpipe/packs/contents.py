@@ -28,7 +28,7 @@ _REPLACEMENTS = re.compile(r"(^|/)(hires/|brightmaps/|materials/|hirestex\.)|\.(
 _LEVELS = (".bsp", ".wad", ".gob")
 
 
-class Contents:
+class PackContents:
     """`files` is by path with `/`. Inner archives of replacements are `opened`, and count as folders."""
 
     def __init__(self, path: str) -> None:
@@ -89,7 +89,7 @@ class Contents:
             if self.files[path][:4] not in _READERS:
                 return
             data = self.files[path].read()  # kept, or it would be unpacked again for each of its members
-            members = _members(Blob(path, len(data), lambda start, size: data[start : start + size]))
+            members = _members(Blob.of_bytes(path, data))
         except BadData:
             return
         names = [member.name.lower() for member in members]

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from modpipe.files.disk import is_inside, list_folder
 from modpipe.files.output_folder import OutputFolder
 from modpipe.files.ownership import ARCHIVES, is_untouched_pack, writers_of
-from modpipe.packs.archive import Archive
-from modpipe.packs.folder import Folder
+from modpipe.packs.archive import ZipSink
+from modpipe.packs.folder import FolderSink
 from modpipe.packs.layout import Layout
 from modpipe.packs.sink import Sink
 from modpipe.problems.errors import ModpipeError
@@ -50,7 +50,7 @@ def check_destination(out: str, layout: Layout) -> None:
 def open_sink(out: str, layout: Layout) -> Iterator[Sink]:
     folder = OutputFolder(out, "pack", layout.root)
     with folder.held():
-        sink = Archive(out) if _is_archive(out) else Folder(folder, layout.mod_name)
+        sink = ZipSink(out) if _is_archive(out) else FolderSink(folder, layout.mod_name)
         with closing(sink):
             yield sink
 

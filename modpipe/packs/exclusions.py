@@ -35,24 +35,24 @@ _JUNK = {
 }
 
 
-class _Exported(Struct):
+class _ListedFile(Struct):
     file: str
-    emissive: "_Exported | None" = None
-    raw: "_Exported | None" = None
-    maps: "dict[str, _Exported] | None" = None
+    emissive: "_ListedFile | None" = None
+    raw: "_ListedFile | None" = None
+    maps: "dict[str, _ListedFile] | None" = None
 
     @property
     def files(self) -> list[str]:
         return [part.file for part in (self, self.emissive, self.raw, *(self.maps or {}).values()) if part]
 
 
-class _Export(Struct):
+class _ExportListing(Struct):
     """The part of an export's manifest that names its files."""
 
-    images: list[_Exported]
-    animations: list[_Exported]
+    images: list[_ListedFile]
+    animations: list[_ListedFile]
     sheets: list[str]
-    scenes: list[_Exported] = []
+    scenes: list[_ListedFile] = []
 
 
 def is_junk(name: str) -> str | None:
@@ -70,7 +70,7 @@ def output_files(disk: Disk, folder: str, *, with_pack: bool = True) -> set[str]
     if "export" in writers:
         with suppress(BadData, ValueError, RecursionError):
             export = msgspec.json.decode(
-                read_file(os.path.join(folder, MANIFEST), MAX_RECORD_BYTES), type=_Export
+                read_file(os.path.join(folder, MANIFEST), MAX_RECORD_BYTES), type=_ExportListing
             )
             names += [
                 *export.sheets,

@@ -17,7 +17,7 @@ from modpipe.resolution.manifest import FileEntry, Manifest
 _ELSEWHERE = "Move it away, or choose another folder with -o."
 
 
-class Folder(Sink):
+class FolderSink(Sink):
     """A file is ours while it has the hash that the earlier pack's `record` gives it."""
 
     def __init__(self, folder: OutputFolder, mod_name: str) -> None:
@@ -52,7 +52,7 @@ class Folder(Sink):
                 raise ModpipeError(f"{path} {whose}, so it is left alone.", _ELSEWHERE)
         for folder in sorted({name.rpartition("/")[0] for name in (self._folder.record, *fresh)} - {""}):
             self._folder.subfolder(folder)
-        # In this order the record vouches for every file of ours at every moment, so a killed run is mended.
+        # In this order the record always lists every file of ours, so the next run can mend a killed one.
         for name in outdated:
             os.remove(self._folder.path_of(name))
         for name in (self._folder.record, *fresh):

@@ -81,7 +81,7 @@ class _Frames:
         assert header
         format = self._style.format or options.format or header.format
         size = sizes[0][0], sizes[0][1] * len(sizes)
-        fits = (header.format, (header.width, header.height)) == (format, size) and len(part.images) == 1
+        fits = (header.format, header.size) == (format, size) and len(part.images) == 1
         is_copy = fits and not (part.is_mended or options.look) and _is_readable(header, options.target)
         step: Step | None = None
         if adapt or not is_copy:
@@ -120,7 +120,7 @@ class _Frames:
         format, is_copy = options.map_format(self._style.format), False
         is_whole = len(part.images) == 1 and len(texture.rects) <= count and not layout.shrinks(texture)
         if painted and (header := painted.info.header) and is_whole and not options.emissive:
-            suffix, size = split_suffix(painted.stem)[1], (header.width, header.height)
+            suffix, size = split_suffix(painted.stem)[1], header.size
             format, is_copy = header.format, True
         stem = (self._style.map_stem or self._stem) + number + ("" if engine.maps_apart else suffix)
         source, why = (painted or part.images[0].file).shown, f"emissive map of {texture.key}"

@@ -13,7 +13,7 @@ from modpipe.games.protocol import Game
 from modpipe.images import read
 from modpipe.images.names import file_stem
 from modpipe.images.picture import Picture, check_size
-from modpipe.packs.contents import Contents
+from modpipe.packs.contents import PackContents
 from modpipe.problems.errors import BadData
 
 IMAGES = (".tga", ".png", ".jpg", ".jpeg", ".pcx", ".webp", ".dds")  # in the order that engines try them
@@ -39,11 +39,11 @@ class Transfer(Struct, frozen=True, gc=False):
     is_texture: bool = True
 
 
-class Plan:
+class ImportPlan:
     """A file that no target takes comes along under its own path, if the game or a player has use for it."""
 
     def __init__(
-        self, contents: Contents, edition: str | None, find_game: Callable[[], Installation]
+        self, contents: PackContents, edition: str | None, find_game: Callable[[], Installation]
     ) -> None:
         self.path = contents.path
         self.files = contents.files

@@ -17,7 +17,7 @@ from modpipe.packs.installed_bases import InstalledBases
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import PackOptions
-from modpipe.packs.stock import stock_copies
+from modpipe.packs.stock_copies import stock_copies
 from modpipe.problems.diagnostics import diagnose
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick
@@ -96,7 +96,7 @@ class Layout:
 
     def source_sizes(self, texture: Texture) -> list[Size]:
         headers = [self._header(pick) for pick in texture.picks]
-        return [rect[2:] for rect in texture.rects] or [(header.width, header.height) for header in headers]
+        return [rect[2:] for rect in texture.rects] or [header.size for header in headers]
 
     def likeness(self, texture: Texture, level: str) -> object:
         """Equal for textures that can share their files in the pack."""

@@ -56,7 +56,7 @@ def add_other_maps(layout: Layout, texture: Texture, stem: str, wanted: Format |
     for name, file in files.items():
         if name in stems and name not in borrowed and (header := file.info.header):
             format = wanted or options.format or header.format
-            size = options.fitted((header.width, header.height), format)
+            size = options.fitted(header.size, format)
             has_height = name == NORMAL.name and target.height_in_normal and HEIGHT.name in files
             image = ImageAndMaps(file, {HEIGHT.name: files[HEIGHT.name]} if has_height else {})
             names[name] = f"{layout.root}{stems[name]}.{format}"

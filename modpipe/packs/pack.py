@@ -99,7 +99,7 @@ def pack(
     if not merge:  # a base's faults are no reason to hold back the mod's own files
         diagnostics = [problem for problem in diagnostics if not opened.is_in_base(problem.file)]
     for problem in diagnostics:
-        if problem.rule == "not-a-mod":  # it could be a home folder, and its files would come along
+        if problem.rule == "not-a-mod":  # it might be the user's home folder, whose files must not ship
             raise ModpipeError(problem.message, problem.hint)
     result = Packed(mod=opened.name, target=engine.name, diagnostics=diagnostics)
     if has_errors(diagnostics):

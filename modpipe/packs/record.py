@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from modpipe.files.workers import each
 from modpipe.images.channels import EMISSIVE, split_suffix
+from modpipe.materials.emissive.methods import GlowSummary, summary_of
 from modpipe.materials.loader import InputFile, Loader
 from modpipe.materials.material import FileMaterial
 from modpipe.packs.extra_files import Extra
@@ -13,13 +14,11 @@ from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.writer import PackWriter, Written
 from modpipe.problems.errors import BadData
 from modpipe.project.mappings import MISSION
-from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, Method, OtherMap, Scope, source_id
+from modpipe.resolution.manifest import Emissive, Entry, Frame, Manifest, OtherMap, Scope, source_id
 from modpipe.resolution.resolution import is_surface
 from modpipe.resolution.texture import Texture
 
-MENDED = "+"  # in a picture's id, it parts the file's hash from that of the holes put back
-
-Glows = Sequence[tuple[Method | None, int]]  # for each frame, the method and how many pixels glow
+MENDED = "+"  # in a picture's id, it stands between the hashes of the file and of its restored holes
 
 
 def picture_id(material: FileMaterial, number: int, sha256: Callable[[InputFile], str]) -> str:
@@ -103,13 +102,13 @@ class _Recorder:
         for name, one in sorted(texture.other_maps[0].items()) if texture.other_maps else ():
             file = self._layout.library.input(one.file)
             if name in self._layout.target.map_paths and (header := file.info.header):
-                size = header.width, header.height
+                size = header.size
                 is_faithful = self._layout.options.fitted(size, header.format) == size
                 source = source_id(self._sha256(file), one.rect) if is_faithful else None
                 maps[name] = OtherMap(placement.other_maps.get(name, placement.file), source=source)
         return maps
 
-    def _find_glows(self, placed: tuple[str, str]) -> Glows:
+    def _find_glows(self, placed: tuple[str, str]) -> list[GlowSummary]:
         level, key = placed
         material = self._layout.material(self._layout.scopes[level][key], level)
         loader = Loader(self._layout.library.cache)
@@ -117,7 +116,7 @@ class _Recorder:
             glows = [material.glow(number, loader) for number in range(material.count)]
         except BadData:  # the damage is in a file that does not ship
             glows = [None] * material.count
-        return [(glow.method, glow.pixels) if glow else (None, 0) for glow in glows]
+        return [summary_of(glow) for glow in glows]
 
     def _sha256(self, file: InputFile) -> str:
         return file.info.sha256 or self._hashes.get(file.path, "")

@@ -67,7 +67,7 @@ def _add_bases(mod: Mod, above: ModFolder, chain: dict[str, str]) -> None:
 
 
 def _trusted_path(mod: Mod, above: ModFolder, typed: str) -> str:
-    """Trust comes first, so that not even the existence of a private file is told."""
+    """Trust is checked first, so that no message reveals whether a private file exists."""
     path = above.setting_path("base", typed) or above.folder
     if not mod.trust.may_read(path):
         message = f"{above.settings_path}: the base {typed} lies outside the trusted folders."

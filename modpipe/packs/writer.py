@@ -8,6 +8,7 @@ from msgspec import Struct
 from modpipe.files.cache import Cache
 from modpipe.files.disk import take_stamp
 from modpipe.files.workers import Progress, in_order
+from modpipe.materials.emissive.methods import GlowSummary
 from modpipe.materials.loader import CHANGED, BadImage, InputFile, Loader, read_checked, verified
 from modpipe.materials.steps import Output, Step
 from modpipe.packs.jobs import Job, Member
@@ -15,7 +16,7 @@ from modpipe.packs.sink import Sink
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, cause, out_of_memory
 from modpipe.project.mod import Mod
-from modpipe.resolution.manifest import FileEntry, Method
+from modpipe.resolution.manifest import FileEntry
 
 MAX_WHOLE = 128 << 20  # a larger file that is not a texture is streamed, and so is not compressed
 _WORTH_A_THREAD = 1 << 16  # threads that copy lighter files only wait for each other
@@ -25,11 +26,11 @@ _CHUNK = 4 << 20
 class Written(Struct, frozen=True, gc=False):
     member: Member
     entry: FileEntry
-    glows: tuple[tuple[Method | None, int], ...] = ()
+    glows: tuple[GlowSummary, ...] = ()
     is_copy: bool = False
 
 
-class _Outcome(Struct, frozen=True):
+class _Prepared(Struct, frozen=True):
     written: Sequence[tuple[Written, Callable[[], object]]] = ()
     converted: bool = False
     problems: Sequence[Diagnostic] = ()
@@ -64,7 +65,7 @@ class PackWriter:
             if progress:
                 progress("Packing", done, len(jobs))
 
-    def _run(self, job: Job) -> _Outcome:
+    def _run(self, job: Job) -> _Prepared:
         hashes = {}
         try:
             if isinstance(content := job.content, Step):
@@ -74,7 +75,7 @@ class PackWriter:
                 data = content if isinstance(content, bytes) else verified(content, read_checked(content))
                 contents, converted = [Output(data)], False
         except BadData as error:
-            return _Outcome(problems=[self._problem(job, error)])
+            return _Prepared(problems=[self._problem(job, error)])
         except MemoryError:
             raise out_of_memory(job.members[0].source) from None
         written, warnings = [], []
@@ -89,7 +90,7 @@ class PackWriter:
                 written.append((Written(member, entry, output.glows, isinstance(content, InputFile)), add))
                 if isinstance(content, InputFile):
                     hashes[content.path] = sha256
-        return _Outcome(written, converted, warnings, hashes)
+        return _Prepared(written, converted, warnings, hashes)
 
     def _stream(self, job: Job) -> None:
         (member,), path, digest = job.members, job.inputs[0].path, hashlib.sha256()

@@ -11,6 +11,7 @@ from modpipe.files.text import fold, read_lines
 from modpipe.games.asset import Asset
 from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
+from modpipe.materials.emissive.methods import summary_of
 from modpipe.materials.material import FileMaterial, StockMaterial
 from modpipe.materials.other_maps import other_maps
 from modpipe.materials.unpainted import find_unpainted, may_be_unpainted, painted_keys
@@ -230,7 +231,7 @@ class Catalog:
         elif isinstance(material, StockMaterial):
             name = f"{material.asset.name} in {material.asset.origin}"
             for number, frame in enumerate(material.frames(self._renderer.loader())):
-                method, lit = (frame.glow.method, frame.glow.pixels) if frame.glow else (None, 0)
+                method, lit = summary_of(frame.glow)
                 frames.append(FrameInfo(art.id, number, name, *frame.picture.size, method, lit))
         return frames
 

@@ -145,7 +145,7 @@ def draft_of_file(path: str) -> bytes:
     header = read.probe(data, path)
     if header.format == "png":
         return png.stripped(data)
-    size = fitted((header.width, header.height), LOOK_SIDE)
+    size = fitted(header.size, LOOK_SIDE)
     if header.format == "tga":
         data = tga.thinned(data, header.height // size[1])
     return png.encode(resize(read.decode(data, path), size), level=0)

@@ -15,6 +15,7 @@ from modpipe.images.channels import (
     OTHER_CHANNELS,
     Channel,
 )
+from modpipe.images.picture import ABOVE_ZERO
 from modpipe.materials.emissive.masks import brightest_channel
 from modpipe.packs.record import MENDED
 from modpipe.problems.diagnostics import Diagnostic
@@ -47,7 +48,7 @@ def diff(
     """Compares two mods, manifests or packs. The same pixels in another place or format are no change."""
     with needing_memory("this comparison"):
         before, after = (open_snapshot(os.fspath(path), options, progress) for path in (old, new))
-        found = compare(before.manifest, after.manifest, _Comparison(before, after).difference)
+        found = compare(before.manifest, after.manifest, _EntryComparer(before, after).difference)
         changes = [change for change in found if not _is_unseen(change, before, after)]
         packs = [side for side in (before, after) if isinstance(side, PackSnapshot)]
         old_files, new_files = (
@@ -86,7 +87,7 @@ def _file_changes(old: Mapping[str, str] | None, new: Mapping[str, str] | None) 
     ]
 
 
-class _Comparison:
+class _EntryComparer:
     """Pixels are looked at only where the ids of two frames differ."""
 
     def __init__(self, before: Snapshot, after: Snapshot) -> None:
@@ -143,9 +144,7 @@ class _Comparison:
                 return True
             if old.file == was.file or new.file == now.file:  # there is no map to look at
                 return alike and not (is_painted and old_id and new_id)
-        elif (
-            old.file.rpartition("-")[2] == new.file.rpartition("-")[2]
-        ):  # a built map's name ends in its hash
+        elif old.file.rpartition("-")[2] == new.file.rpartition("-")[2]:  # the names end in hashes
             return True
         try:
             glows = self._before.glow(was, old), self._after.glow(now, new)
@@ -153,7 +152,7 @@ class _Comparison:
             return False
         maps = [picture.image("RGB") for picture, _ in glows]
         if glows[0][1] != glows[1][1]:  # a mask and a colour map have only their shape in common
-            maps = [brightest_channel(image).point([0] + [255] * 255) for image in maps]
+            maps = [brightest_channel(image).point(ABOVE_ZERO) for image in maps]
         return (maps[0].size, maps[0].tobytes()) == (maps[1].size, maps[1].tobytes())
 
     def _same_map(self, was: Frame, now: Frame, channel: Channel) -> bool:

@@ -25,7 +25,7 @@ from modpipe.resolution.manifest import (
     Scope,
 )
 
-Part = TypeVar("Part", Frame, Emissive, OtherMap)
+Recorded = TypeVar("Recorded", Frame, Emissive, OtherMap)
 
 
 class PackSnapshot(Snapshot):
@@ -53,7 +53,7 @@ class PackSnapshot(Snapshot):
 
     @cached_property
     def has_only_painted_glow(self) -> bool:
-        """So it is if the engine reads no emissive maps, and generated ones were not asked for."""
+        """True if the engine reads no emissive maps, and generated ones were not asked for."""
         if self._target and self._target.map_encoding and self._record.other_files is not None:
             return False
         glows = (frame.emissive for entry in self._record.entries() for frame in entry.frames)
@@ -103,7 +103,7 @@ class PackSnapshot(Snapshot):
         """Without the files that are gone. One that was altered no longer comes from its source."""
         files = self.manifest.files
 
-        def checked(part: Part) -> Part:
+        def checked(part: Recorded) -> Recorded:
             return replace(part, source=None) if part.file in self._altered else part
 
         def present(frame: Frame) -> Frame:

@@ -129,12 +129,8 @@ class ModSnapshot(Snapshot):
             return None
         level, key, number = self._places[id(frame)]
         texture = self._library.resolution.texture(key, level)
-        material = self._library.replacement(texture, level) if texture else None
-        return (
-            (material, number)
-            if texture and material and len(material.images) == len(texture.picks)
-            else None
-        )
+        material = self._library.whole_replacement(texture, level) if texture else None
+        return (material, number) if material else None
 
 
 def cut_frame(picture: Picture, rect: Rect | None) -> Picture:

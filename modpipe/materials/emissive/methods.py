@@ -39,6 +39,13 @@ class Glow(Struct, frozen=True):
         return Glow(self.method, mask, self.colours and masks.lit_colours(self.colours, mask), self.ambiguous)
 
 
+GlowSummary = tuple[Method | None, int]  # the method, and how many pixels glow
+
+
+def summary_of(glow: Glow | None) -> GlowSummary:
+    return (glow.method, glow.pixels) if glow else (None, 0)
+
+
 class Authored(Struct, frozen=True):
     """A map that lies beside its image. `exported` means that `export` wrote it and nobody edited it."""
 

@@ -14,7 +14,7 @@ from modpipe.files.disk import Disk, list_folder, take_stamp
 from modpipe.files.writing import temporary_name, writing_to
 from modpipe.games import GameId
 from modpipe.games.protocol import Game
-from modpipe.packs.contents import Contents
+from modpipe.packs.contents import PackContents
 from modpipe.packs.import_plan import Installation
 from modpipe.packs.imports.importing import (
     Imported,
@@ -51,7 +51,7 @@ class CachedMod(Struct, frozen=True):
 def holds_replacements(path: str) -> bool:
     """Whether it is a pack, and not just game data."""
     try:
-        contents = Contents(path)
+        contents = PackContents(path)
     except BadData:
         return False
     target = recognise(contents, None, partial(find_installation, path, path, None))
@@ -69,7 +69,7 @@ def cached_mod(pack: str, options: Options) -> CachedMod:
 
 
 def cached_base(pack: str, disk: Disk, game: Game, is_sure: bool) -> CachedMod:
-    """As `cached_mod`, for a game that is open already, if it `is_sure`. `disk` learns what was read."""
+    """As `cached_mod`, with a game that is open. Unless `is_sure`, that game is only the default."""
     chosen, about_game = cast(GameId, game.traits.id), cache.digest(list(game.assets))
     return _cached(pack, disk, chosen if is_sure else None, lambda _: Installation(game, None), about_game)
 
@@ -95,7 +95,7 @@ def _stamps_below(folder: str, disk: Disk) -> object:
 
 
 def _import(pack: str, entry: str, version: bytes, game: GameId | None, search: Search) -> CachedMod:
-    """Beside its place first, so that two commands can do this at once."""
+    """It is unpacked under a temporary name, so that two commands can do this at once."""
     inner = os.path.join("mod", os.path.splitext(os.path.basename(pack))[0].strip(". ") or "pack")
     staging = temporary_name(os.path.dirname(entry))
     try:

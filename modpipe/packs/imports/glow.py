@@ -18,13 +18,15 @@ from modpipe.images.picture import Picture
 from modpipe.materials.emissive.methods import Recipe, find_glows
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import StockMaterial
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.options import Engine
 from modpipe.problems.errors import BadData
 from modpipe.project.palettes import Palettes
 
 
-def add_black_masks(mod: str, files: Sequence[str], plan: Plan, engine: Engine, game_id: GameId) -> None:
+def add_black_masks(
+    mod: str, files: Sequence[str], plan: ImportPlan, engine: Engine, game_id: GameId
+) -> None:
     """Each image among the mod's `files` that would start to glow gets a mask that prevents it."""
     game = plan.game
     if plan.game_folder or not game.assets:  # the pack's own levels may bring originals too
@@ -49,9 +51,7 @@ def add_black_masks(mod: str, files: Sequence[str], plan: Plan, engine: Engine, 
     dark = [file for file, stem in stems.items() if fold(stem) not in lit]
     for file, glows in zip(dark, each(would_glow, dark), strict=True):
         if glows:
-            create_file(
-                os.path.join(mod, f"{stems[file]}_mtl.png"), png.encode(Picture("L", 4, 4, bytes(16)))
-            )
+            create_file(os.path.join(mod, f"{stems[file]}_mtl.png"), png.encode(Picture.black((4, 4))))
 
 
 def _gets_glow(path: str, stock: StockMaterial, number: int, palettes: Palettes, loader: Loader) -> bool:

@@ -10,15 +10,15 @@ from typing import Any, cast
 
 from msgspec import Struct
 
-from modpipe.files.disk import Disk, is_inside, list_folder
+from modpipe.files.disk import Disk, folders_up, leads_into, list_folder
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress, each
 from modpipe.files.writing import create_file, is_temporary, replace, temporary_name, writing_to
 from modpipe.games import GameId, find_game
 from modpipe.games.protocol import Game
-from modpipe.packs.contents import Contents
+from modpipe.packs.contents import PackContents
 from modpipe.packs.extra_files import LeftOut
-from modpipe.packs.import_plan import Installation, Plan, Transfer
+from modpipe.packs.import_plan import ImportPlan, Installation, Transfer
 from modpipe.packs.imports.glow import add_black_masks
 from modpipe.packs.imports.other_files import add_other_files
 from modpipe.packs.imports.own_settings import settings_text, take_settings
@@ -31,7 +31,7 @@ from modpipe.project import mappings, settings
 from modpipe.project.paths import existing_folder
 from modpipe.project.settings import StrPath
 
-# The layouts with the surest signs come first.
+# The layouts that are easiest to tell come first.
 _RECOGNITION_ORDER: tuple[TargetName, ...] = ("d2x-xl", "quake", "gzdoom", "tfe", "d2x-xl-1")
 _FOLDERS_AROUND = 3  # the one that holds the pack, and two above it for GAME/mods/NAME
 
@@ -89,7 +89,7 @@ def unpack(
     _check_destination(pack, folder)
     contents = open_contents(pack)
     engine = find_target(target) if target else recognise(contents, game, search)
-    plan = Plan(contents, edition and edition.lower(), partial(search, game or engine.game))
+    plan = ImportPlan(contents, edition and edition.lower(), partial(search, game or engine.game))
     engine.read(plan)
     if not any(transfer.is_texture for transfer in plan.transfers.values()):
         reasons = [f"{name} is left out: {why}." for name, why in plan.left_out.items()]
@@ -109,7 +109,7 @@ def unpack(
     return _result(engine.name, plan, outcomes)
 
 
-def _likely_game(engine: Target, plan: Plan, search: Search) -> GameId:
+def _likely_game(engine: Target, plan: ImportPlan, search: Search) -> GameId:
     """A mapping file serves any game, so the one that is installed decides, unless modpipe made the pack."""
     is_ours = any(path.endswith(PACK_RECORD) for path in plan.files)
     if mappings.FILE_NAME in plan.transfers and not is_ours and (found := search(None)).folder:
@@ -117,7 +117,7 @@ def _likely_game(engine: Target, plan: Plan, search: Search) -> GameId:
     return engine.game
 
 
-def _result(target: TargetName, plan: Plan, outcomes: list[list[str] | str]) -> Imported:
+def _result(target: TargetName, plan: ImportPlan, outcomes: list[list[str] | str]) -> Imported:
     result = Imported(target=target, files=[], other_files=[], left_out=[], diagnostics=[])
     for transfer, outcome in zip(plan.transfers.values(), outcomes, strict=True):
         source = transfer.sources[0]
@@ -134,23 +134,23 @@ def _result(target: TargetName, plan: Plan, outcomes: list[list[str] | str]) -> 
     return result
 
 
-def open_contents(path: str) -> Contents:
+def open_contents(path: str) -> PackContents:
     try:
         if not os.path.exists(path):
             raise BadData("it does not exist")
-        return Contents(path)
+        return PackContents(path)
     except BadData as error:
         hint = "Give a folder, zip, PK3, PAK or GOB. Unpack any other archive first."
         raise NotAPack(f"{path} cannot be imported: {error}.", hint) from None
 
 
-def recognise(contents: Contents, game: GameId | None, search: Search) -> Target:
+def recognise(contents: PackContents, game: GameId | None, search: Search) -> Target:
     """A bare `textures/` folder would suit several engines, so then the installed game decides."""
     paths = "\n".join(f"/{path}" for path in contents.files).lower()
     for name in _RECOGNITION_ORDER:
         target = find_target(name)
         may_be = game in (None, target.game) or name == "d2x-xl"  # a mapping file serves any game
-        if may_be and re.search(target.signs, paths, re.VERBOSE | re.MULTILINE):
+        if may_be and re.search(target.telltale_paths, paths, re.VERBOSE | re.MULTILINE):
             return target
     found = None if game else search(None)
     meant = found.game.traits.id if found and found.folder else game
@@ -164,8 +164,7 @@ def find_installation(pack: str, mod: str, given: str | None, game: GameId | Non
     folders = [given] if given else []
     if not given and os.path.basename(mods := os.path.dirname(mod)).lower() == "mods":
         folders.append(os.path.dirname(mods))
-    for _ in range(0 if given else _FOLDERS_AROUND):
-        folders.append(pack := os.path.dirname(pack))
+    folders += folders_up(os.path.dirname(pack), 0 if given else _FOLDERS_AROUND)
     disk = Disk()
     for folder in folders:
         if (found := find_game(disk, folder, mod, game)).installed or (given and found.assets):
@@ -174,7 +173,7 @@ def find_installation(pack: str, mod: str, given: str | None, game: GameId | Non
 
 
 def _check_destination(pack: str, folder: str) -> None:
-    if is_inside(os.path.realpath(folder), os.path.realpath(pack)):
+    if leads_into(folder, pack):
         raise ModpipeError(f"{folder} is the pack, or lies inside it.", "Choose another folder with -o.")
     listing = list_folder(folder)
     names = [*listing.files, *listing.folders, *listing.links]
@@ -227,7 +226,7 @@ def _write(folder: str, transfer: Transfer) -> list[str] | str:
     return list(files)
 
 
-def _project_files(plan: Plan, game: GameId, theirs: dict[str, Any]) -> dict[str, str]:
+def _project_files(plan: ImportPlan, game: GameId, theirs: dict[str, Any]) -> dict[str, str]:
     """A mapping file that came with the pack is already there, and stays."""
     lines = "".join(f"{name}: {stem}\n" for name, stem in sorted(plan.lines.items()))
     return {

@@ -6,13 +6,13 @@ import re
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.games import GameId, game_package
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.names import composed, is_portable
 from modpipe.packs.targets import INSTALL_FILE
 from modpipe.packs.useful_files import is_document
 
 
-def add_other_files(plan: Plan, game: GameId) -> None:
+def add_other_files(plan: ImportPlan, game: GameId) -> None:
     traits = game_package(game).TRAITS
     wrapper = posixpath.commonpath([posixpath.dirname(path) for path in plan.files])
     roots = {*plan.roots, f"{wrapper}/"}
@@ -37,7 +37,7 @@ def add_other_files(plan: Plan, game: GameId) -> None:
             plan.leave(path, "a mod has no place for it")
 
 
-def _free_name(plan: Plan, name: str) -> str:
+def _free_name(plan: ImportPlan, name: str) -> str:
     """Each part of a pack may have a licence of its own."""
     stem, extension = posixpath.splitext(name)
     return f"{stem} {len(plan.transfers)}{extension}" if fold(name) in plan.transfers else name

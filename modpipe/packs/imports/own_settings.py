@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from modpipe.files.text import fold
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import mappings, settings
 from modpipe.project.settings import Settings, parse_settings
@@ -13,7 +13,7 @@ from modpipe.project.settings import Settings, parse_settings
 _HARMLESS = ("game", "fullbright", "encoding", "emissive")  # the others name files or hide problems
 
 
-def take_settings(plan: Plan) -> dict[str, Any]:
+def take_settings(plan: ImportPlan) -> dict[str, Any]:
     """The harmless ones, of the file beside the pack's mapping file."""
     beside = plan.transfers.get(mappings.FILE_NAME)
     wanted = fold(beside.sources[0]).removesuffix(mappings.FILE_NAME) + settings.FILE_NAME if beside else ""

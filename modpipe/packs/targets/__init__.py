@@ -5,7 +5,7 @@ from importlib import import_module
 
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout
 from modpipe.packs.options import TARGET_NAMES, Engine
@@ -18,8 +18,9 @@ INSTALL_FILE = "how-to-install.txt"
 class Target(Engine, frozen=True, kw_only=True):
     """An engine's layout, both ways. `pack` calls the functions for writing in this order."""
 
-    signs: str  # a pattern for paths that only its packs have: one a line, in lower case, each after a `/`
-    read: Callable[[Plan], None]  # says what each image in a pack becomes in a mod
+    # A pattern for paths that only its packs have: one a line, in lower case, each after a `/`.
+    telltale_paths: str
+    read: Callable[[ImportPlan], None]  # says what each image in a pack becomes in a mod
 
     default_name: Callable[[Mod], str] = lambda mod: mod.name
     reads_level_art: Callable[[Asset], bool] = lambda art: True

@@ -13,7 +13,7 @@ from modpipe.files.text import fold
 from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.read import EXTENSIONS
 from modpipe.packs.frames import place
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, descent_missions
@@ -118,7 +118,7 @@ def install(layout: Layout) -> list[str]:
     return [*lines, "It needs D2X-XL 2.0 or later."]
 
 
-def read(plan: Plan) -> None:
+def read(plan: ImportPlan) -> None:
     """Such a pack is a mod already. Of several mods in it, `edition` names one."""
     found = sorted(plan.matches(re.escape(mappings.FILE_NAME)), key=lambda match: len(match.string))
     named = [match for match in found if fold(f"/{match['root']}").endswith(f"/{plan.edition}/")]
@@ -135,7 +135,7 @@ TARGET = Target(
     name="d2x-xl",
     game="descent",
     in_mods_folder=True,
-    signs=r"/texture-mappings\.txt$",
+    telltale_paths=r"/texture-mappings\.txt$",
     read=read,
     lay_out=lay_out,
     arrange=descent_missions.move_missions,

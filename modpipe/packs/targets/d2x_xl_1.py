@@ -6,7 +6,7 @@ import re
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset
 from modpipe.packs.frames import Style, place
-from modpipe.packs.import_plan import IMAGE, Plan
+from modpipe.packs.import_plan import IMAGE, ImportPlan
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import texture_folder
 from modpipe.packs.targets import Target, descent_missions
@@ -78,7 +78,7 @@ def _is_guessed(layout: Layout) -> bool:
     return not (descent_missions.mission_name(layout.mod.game) or layout.options.is_named or is_campaign)
 
 
-def read(plan: Plan) -> None:
+def read(plan: ImportPlan) -> None:
     """A pack may also fill the game's `textures/d1` or `textures/d2`, which a mod's files beat."""
     image = rf"(?:(?P<level>s?level[0-9]+)/|(?P<game>d[12])/)?{IMAGE}"
     found = list(plan.matches(f"textures/{image}")) or list(plan.matches(rf"{image}(?<=\.tga)"))
@@ -105,7 +105,7 @@ TARGET = Target(
     default_format="tga",
     plain_tga=True,
     in_mods_folder=True,
-    signs=r"""/mods/[^/\n]+/textures/.*\.tga$ | /(s?level[0-9]+|d[12])/.*\.tga$
+    telltale_paths=r"""/mods/[^/\n]+/textures/.*\.tga$ | /(s?level[0-9]+|d[12])/.*\.tga$
         | \#[0-9]+\.tga$ | \.(hog|mn2|msn)$""",
     read=read,
     default_name=default_name,

@@ -5,7 +5,7 @@ import posixpath
 
 from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
 from modpipe.games.protocol import Game
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.layout import Layout
 
 CAMPAIGNS = {"descent": "Descent", "descent2": "Descent 2"}  # by the name of their mod folder
@@ -33,7 +33,7 @@ def move_missions(layout: Layout) -> None:
     layout.move(moves)
 
 
-def take_missions(plan: Plan) -> None:
+def take_missions(plan: ImportPlan) -> None:
     """In a mod they lie at the top."""
     plan.roots.update([match[1] + match[2] for match in plan.matches(r"(missions/)[^/]+")])
 

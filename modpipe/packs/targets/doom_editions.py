@@ -3,11 +3,11 @@
 import re
 
 from modpipe.files.text import fold
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.problems.errors import ModpipeError
 
 # The first that fits a name tells its game. `doom` is any of the four before it.
-_SIGNS = {
+_PATTERNS = {
     "plutonia": r"plut",
     "tnt": r"(?<![a-z])tnt(?![a-z])|evilution",
     "doom2": r"doom[ _-]?(2|ii)(?![0-9])|phase2",
@@ -22,7 +22,7 @@ EDITIONS = ("doom2", "doom1", "plutonia", "tnt", "heretic", "hexen", "strife", "
 _BUILT_ON = {"doom1": ["doom"], "doom2": ["doom"], "plutonia": ["doom", "doom2"], "tnt": ["doom", "doom2"]}
 
 
-def rank_folders(plan: Plan) -> dict[str, int]:
+def rank_folders(plan: ImportPlan) -> dict[str, int]:
     """By folder, how well it suits the wanted game. Files that the engine would not load are left out."""
     editions = {folder: _edition_of(folder) for folder in {path.rpartition("/")[0] for path in plan.files}}
     present = [one for one in EDITIONS if any(one == edition for edition, _ in editions.values())]
@@ -38,7 +38,7 @@ def rank_folders(plan: Plan) -> dict[str, int]:
     return {folder: suitable.index(one) if one in suitable else -1 for folder, (one, _) in editions.items()}
 
 
-def _wanted(plan: Plan, present: list[str]) -> str:
+def _wanted(plan: ImportPlan, present: list[str]) -> str:
     if plan.edition:
         if plan.edition not in EDITIONS:
             raise ModpipeError(
@@ -50,7 +50,7 @@ def _wanted(plan: Plan, present: list[str]) -> str:
 
 
 def _edition_of(folder: str) -> tuple[str, bool]:
-    """The game that the innermost telling name is for, and whether that name is a filter's."""
+    """The game named by the innermost folder that names one, and whether that folder is a filter."""
     parts = ["", *fold(folder).split("/")]
     for number in reversed(range(1, len(parts))):
         if edition := _named(parts[number]):
@@ -59,4 +59,6 @@ def _edition_of(folder: str) -> tuple[str, bool]:
 
 
 def _named(name: str) -> str:
-    return next((edition for edition, sign in _SIGNS.items() if re.search(sign, name, re.IGNORECASE)), "")
+    return next(
+        (edition for edition, pattern in _PATTERNS.items() if re.search(pattern, name, re.IGNORECASE)), ""
+    )

@@ -21,7 +21,7 @@ from modpipe.project.mappings import MISSION
 from modpipe.resolution.texture import Texture
 
 
-class Layer(Struct, frozen=True):
+class PlacedPatch(Struct, frozen=True):
     """A replacement or one of the game's patches, and the place and size that it is drawn at."""
 
     art: FileMaterial | Picture
@@ -33,7 +33,7 @@ class ToComposedWall(ToImage, frozen=True):
     """Makes the wall and its brightmap. `material` only lists the files of the layers."""
 
     canvas: Size
-    layers: tuple[Layer, ...]
+    layers: tuple[PlacedPatch, ...]
     map_format: Format
 
     def make(self, loader: Loader) -> list[Output | None]:
@@ -55,7 +55,7 @@ class ToComposedWall(ToImage, frozen=True):
             glows += [glow] if glow else []
         output = Output(encode(self.finished(Picture.of(wall), 0), self.format))
         brightmap = resize(Picture.of(mask), self.sizes[0])
-        if not (pixels := len(brightmap.pixels) - brightmap.pixels.count(0)):
+        if not (pixels := brightmap.lit_pixels):
             return [output, None]
         return [output, Output(encode(brightmap, self.map_format), ((glows[0].method, pixels),))]
 
@@ -116,17 +116,14 @@ def _step(layout: Layout, wall: Texture, patches: Mapping[str, Texture]) -> tupl
             art[asset] = layout.material(ours[asset], MISSION)
         else:
             art[asset] = layout.library.stock(asset, MISSION).pictures()[0]
-    layers = tuple(Layer(art[asset], scaled((p.left, p.top)), scaled(asset.size())) for p, asset in parts)
+    layers = tuple(
+        PlacedPatch(art[asset], scaled((p.left, p.top)), scaled(asset.size())) for p, asset in parts
+    )
     images = [image for one in art.values() if isinstance(one, FileMaterial) for image in one.images]
     canvas, format = scaled(wall.asset.size()), layout.options.format or "png"
     check_size(*canvas)
-    plain = (
-        FileMaterial(images, (), None),
-        (layout.options.fitted(canvas, format),),
-        layout.options.look,
-        format,
-        False,
-    )
+    size, material = layout.options.fitted(canvas, format), FileMaterial(images, (), None)
+    plain = material, (size,), layout.options.look, format, False
     stock = sorted(asset.name for asset in art if asset not in ours)
     return ToComposedWall(*plain, canvas, layers, layout.options.map_format()), stock
 

@@ -15,7 +15,7 @@ from modpipe.images.channels import EMISSIVE
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import ToImage
 from modpipe.packs.frames import Style, place
-from modpipe.packs.import_plan import IMAGE, Plan
+from modpipe.packs.import_plan import IMAGE, ImportPlan
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target, doom_patches, zdoom_reader
 from modpipe.packs.targets.zdoom_bindings import (
@@ -147,19 +147,20 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
-def read(plan: Plan) -> None:
+def read(plan: ImportPlan) -> None:
     """In a pack with WADs, `textures/`, `flats/` and TEXTURES are the levels' art, and no replacements."""
-    reader = zdoom_reader.Reader(plan)
+    finder = zdoom_reader.PictureFinder(plan)
     has_levels = any(path.lower().endswith(".wad") for path in plan.files)
-    reader.bind(r"hirestex|gldefs" if has_levels else r"hirestex|gldefs|textures")
+    finder.bind(r"hirestex|gldefs" if has_levels else r"hirestex|gldefs|textures")
     for match in plan.matches(rf"hires/(?:.*/)?{IMAGE}"):
-        reader.add_picture(match.string, "", match["stem"], strength=2)
-    for match in plan.matches(rf"(?:materials/)?(?P<layer>{'|'.join(zdoom_reader.LAYERS)})/auto/{IMAGE}"):
-        reader.add_map(match.string, "", match["stem"].replace("^", "\\"), fold(match["layer"]))
+        finder.add_picture(match.string, "", match["stem"], strength=2)
+    folders = "|".join(zdoom_reader.CHANNEL_OF_FOLDER)
+    for match in plan.matches(rf"(?:materials/)?(?P<folder>{folders})/auto/{IMAGE}"):
+        finder.add_map(match.string, "", match["stem"].replace("^", "\\"), fold(match["folder"]))
     if not has_levels:
         for match in plan.matches(rf"(?P<kind>textures|flats|sprites|graphics|patches)/(?:.*/)?{IMAGE}"):
-            reader.add_picture(match.string, fold(match["kind"]).removeprefix("textures"), match["stem"], 0)
-    reader.place_maps()
+            finder.add_picture(match.string, fold(match["kind"]).removeprefix("textures"), match["stem"], 0)
+    finder.place_maps()
     for match in plan.matches(r"(?P<name>[^/]+\.(pk3|pk7|ipk3))\.wad"):
         plan.add_copy(match.string, match["name"])
 
@@ -177,11 +178,11 @@ TARGET = Target(
     maps_apart=True,
     map_paths={
         channel.name: f"materials/{folder}/{{}}"
-        for folder, channel in zdoom_reader.LAYERS.items()
+        for folder, channel in zdoom_reader.CHANNEL_OF_FOLDER.items()
         if channel is not EMISSIVE
     },
     map_sets=(("normal", "specular"), ("normal", "metallic", "roughness", "occlusion")),
-    signs=r"""/(hires|hires-by-name|brightmaps|materials|filter|flats|patches|sprites|graphics)/
+    telltale_paths=r"""/(hires|hires-by-name|brightmaps|materials|filter|flats|patches|sprites|graphics)/
         | /(textures|hirestex|gldefs)(\.[^/\n]*)?$""",
     read=read,
     lay_out=lay_out,

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 
 from modpipe.files.text import fold
 from modpipe.images.names import file_stem, texture_name
-from modpipe.images.picture import Picture
+from modpipe.images.picture import ABOVE_HALF, ABOVE_ZERO, Picture
 from modpipe.images.read import decode
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.frames import Style, add_frames, place
-from modpipe.packs.import_plan import IMAGE, Plan, Transfer
+from modpipe.packs.import_plan import IMAGE, ImportPlan, Transfer
 from modpipe.packs.layout import Layout
 from modpipe.packs.targets import Target, quake_skybox
 from modpipe.packs.targets.quake_skybox import ENV, SKYBOXES
@@ -37,8 +37,8 @@ _READERS = {
     "dds": "FTE",
 }
 _LAYERS = ("_glow", "_luma", "_norm", "_gloss", "_bump")
-_UNUSED_LAYERS = ("_pants", "_shirt", "_reflect", "_blend")
-_LAYER = re.compile(rf"(.+)({'|'.join(_LAYERS + _UNUSED_LAYERS)})", re.IGNORECASE)
+_UNUSED_SUFFIXES = ("_pants", "_shirt", "_reflect", "_blend")
+_MAP_NAME = re.compile(rf"(.+)({'|'.join(_LAYERS + _UNUSED_SUFFIXES)})", re.IGNORECASE)
 _FOR_ALL_MAPS = ("", "exmy", "bmodels")  # the last two are ezQuake's
 
 
@@ -68,7 +68,7 @@ class ToQuakeImage(ToImage, frozen=True):
         else:
             image = picture.image("RGB")
         if picture.alpha():  # engines differ on how much alpha makes a hole
-            image.putalpha(picture.image("RGBA").getchannel("A").point(lambda alpha: 255 * (alpha > 127)))
+            image.putalpha(picture.image("RGBA").getchannel("A").point(ABOVE_HALF))
         return [Output(encode(Picture.of(image), self.format, bc7=self.bc7), warning=warning)]
 
 
@@ -169,13 +169,13 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
-def read(plan: Plan) -> None:
+def read(plan: ImportPlan) -> None:
     """A pack may have folders for several games, such as `id1` and `rogue`. The `edition` wins."""
     for match in plan.matches(rf"(?P<top>textures|override)/(?:(?P<map>[^/]+)/)?{IMAGE}"):
         name, suffix = re.sub("^#", "*", match["stem"]), ""
-        if (layer := _LAYER.fullmatch(name)) and not plan.game.find(fold(name)):
-            name, suffix = layer[1], layer[2].lower()
-        if suffix in _UNUSED_LAYERS:
+        if (parts := _MAP_NAME.fullmatch(name)) and not plan.game.find(fold(name)):
+            name, suffix = parts[1], parts[2].lower()
+        if suffix in _UNUSED_SUFFIXES:
             plan.leave(match.string, "modpipe has no such map")
             continue
         folder = "" if fold(match["map"] or "") in _FOR_ALL_MAPS else f"{fold(match['map'])}/"
@@ -194,7 +194,7 @@ def read(plan: Plan) -> None:
             plan.transfers[path.removesuffix("_glow")] = both
 
 
-def _drop_respelled_copies(plan: Plan) -> None:
+def _drop_respelled_copies(plan: ImportPlan) -> None:
     """A map's texture that differs from the common one only in the letter case of its name adds nothing."""
 
     def sources(stem: str) -> dict[str, str]:
@@ -207,7 +207,7 @@ def _drop_respelled_copies(plan: Plan) -> None:
 
     for path in [path for path in plan.transfers if path.count("/") > 1]:
         own, common = sources(path), sources(f"textures/{posixpath.basename(path)}")
-        if "" in own and own.keys() == common.keys() and not _LAYER.fullmatch(path):
+        if "" in own and own.keys() == common.keys() and not _MAP_NAME.fullmatch(path):
             is_respelled = posixpath.basename(own[""]) != posixpath.basename(common[""])
             with suppress(BadData):
                 if is_respelled and all(
@@ -226,7 +226,7 @@ def _with_glow(base: Transfer, glow: Transfer) -> Mapping[str, bytes]:
 
     files = {**base.make(), **glow.make()}
     picture, light = (decode(data, name) for name, data in files.items())
-    mask = brightest_channel(colours := light.image("RGB")).point([0] + [255] * 255)
+    mask = brightest_channel(colours := light.image("RGB")).point(ABOVE_ZERO)
     if picture.size != light.size or not mask.getbbox():
         return files
     if ImageChops.darker(brightest_channel(whole := picture.image("RGB")), mask).getbbox():
@@ -248,7 +248,7 @@ TARGET = Target(
     map_paths={"normal": "{}_norm", "specular": "{}_gloss", "height": "{}_bump"},
     height_in_normal=True,
     unlit=("*", "sky"),
-    signs=r"\.bsp$ | /id1/ | /progs\.dat$ | /textures/(.*/)?[\#+{]",
+    telltale_paths=r"\.bsp$ | /id1/ | /progs\.dat$ | /textures/(.*/)?[\#+{]",
     read=read,
     lay_out=lay_out,
     install=install,

@@ -13,11 +13,12 @@ from modpipe.games import open_source
 from modpipe.games.asset import Asset
 from modpipe.games.dark_forces.traits import STOCK_GOBS
 from modpipe.images.names import file_stem
-from modpipe.images.picture import Picture, Size
+from modpipe.images.picture import ABOVE_HALF, ABOVE_ZERO, Picture, Size
+from modpipe.materials.emissive.methods import summary_of
 from modpipe.materials.loader import Loader
 from modpipe.materials.steps import Output, ToPictures
 from modpipe.packs.exclusions import is_junk
-from modpipe.packs.import_plan import Plan, Transfer
+from modpipe.packs.import_plan import ImportPlan, Transfer
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.layout import Layout, Placement
 from modpipe.packs.targets import Target
@@ -41,12 +42,12 @@ class ToRaw(ToPictures, frozen=True):
         for number in range(self.material.count):
             glow, picture = self.material.glow(number, loader), self.picture(number, loader)
             image = picture.image("RGBA").copy()
-            alpha = image.getchannel("A").point(lambda value: 255 * (value > 127))
+            alpha = image.getchannel("A").point(ABOVE_HALF)
             if glow:
                 mask = resize(glow.mask, picture.size).image()
                 alpha = ImageChops.darker(alpha, mask.point(lambda value: _GLOWING if value > 127 else 255))
             image.putalpha(alpha)
-            glows.append((glow.method, glow.pixels) if glow else (None, 0))
+            glows.append(summary_of(glow))
             parts.append((image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if is_sprite else image).tobytes())
         if is_sprite:
             parts.insert(0, struct.pack(f"<i{len(parts)}I", len(parts), *(len(part) // 4 for part in parts)))
@@ -149,7 +150,7 @@ def install(layout: Layout) -> list[str]:
     ]
 
 
-def read(plan: Plan) -> None:
+def read(plan: ImportPlan) -> None:
     """The files have no sizes in them, so the originals are needed, from the pack's GOB or from the game."""
     gobs = [path for path in plan.files if path.lower().endswith(".gob")]
     source = os.path.join(plan.path, gobs[-1]) if gobs and os.path.isdir(plan.path) else plan.path
@@ -184,7 +185,7 @@ def _from_raw(file: Blob, asset: Asset, stem: str) -> dict[str, bytes]:
         image = Image.frombytes("RGBA", size, pixels)
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if is_sprite else image
         alpha, name = image.getchannel("A"), f"{stem}#{number}" if asset.frames else stem
-        image.putalpha(alpha.point([0] + [255] * 255))
+        image.putalpha(alpha.point(ABOVE_ZERO))
         files[f"{name}.png"] = png.encode(Picture.of(image))
         if (mask := alpha.point([0] + [255] * 254 + [0])).getbbox():
             files[f"{name}_mtl.png"] = png.encode(Picture.of(mask))
@@ -198,7 +199,7 @@ TARGET = Target(
     archives=(".zip",),
     has_levels=False,
     map_encoding="mask",
-    signs=r"\.(raw|fxx|wxx)$",
+    telltale_paths=r"\.(raw|fxx|wxx)$",
     read=read,
     lay_out=lay_out,
     arrange=arrange,

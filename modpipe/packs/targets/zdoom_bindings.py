@@ -17,19 +17,8 @@ _MATERIAL_WORDS = {"occlusion": "ao"}  # for the other channels, the script has 
 ARCHIVE_ENDINGS = (".pk3", ".pk7", ".ipk3")
 # Walls in Freedoom that share their name with a patch of other walls, for packing without the game.
 _ALSO_PATCHES = {
-    *(
-        "brick1",
-        "brick2",
-        "brown1",
-        "dopunk4",
-        "fireblu1",
-        "fireblu2",
-        "marble1",
-        "sky1",
-        "sw1skull",
-        "sw2skull",
-    ),
-    *("crlwdh6", "crlwdl6b", "crlwdl6c", "crlwdl6d", "crlwdl6e", "crlwds6"),
+    *("brick1", "brick2", "brown1", "dopunk4", "fireblu1", "fireblu2", "marble1", "sky1", "sw1skull"),
+    *("sw2skull", "crlwdh6", "crlwdl6b", "crlwdl6c", "crlwdl6d", "crlwdl6e", "crlwds6"),
 }
 
 

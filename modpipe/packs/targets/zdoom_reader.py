@@ -1,4 +1,4 @@
-"""Finding each picture of a GZDoom pack its place in a mod, and each map the picture that it belongs to."""
+"""Where each picture of a GZDoom pack goes in a mod, and which picture each map belongs to."""
 
 import posixpath
 import re
@@ -7,14 +7,14 @@ from functools import cached_property
 from modpipe.files.text import fold
 from modpipe.images.channels import EMISSIVE, METALLIC, NORMAL, OCCLUSION, ROUGHNESS, SPECULAR
 from modpipe.images.names import file_stem
-from modpipe.packs.import_plan import Plan
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.other_maps import is_neutral_map
 from modpipe.packs.targets.doom_editions import rank_folders
 from modpipe.packs.targets.zdoom_scripts import Binding, read_script
 from modpipe.problems.errors import BadData
 
 # By the engine's folder, the kind of map that it holds.
-LAYERS = {
+CHANNEL_OF_FOLDER = {
     "brightmaps": EMISSIVE,
     "normalmaps": NORMAL,
     "specular": SPECULAR,
@@ -26,13 +26,13 @@ LAYERS = {
 _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -9;<>-~]+")  # of a mapping file
 
 
-class Reader:
+class PictureFinder:
     """A `kind` is a mod's folder, or empty for any picture of the name.
 
     Of two files for one picture, the one that suits the game wins, and then the one of more `strength`.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ImportPlan) -> None:
         self._plan = plan
         self._ranks = rank_folders(plan)
         self._stems: dict[str, dict[str, str]] = {}  # by folded name and kind
@@ -66,10 +66,10 @@ class Reader:
         """The engine goes by the first 8 characters of a file's name."""
         self._add_picture(source, kind, stem[:8].replace("^", "\\"), strength - (len(stem) > 8))
 
-    def add_map(self, source: str, kind: str, name: str, layer: str) -> None:
+    def add_map(self, source: str, kind: str, name: str, map_folder: str) -> None:
         self._plan.taken.add(source)
-        if not is_neutral_map(self._plan.files[source], LAYERS[layer]):
-            self._maps.append((source, kind, name, LAYERS[layer].suffixes[0]))
+        if not is_neutral_map(self._plan.files[source], CHANNEL_OF_FOLDER[map_folder]):
+            self._maps.append((source, kind, name, CHANNEL_OF_FOLDER[map_folder].suffixes[0]))
 
     def place_maps(self) -> None:
         """Once all pictures have their places. A script's binding beats a file in `auto/`."""
@@ -84,11 +84,11 @@ class Reader:
         if (
             not source
             or not _FITS_A_LINE.fullmatch(binding.name)
-            or (binding.layer and binding.layer not in LAYERS)
+            or (binding.map_folder and binding.map_folder not in CHANNEL_OF_FOLDER)
         ):
             return False
-        if binding.layer:
-            self.add_map(source, binding.kind, binding.name, binding.layer)
+        if binding.map_folder:
+            self.add_map(source, binding.kind, binding.name, binding.map_folder)
         else:
             self._add_picture(source, binding.kind, binding.name, strength=1)
         return True

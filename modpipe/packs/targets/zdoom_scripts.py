@@ -17,7 +17,7 @@ _KINDS = {
     "GRAPHIC": "graphics",
 }
 _DEFINITIONS = ("TEXTURE", "WALLTEXTURE", "FLAT", "SPRITE", "GRAPHIC")
-_LAYERS = {
+_MAP_FOLDERS = {
     "MAP": "brightmaps",
     "BRIGHTMAP": "brightmaps",
     "NORMAL": "normalmaps",
@@ -26,12 +26,12 @@ _LAYERS = {
 
 
 class Binding(Struct, frozen=True):
-    """In lower case. `layer` is the engine's folder for such maps, or empty for the picture itself."""
+    """In lower case. `map_folder` is the engine's folder for such maps, or empty for the picture itself."""
 
     kind: str
     name: str
     file: str
-    layer: str = ""
+    map_folder: str = ""
 
 
 class Script(Struct):
@@ -74,7 +74,7 @@ def _materials(word: str, words: Words) -> Iterator[Binding]:
     kind = next((one for one in _DEFINITIONS if words.skip(one)), "")
     name = words.name().lower()
     for key in words.block():
-        if key in _LAYERS:
+        if key in _MAP_FOLDERS:
             yield Binding(
-                _KINDS.get(kind, "textures" if kind else ""), name, words.name().lower(), _LAYERS[key]
+                _KINDS.get(kind, "textures" if kind else ""), name, words.name().lower(), _MAP_FOLDERS[key]
             )
