@@ -260,5 +260,5 @@ def test_a_base_mod_is_copied_from_and_named_but_never_changed(tmp_path):
     with editing(mod) as editor:
         editor.do("paint", "metl002")
         assert (mod / "textures/my tiles.png").read_bytes() == RED
-        assert re.search("base.*still applies", editor.do("stock", "metl002"))
+        assert "It comes from the base base" in editor.do("stock", "metl002")
     assert snapshot(tmp_path / "mods/base") == before and lines(mod) == MAPPINGS

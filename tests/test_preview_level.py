@@ -387,6 +387,7 @@ def test_an_animation_is_exported_as_frames_and_with_its_key_colour():
         response = site.get("/api/stock?level=level01&texture=door01")
     assert response.getheader("content-disposition").endswith("door01.zip")
     with zipfile.ZipFile(io.BytesIO(response.body)) as archive:
+        assert {member.date_time[0] for member in archive.infolist()} == {1980}
         assert archive.namelist() == [f"door01#{number}.png" for number in range(5)]
         colours = Image.open(archive.open("door01#4.png")).convert("RGBA").getcolors()
     assert (*KEY_COLOUR, 0) in [colour for _, colour in colours]

@@ -161,7 +161,9 @@ def test_the_next_texture_starts_at_the_top_with_both_sides_in_view(page):
     page.set_viewport_size({"width": 1300, "height": 500})
     with serving(REACTOR) as site:
         page.goto(f"{site.url}#texture=ceil020")
+        expect(page.locator("#grip")).to_be_visible()
         page.press("#grip", "End")
+        expect(page.locator("#grip")).to_have_attribute("aria-valuenow", "100")
         assert eventually(lambda: page.locator("#detail").evaluate("e => (e.scrollTop = 99, e.scrollTop)"))
         card(page, "ceil014").click()
         expect(page.locator("#grip")).to_have_attribute("aria-valuenow", "50")

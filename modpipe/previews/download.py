@@ -1,7 +1,7 @@
 """The game's own picture of one texture, as a file to paint on."""
 
 import io
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from modpipe.images import png
 from modpipe.images.names import file_stem
@@ -19,5 +19,5 @@ def stock_download(art: Art | None) -> tuple[str, bytes]:
         return f"{stem}.png", files[0]
     with ZipFile(data := io.BytesIO(), "w") as archive:
         for number, file in enumerate(files):
-            archive.writestr(f"{stem}#{number}.png", file)
+            archive.writestr(ZipInfo(f"{stem}#{number}.png"), file)  # with a fixed date
     return f"{stem}.zip", data.getvalue()
