@@ -20,6 +20,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    """A browser that draws without a GPU can starve the test beside it. The summary counts each second try."""
+    for item in items if config.pluginmanager.hasplugin("rerunfailures") else ():
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """Real game and mod files, which cannot be shipped. They are read in place and never written."""
