@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
-    """A browser that draws without a GPU can starve the test beside it. The summary counts each second try."""
+    """A browser that draws without a GPU can starve the test beside it. Second tries are counted."""
     for item in items if config.pluginmanager.hasplugin("rerunfailures") else ():
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.flaky(reruns=1))
