@@ -17,6 +17,7 @@ from modpipe.images.picture import KEY_COLOUR, Picture
 from modpipe.materials.repaints.compare import compare
 from modpipe.materials.repaints.holes import restore_holes
 from tests import small_games as games
+from tests.games import quake_files
 from tests.small_games import disc, door, enlarged, lamp, rock, shown
 from tests.support import encoded, make_mod, rules, run, snapshot, write
 
@@ -121,6 +122,14 @@ def test_a_new_design_gets_no_glow_and_a_warning_with_the_line_that_settles_it(t
     [(method, mask)] = built_glows(mod, "lamp")
     assert method == "stock" and overlap(mask, disc(12, 14, 6, 4)) > 0.85
     assert rules(modpipe.check(mod)) == []
+
+
+@pytest.mark.parametrize(("name", "warns"), [("sky1", False), ("*lava", False), ("sign", True)])
+def test_what_the_game_never_darkens_has_no_glow_to_lose(tmp_path, name, warns):
+    level = quake_files.bsp([quake_files.miptex(name, lamp(2).tobytes(), (games.SIDE, games.SIDE))])
+    game = write(games.quake(tmp_path), {"id1/maps/outside.bsp": level})
+    mod = make_mod(game, f"[mission]\n{name}: new", {"new.png": encoded(enlarged(shown(rock(7))))})
+    assert ("lost-glow" in rules(modpipe.check(mod))) == warns
 
 
 def test_an_exported_map_does_not_light_a_new_design(tmp_path):

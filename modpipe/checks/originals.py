@@ -27,6 +27,8 @@ def unlike_originals(library: Library) -> Iterator[Diagnostic]:
         yield from _wrong_shape(resolution, texture, texture.asset)
         comparisons = library.comparisons(texture, level)
         yield from _lost_holes(resolution, texture, comparisons)
+        if texture.key.startswith(resolution.mod.game.traits.unlit):
+            continue  # it is as bright without a glow
         new_frames = [n for n, one in enumerate(comparisons) if one.glow and not one.resembles]
         material = library.replacement(texture, level) if new_frames else None
         if material and material.recipe and not material.recipe.rule:

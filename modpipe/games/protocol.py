@@ -31,6 +31,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     name_length: int = 8
     fullbright: frozenset[int] = frozenset()
     landmarks: Landmarks = ()  # by which its palette is told from another
+    unlit: tuple[str, ...] = ()  # a texture whose name starts like one of these is never darkened
     key_colour: bool = False  # whether `KEY_COLOUR` cuts holes
     named_levels: bool = True  # else they are `level03` and `slevel01`
     numbered_levels: tuple[str, ...] = ()  # what `level1`, `level2`... mean among named levels

@@ -109,7 +109,8 @@ class _Frames:
         """Returns the name of the emissive map, or that of the `image` if the glow needs no file."""
         layout, texture, options, engine = self._layout, self._texture, self._options, self._options.target
         painted = next(filter(None, (one.maps.get(EMISSIVE.name) for one in part.images)), None)
-        if engine.is_unlit(texture.key) or (painted and layout.bases.lend(texture, painted.path)):
+        is_unlit = texture.key.startswith(layout.mod.game.traits.unlit)
+        if is_unlit or (painted and layout.bases.lend(texture, painted.path)):
             return image
         # A black map hides a base's, and keeps the stock's glow off if the pack is imported.
         even_black = bool(engine.map_encoding and (painted or layout.bases.replace(texture.key, self._level)))

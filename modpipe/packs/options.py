@@ -34,10 +34,6 @@ class Engine(Struct, frozen=True, kw_only=True):
     map_paths: dict[str, str] = {}  # by channel, where it looks for the other maps of a texture `{}`
     map_sets: tuple[tuple[str, ...], ...] = ()  # if any, it uses only the first of these that is complete
     height_in_normal: bool = False  # it takes a height from the normal map's alpha
-    unlit: tuple[str, ...] = ()  # it reads no emissive map for a texture whose name starts like one of these
-
-    def is_unlit(self, key: str) -> bool:
-        return key.startswith(self.unlit)
 
 
 class PackOptions(Struct, frozen=True):

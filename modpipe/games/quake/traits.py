@@ -9,6 +9,7 @@ TRAITS = GameTraits(
     name_length=15,
     fullbright=frozenset(range(224, 256)),
     landmarks=((244, (127, 191, 255)), (251, (255, 0, 0)), (254, (255, 255, 255))),
+    unlit=("*", "sky"),
     open_names=True,
     keeps_case=True,
     open_levels=True,

@@ -19,14 +19,11 @@ from modpipe.materials.emissive.methods import Recipe, find_glows
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import StockMaterial
 from modpipe.packs.import_plan import ImportPlan
-from modpipe.packs.options import Engine
 from modpipe.problems.errors import BadData
 from modpipe.project.palettes import Palettes
 
 
-def add_black_masks(
-    mod: str, files: Sequence[str], plan: ImportPlan, engine: Engine, game_id: GameId
-) -> None:
+def add_black_masks(mod: str, files: Sequence[str], plan: ImportPlan, game_id: GameId) -> None:
     """Each image among the mod's `files` that would start to glow gets a mask that prevents it."""
     game = plan.game
     if plan.game_folder or not game.assets:  # the pack's own levels may bring originals too
@@ -42,9 +39,8 @@ def add_black_masks(
         name, number = split_frame(
             fold(named.get(stems[file]) or texture_name(posixpath.basename(stems[file])))
         )
-        stocks = (
-            [] if engine.is_unlit(name) else [StockMaterial(palettes, one, None) for one in game.find(name)]
-        )
+        assets = () if name.startswith(game.traits.unlit) else game.find(name)
+        stocks = [StockMaterial(palettes, one, None) for one in assets]
         path, loader = os.path.join(mod, file), Loader(cache)
         return any(_gets_glow(path, one, (number or 0) % one.count, palettes, loader) for one in stocks)
 

@@ -103,7 +103,7 @@ def unpack(
         outcomes = each(partial(_write, staging), transfers, progress, "Importing", plan.weight)
         if engine.map_encoding:
             made = [name for names in outcomes if isinstance(names, list) for name in names]
-            add_black_masks(staging, made, plan, engine, game)
+            add_black_masks(staging, made, plan, game)
         for name, text in _project_files(plan, game, theirs).items():
             create_file(os.path.join(staging, name), text.encode())
     return _result(engine.name, plan, outcomes)

@@ -247,7 +247,6 @@ TARGET = Target(
     map_encoding="colour",
     map_paths={"normal": "{}_norm", "specular": "{}_gloss", "height": "{}_bump"},
     height_in_normal=True,
-    unlit=("*", "sky"),
     telltale_paths=r"\.bsp$ | /id1/ | /progs\.dat$ | /textures/(.*/)?[\#+{]",
     read=read,
     lay_out=lay_out,
