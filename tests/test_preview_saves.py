@@ -100,12 +100,13 @@ def hold_builds(monkeypatch):
 def test_large_art_shows_as_saved_before_it_is_built(page, tmp_path, hold_builds, kind):
     name = f"textures/wall.{kind}"
     red, green = (encode(Picture.of(Image.new("RGB", (1100, 1100), one)), kind) for one in (RED, GREEN))
-    mod = make_mod(tmp_path, files={name: red})
+    mod = make_mod(tmp_path / "game", files={name: red})
+    write(tmp_path, {"new": green})  # not in the game's folder, where it would start a build of its own
     with serving(mod) as site:
         page.goto(f"{site.url}#texture=wall")
         expect_colour(page, RED)
         old, release = site.cards()["wall"]["art"], hold_builds()
-        os.replace(write(tmp_path, {"new": green}) / "new", mod / name)
+        os.replace(tmp_path / "new", mod / name)
         try:
             expect_colour(page, GREEN)
             assert site.cards()["wall"]["art"] == old
