@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 import modpipe
-from tests.games.quake_files import GFX, bsp, miptex, pak, pk3, walls
+from tests.games.doom_files import pk3
+from tests.games.quake_files import GFX, bsp, miptex, pak, walls
 from tests.scenes import Glb
 from tests.support import make_mod, picture, rules, write
 

@@ -1,8 +1,6 @@
 """Writers of small Quake files."""
 
-import io
 import struct
-import zipfile
 
 PALETTE = b"".join(bytes([index, 255 - index, 7]) for index in range(256))
 COLORMAP = bytes(range(256)) * 63 + bytes(224) + bytes(range(224, 256))
@@ -83,14 +81,6 @@ def pak(files):
         directory += struct.pack("<56sii", name.encode(), 12 + len(body), len(data))
         body += data
     return struct.pack("<4sii", b"PACK", 12 + len(body), len(directory)) + body + directory
-
-
-def pk3(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
 
 
 def wad(lumps):

@@ -6,6 +6,7 @@ from modpipe.files.disk import Disk
 from modpipe.games import quake
 from modpipe.games.protocol import Animation, Level, Usage
 from tests.games import quake_files as make
+from tests.games.doom_files import pk3
 from tests.games.fuzzing import survives_damage
 from tests.games.quake_files import GFX, PALETTE, bsp, miptex
 
@@ -108,7 +109,7 @@ def test_a_later_pk3_beats_an_earlier_one_and_a_pak(stock):
     def maps(value, *names):
         return {f"Maps/{name}.BSP": bsp([miptex(name, bytes([value]))]) for name in names}
 
-    archives = {"a.pk3": make.pk3(maps(2, "a", "b")), "Z.PK3": make.pk3(maps(3, "a"))}
+    archives = {"a.pk3": pk3(maps(2, "a", "b")), "Z.PK3": pk3(maps(3, "a"))}
     mod = lay_out(stock / "mymod", archives | {"pak0.pak": make.pak(maps(1, "a", "b", "c"))})
     game = quake.find_data(Disk(), str(mod), str(mod))
     assert [first_index(game.assets[name]) for name in "abc"] == [3, 2, 1]
@@ -175,7 +176,7 @@ def test_lmp_pictures_are_graphics_and_never_take_a_textures_key(tmp_path):
 
 def test_dooms_files_are_not_claimed(tmp_path):
     folder = lay_out(tmp_path / "doom", {"a.wad": b"PWAD" + bytes(8), "demo.lmp": b"\x6d\2\1\1" * 9})
-    lay_out(folder, {"a.pk3": make.pk3({"maps/map01.wad": b"PWAD", "textures/a.lmp": b""}), "b.pk3": b"PK"})
+    lay_out(folder, {"a.pk3": pk3({"maps/map01.wad": b"PWAD", "textures/a.lmp": b""}), "b.pk3": b"PK"})
     assert export(folder / "a.pk3") is None
     assert [export(folder), export(folder / "a.wad"), quake.find_data(Disk(), str(folder), str(folder))] == [
         None
@@ -214,7 +215,7 @@ SAMPLES = {
     "a.wad": make.wad([("a", 0x44, SMALL[0]), ("b", 0x42, LMP)]),
     "a.lmp": LMP,
     "pak0.pak": make.pak({"maps/m.bsp": bsp(SMALL), "maps/n.bsp": bsp(SMALL), "gfx/a.lmp": LMP}),
-    "a.pk3": make.pk3({"maps/m.bsp": bsp(SMALL), "gfx/a.lmp": LMP}),
+    "a.pk3": pk3({"maps/m.bsp": bsp(SMALL), "gfx/a.lmp": LMP}),
     **GFX,
 }
 
