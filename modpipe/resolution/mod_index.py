@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.games.asset import Kind
+from modpipe.games.asset import Asset, Kind
 from modpipe.games.protocol import Game
 from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.names import texture_name
@@ -17,6 +17,7 @@ from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.project.mod import Mod
 from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, ImageFolders, TypedFolder, path_problems
+from modpipe.resolution.subfolders import keeps_own_size
 
 
 class KindFolder(Struct, frozen=True):
@@ -134,6 +135,19 @@ class ModIndex:
         for level, search_path in paths.items():
             if stems := self._of_kind(kind, search_path[0]):
                 self.kind_folders.setdefault(level, []).append(KindFolder(kind, search_path, stems))
+        if self._game.traits.reads_subfolders:
+            known = [search_path[0] for search_path in paths.values()]
+            for folder in self._folders.below(path):
+                if folder not in known and (stems := self._in_subfolder(kind, folder)):
+                    self.kind_folders.setdefault(MISSION, []).append(KindFolder(kind, (folder,), stems))
+
+    def _in_subfolder(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
+        return {
+            asset.key: stem
+            for stem, files in folder.images.items()
+            for asset in self._game.find(f"{kind}/{fold(texture_name(stem))}")[:1]
+            if not keeps_own_size(self.mod.disk, files[0], asset)
+        }
 
     def _of_kind(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
         """With the game at hand, a name that it lacks is a new picture, which ships as it is."""
@@ -141,7 +155,7 @@ class ModIndex:
         for stem in folder.names():
             name = fold(texture_name(stem))
             if assets := game.find(f"{kind}/{name}"):
-                stems[assets[0].key] = stem
+                stems.update({asset.key: stem for asset in _fitting(assets, folder, stem)})
             elif not game.installed and self._could_be_texture(name, stem, folder):
                 stems[f"{kind}/{name}" if name in self.same_named.get(MISSION, ()) else name] = stem
         return stems
@@ -194,6 +208,8 @@ class ModIndex:
 
 def keys_of(game: Game, name: str) -> Sequence[str]:
     """The textures that a folded name means."""
+    if "/" in name and name in game.assets:
+        return [name]
     assets = game.find(name)
     return [asset.key for asset in assets if bool(asset.frames) == bool(assets[0].frames)] or [name]
 
@@ -205,11 +221,17 @@ def same_named(
     stems = {}
     for stem in folder.names():
         name = fold(texture_name(stem))
-        if game.assets and game.find(name):
-            stems.update(dict.fromkeys(keys_of(game, name), stem))
+        if game.assets and (assets := game.find(name)):
+            for asset in _fitting(assets, folder, stem):
+                stems[asset.key] = stem
         elif could_be_texture and could_be_texture(name, stem):
             stems[name] = stem
     return stems
+
+
+def _fitting(assets: Sequence[Asset], folder: ImageFolder, stem: str) -> Sequence[Asset]:
+    """A still and an animation may share a name. Then the files' names tell which of them is meant."""
+    return [one for one in assets if stem in (folder.frames if one.frames else folder.images)] or assets
 
 
 def _is_plain(value: str) -> bool:

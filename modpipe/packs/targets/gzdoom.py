@@ -120,7 +120,7 @@ def arrange(layout: Layout) -> None:
 
 
 def _loose_flats(layout: Layout) -> list[str]:
-    """JPEGs in `flats/`, and images in its subfolders, that the engine would draw unscaled for a flat."""
+    """Files below `flats/` that are no replacements, such as JPEGs. The engine would draw them unscaled."""
     game = layout.mod.game
     return [
         name
