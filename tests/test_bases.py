@@ -13,7 +13,7 @@ from tests.browsers import card, expect, expect_cards, expect_colour
 from tests.games import doom_files
 from tests.small_games import enlarged, rock, shown
 from tests.support import encoded, make_mod, picture, rules, run, snapshot, write
-from tests.test_pack import packed
+from tests.test_pack import opened, packed, refusal
 from tests.test_preview import serving
 from tests.test_watch import watching
 
@@ -257,6 +257,45 @@ def test_the_preview_filters_by_layer_and_outlasts_a_missing_base(page, stack, t
         expect(page.locator("#detail")).to_contain_text("lights.zip")
 
 
-def test_an_engine_that_reads_one_mod_folder_needs_a_merged_pack(stack, tmp_path):
-    said = [modpipe.pack(stack, tmp_path / "m.zip", merge=merge).diagnostics for merge in (False, True)]
-    assert ["pack-note" in rules(one) for one in said] == [True, False]
+def installed(folder, *packs):
+    for pack in packs:
+        shutil.unpack_archive(pack, folder)
+    return folder
+
+
+def seen(game, name, level):
+    """The bytes of each texture's first file."""
+    textures = modpipe.resolve(game / "mods" / name, level).textures
+    return {key: (game / one.frames[0].file).read_bytes() for key, one in textures.items() if one.frames}
+
+
+def test_a_d2x_xl_pack_shows_its_bases_though_the_engine_reads_one_mapping_file(stack, tmp_path):
+    write(tmp_path, {"mods/hires/textures/level02/my wall.png": BLUE})
+    result = modpipe.pack(stack, tmp_path / "m.zip")
+    assert rules(result.diagnostics) == [] and "mods/hires, mods/lights" in result.install[1]
+    player = installed(tmp_path / "player", tmp_path / "mods/lights.zip", tmp_path / "m.zip")
+    for name in "hires", "old":
+        shutil.copytree(tmp_path / "mods" / name, player / "mods" / name)
+    assert seen(player, "m", 1) == {"a": RED, "b": GREEN, "c": GREEN, "d": BLUE}
+    assert seen(player, "m", 2) == {"a": RED, "b": BLUE, "c": GREEN, "d": BLUE}
+
+
+@pytest.mark.parametrize("target", ["d2x-xl", "d2x-xl-1"])
+def test_a_d2x_xl_pack_and_its_base_can_share_the_missions_folder(tmp_path, target):
+    games.descent(tmp_path)
+    frames = {f"textures/door#{number}.png": GREEN for number in (0, 1)}
+    theirs = {"texture-mappings.txt": "[mission]\nlamp: my wall", "textures/my wall.png": GREEN}
+    modpipe.pack(write(tmp_path / "mods/a", theirs | frames), tmp_path / "mods/a.zip", target=target)
+    mod = make_mod(tmp_path, "[mission]\nrock: my wall", {"my wall.png": RED}, on("../a.zip"))
+    assert not any("rename" in line for line in modpipe.pack(mod, tmp_path / "m.zip").install)
+    player = installed(tmp_path / "player", tmp_path / "mods/a.zip", tmp_path / "m.zip")
+    colours = {key: opened(data).getpixel((0, 0))[:3] for key, data in seen(player, "descent", 1).items()}
+    assert [colours[key] for key in ("rock", "lamp", "door")] == [(255, 0, 0), (0, 255, 0), (0, 255, 0)]
+
+
+def test_a_bases_file_that_no_line_can_name_stops_an_unmerged_d2x_xl_pack(stack):
+    write(
+        stack.parent / "old", {"texture-mappings.txt": "[mission]\nc: t\u00fcr", "textures/t\u00fcr.png": RED}
+    )
+    assert "--merge" in refusal(stack).hint
+    assert packed(stack, merge=True)["textures/tur 2.png"] == RED

@@ -30,11 +30,12 @@ def members(archive, root="mods/m/"):
         return {name.removeprefix(root): opened.read(name) for name in opened.namelist()}
 
 
-def packed(mod, root="mods/m/", **options):
-    """The members of a new pack, without its record."""
+def packed(mod, root=None, **options):
+    """The members of a new pack, without its record. Their names start at `root`, or else at the record."""
     with tempfile.TemporaryDirectory() as folder:
         result = modpipe.pack(mod, Path(folder, "m.zip"), **options)
         assert result.written, result.diagnostics
+        root = result.files[-1].file.removesuffix(RECORD) if root is None else root
         files = members(Path(folder, "m.zip"), root)
     del files[RECORD], files[INSTALL]
     return files

@@ -145,7 +145,7 @@ def test_a_mod_in_the_games_own_folder_ships_nothing_of_the_game_or_its_player(g
     theirs = ["descent.exe", "pilot.plr", "pilot.sg0", "descent.cfg", "README.TXT", "music/01.ogg"]
     shutil.rmtree(game / "missions")
     write(game, {"textures/metl002.png": None, **dict.fromkeys(theirs, "x")})
-    assert sorted(packed(game, root="mods/game/")) == [*ONLY_MAPPINGS, "textures/metl002.png"]
+    assert sorted(packed(game)) == [*ONLY_MAPPINGS, "textures/metl002.png"]
 
 
 @pytest.mark.parametrize("name", ["metl002.jpg", "level01/metl002.BMP", "metl002.webp"])

@@ -287,8 +287,41 @@ def test_gzdoom_without_the_game_spares_known_patches_and_refuses_to_replace_one
 
 def test_gzdoom_scales_flats_that_modpipe_does_not_read(doom_game):
     files = {"flats/FLOOR.jpg": b"\xff\xd8\xff", "flats/wet/nukage1.png": None, "flats/wet/new.png": None}
-    names = ["flats/wet/new.png", "hires/flats/FLOOR.jpg", "hires/flats/wet/nukage1.png"]
+    names = ["flats/wet/new.png", "hires/flats/FLOOR.jpg", "hires/nukage1.png"]
     assert sorted(packed(make_mod(doom_game, files=files), root="")) == names
+
+
+def anchored(size, anchor):
+    return encode(Picture.of(Image.new("RGB", size, RED), anchor), "png")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "expected"),
+    [
+        ("sprites/monsters/imp/TROOA1.png", picture(RED, (8, 8)), "hires/trooa1.png"),
+        ("sprites/monsters/trooa1.png", anchored((8, 8), (1, 2)), "hires/trooa1.png"),
+        ("sprites/monsters/trooa1.tga", picture(RED, (2, 2), "tga"), "hires/trooa1.png"),
+        ("graphics/menu/titlepic.png", picture(RED, (16, 16)), "hires/titlepic.png"),
+        ("patches/lights/bulb.png", picture(RED, (8, 8)), "hires/lamp.png"),
+        # These are right as they are: a new size or anchor, a patch that fits, and a new name.
+        ("sprites/monsters/trooa1.png", anchored((5, 3), (2, 3)), None),
+        ("sprites/monsters/trooa1.png", anchored((2, 2), (0, 2)), None),
+        ("graphics/wide/titlepic.png", picture(RED, (6, 4)), None),
+        ("patches/lights/bulb.png", picture(RED, (2, 2)), None),
+        ("sprites/monsters/newma1.png", picture(RED, (8, 8)), None),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_gzdoom_scales_the_replacements_in_subfolders(doom_game, file, content, expected):
+    mod = make_mod(doom_game, files={file: content})
+    assert list(packed(mod, root="")) == [expected or file]
+    assert bool(modpipe.resolve(mod).textures) == bool(expected)
+
+
+def test_an_unpainted_export_stays_out_of_a_pack_even_in_a_subfolder(doom_game):
+    modpipe.export(doom_game / "doom2.wad", doom_game / "art", ["trooa1"])
+    files = {"sprites/imp/trooa1.png": next(doom_game.glob("art/sprites/*1.png")).read_bytes()}
+    assert not packed(make_mod(doom_game, files=files), root="")
 
 
 def test_gzdoom_binds_a_flats_brightmap_to_the_flat_alone(doom_game):
@@ -373,7 +406,7 @@ def test_a_mission_goes_where_d2x_xl_lists_it_and_names_the_mod(tmp_path):
     mod = make_mod(write(tmp_path, descent.d2_files()), textures=["lamp.png"], files=mission)
     files = packed(mod, root="mods/cave/", target="d2x-xl-1")
     assert sorted(files) == ["missions/cave.hog", "missions/cave.mn2", "textures/lamp.tga"]
-    assert "missions/cave.hog" in packed(mod)
+    assert "missions/cave.hog" in packed(mod, root="mods/cave/")
     assert "will not read mods/other" in notes(mod, target="d2x-xl-1", name="other")[0]
 
 
@@ -411,3 +444,26 @@ def test_gzdoom_binds_the_brightmap_of_a_sprite_with_a_backslash(tmp_path):
 def test_gzdoom_needs_the_original_of_a_long_name(tmp_path):
     mod = make_mod(tmp_path, "[mission]\ntextures/base/a.png: a b", ["a b.png"])
     assert "needs its original" in refusal(mod, target="gzdoom").message
+
+
+@pytest.mark.parametrize(("data", "name"), [(descent.d1_files, "descent"), (descent.d2_files, "descent2")])
+def test_d2x_xl_gets_the_folder_of_the_games_own_levels(tmp_path, data, name):
+    mod = make_mod(write(tmp_path, data()), textures=["lamp.png"])
+    assert "textures/lamp.png" in packed(mod, root=f"mods/{name}/")
+    assert "rename" not in install_text(mod)
+
+
+@pytest.mark.parametrize(("target", "ending"), [("d2x-xl", "png"), ("d2x-xl-1", "tga")])
+@pytest.mark.parametrize("by_line", [False, True])
+def test_a_still_and_an_animation_of_one_name_each_get_their_own(tmp_path, target, ending, by_line):
+    images = [descent.Image(name, 7) for name in ("box#0", "box#1", "box")]
+    write(tmp_path, descent.d1_files() | {"descent.pig": descent.d1_pig(images)})
+    modpipe.export(tmp_path, mod := make_mod(tmp_path))
+    assert "shadowed-file" not in [one.rule for one in modpipe.check(mod)]
+    (still,) = mod.rglob("box.png")
+    write(still.parent, {f"box#{number}.png": picture(BLUE) for number in (0, 1)})
+    if by_line:
+        write(mod, {"texture-mappings.txt": f"[mission]\n{still.parent.name}/box: a b"})
+    write(mod, {"textures/a b.png" if by_line else still.relative_to(mod): picture(RED)})
+    files = packed(mod, root="mods/descent/", target=target)
+    assert opened(files[f"textures/box.{ending}"]).getpixel((0, 0))[:3] == RED

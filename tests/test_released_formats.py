@@ -37,7 +37,7 @@ def test_a_manifest_or_pack_compares_as_equal_to_its_mod_until_that_changes(mod,
 
 @pytest.mark.parametrize("name", ["pack", "pack.zip"])
 def test_a_pack_is_replaced_by_a_new_one(mod, stored, name):
-    assert modpipe.pack(mod, stored / name).written
+    assert modpipe.pack(mod, stored / name, name="small").written
     assert name != "pack" or not list((stored / name).rglob("*.tga"))
 
 

@@ -111,4 +111,5 @@ def _unpacked(mod: Mod, pack: str) -> Base:
             mod.places.add_alias(cached.folder, f"mods/{name}")
     base = Base(mod, pack, cached.folder)
     base.damage = [replace(one, file=base.prefix + one.file) for one in cached.imported.diagnostics]
+    base.unpacked_from = {one.file: one.source for one in cached.imported.files}
     return base

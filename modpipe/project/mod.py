@@ -185,6 +185,7 @@ class Base(ModFolder):
         self.game, self.places = mod.game, mod.places
         self.prefix = f"{self.shown(folder)}/"
         self.damage: list[Diagnostic] = []  # the files of its pack that could not be unpacked
+        self.unpacked_from: dict[str, str] = {}  # by each picture's path in the folder, that in its pack
         if any(self.name == other.name for other in (mod, *mod.bases)):
             self.name = self.shown(path)
         self.read_mappings()

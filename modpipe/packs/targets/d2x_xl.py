@@ -11,34 +11,33 @@ from operator import itemgetter
 
 from modpipe.files.text import fold
 from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
+from modpipe.images.names import file_stem
 from modpipe.images.read import EXTENSIONS
 from modpipe.packs.frames import place
 from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
-from modpipe.packs.targets import Target, descent_missions
+from modpipe.packs.targets import Target, d2x_xl_bases, descent_missions
+from modpipe.problems.wording import listed
 from modpipe.project import mappings
 from modpipe.project.mapping_document import MappingDocument, line_text
 from modpipe.project.mappings import MISSION
+from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.texture import Texture
 
-_MERGE = "Pack with --merge if their licences allow it, or use --target d2x-xl-1."
 _MAX_STEM = 80
 _NOT_PLAIN = re.compile(r"[^a-z0-9 ._+()-]")
 _FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
 
 
 def lay_out(layout: Layout) -> None:
-    if layout.mod.bases and not layout.options.merge:
-        message = "D2X-XL 2.0 reads only one mod folder, so the bases may not show beneath this pack."
-        layout.report("pack-note", layout.mod.shown(layout.mod.settings_path or ""), message, _MERGE)
     stems = _Stems(layout)
     sections: dict[str, dict[str, str]] = {level: {} for level in layout.scopes}
     found = [(_is_at_home(layout, texture), level, texture) for level, texture in layout.textures()]
     # Those that can keep their name choose first.
     for at_home, level, texture in sorted(found, key=itemgetter(0), reverse=True):
         name = fold(layout.name(texture))
-        if not _FITS_A_LINE.fullmatch(name):
+        if not _can_have_line(layout, texture):
             _place_without_line(layout, texture, level)
             continue
         stem = stems.of(texture, level, at_home)
@@ -47,6 +46,12 @@ def lay_out(layout: Layout) -> None:
                 texture, f"one line must serve every image called {name}", "Replace only one of them."
             )
         place(layout, texture, level, f"textures/{stem}")
+    for level, texture, value in d2x_xl_bases.base_values(layout):
+        if value and _can_have_line(layout, texture):
+            sections[level][fold(layout.name(texture))] = value
+        elif not (value and fold(value) == fold(layout.root + _own_stem(layout, texture, level))):
+            hint = "Pack with --merge if the base's licence allows it, or replace the texture yourself."
+            layout.refuse(texture, "no line in plain ASCII can lead to the base's files for it", hint)
     document = MappingDocument(b"", layout.mod.game, newline="\r\n")
     for level, section in sections.items():
         if section or level == MISSION:
@@ -61,7 +66,7 @@ class _Stems:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._taken: set[str] = set()
+        self._taken = d2x_xl_bases.taken_stems(layout)
         self._users: dict[str, list[tuple[Texture, str, str]]] = {}  # by the path of their first image
 
     def of(self, texture: Texture, level: str, at_home: bool) -> str:
@@ -76,11 +81,25 @@ class _Stems:
         return stem
 
 
+def _can_have_line(layout: Layout, texture: Texture) -> bool:
+    """If a still and an animation share a name, a line means the animation."""
+    name = fold(layout.name(texture))
+    return bool(_FITS_A_LINE.fullmatch(name)) and not (
+        texture.asset and texture.key not in keys_of(layout.mod.game, name)
+    )
+
+
 def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:
-    if texture.source.line:
+    if texture.source.line and not texture.asset:
         layout.refuse(texture, "its name cannot stand in a plain ASCII mapping file", "Check the name.")
     else:
-        place(layout, texture, level, f"{texture_folder(level)}/{texture.source.stem}")
+        place(layout, texture, level, _own_stem(layout, texture, level))
+
+
+def _own_stem(layout: Layout, texture: Texture, level: str) -> str:
+    """Where a file replaces the texture by its name alone."""
+    stem = file_stem(fold(layout.name(texture))) if texture.source.line else texture.source.stem
+    return f"{texture_folder(level)}/{stem}"
 
 
 def _is_at_home(layout: Layout, texture: Texture) -> bool:
@@ -112,10 +131,9 @@ def _plain(stem: str) -> str:
 
 
 def install(layout: Layout) -> list[str]:
-    lines, wanted = descent_missions.install(layout), descent_missions.mission_name(layout.mod.game)
-    if wanted and fold(wanted) != fold(layout.mod_name):
-        lines[1] = f"If the textures do not show, rename that folder to mods/{wanted} and enable mods."
-    return [*lines, "It needs D2X-XL 2.0 or later."]
+    folders = listed(d2x_xl_bases.base_folders(layout), 100)
+    bases = f"It takes pictures from {folders}. If a base's folder has another name, rename it now."
+    return [*[bases] * bool(folders), *descent_missions.install(layout), "It needs D2X-XL 2.0 or later."]
 
 
 def read(plan: ImportPlan) -> None:
@@ -137,6 +155,7 @@ TARGET = Target(
     in_mods_folder=True,
     telltale_paths=r"/texture-mappings\.txt$",
     read=read,
+    default_name=lambda mod: descent_missions.mission_name(mod.game) or mod.name,
     lay_out=lay_out,
     arrange=descent_missions.move_missions,
     install=install,

@@ -58,24 +58,10 @@ def _check_name(layout: Layout) -> None:
     if layout.mod.game.mission_files and wanted and name not in (fold(wanted), *descent_missions.CAMPAIGNS):
         message = f"The engine will not read mods/{layout.mod_name} with the mission {wanted}."
         layout.report("pack-note", None, message, "Leave out --name.")
-    elif _is_guessed(layout):
+    elif descent_missions.is_guessed(layout):
         message = f"Without game data, it is a guess that the engine will look in mods/{layout.mod_name}."
         hint = "Give --name: the name of the mission's HOG file, or descent or descent2 for a campaign."
         layout.report("pack-note", None, message, hint)
-
-
-def install(layout: Layout) -> list[str]:
-    lines = descent_missions.install(layout)
-    if not _is_guessed(layout):
-        return lines
-    other = "For other levels, rename that folder to their HOG file's name, or to descent or descent2."
-    return [*lines, other]
-
-
-def _is_guessed(layout: Layout) -> bool:
-    """Whether nothing tells which folder the engine will look in."""
-    is_campaign = fold(layout.mod.name) in descent_missions.CAMPAIGNS
-    return not (descent_missions.mission_name(layout.mod.game) or layout.options.is_named or is_campaign)
 
 
 def read(plan: ImportPlan) -> None:
@@ -112,5 +98,5 @@ TARGET = Target(
     reads_level_art=reads_level_art,
     lay_out=lay_out,
     arrange=descent_missions.move_missions,
-    install=install,
+    install=descent_missions.install,
 )

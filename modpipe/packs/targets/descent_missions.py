@@ -3,6 +3,7 @@
 import os
 import posixpath
 
+from modpipe.files.text import fold
 from modpipe.games.descent import LEVEL_FILES, MISSION_FILES
 from modpipe.games.protocol import Game
 from modpipe.packs.import_plan import ImportPlan
@@ -16,6 +17,13 @@ def mission_name(game: Game) -> str | None:
     if game.mission_files:
         return os.path.splitext(os.path.basename(game.mission_files[-1]))[0]
     return {1: "descent", 2: "descent2"}.get(game.generation)
+
+
+def is_guessed(layout: Layout) -> bool:
+    """Whether nothing tells which folder the engine will look in."""
+    return not (
+        mission_name(layout.mod.game) or layout.options.is_named or fold(layout.mod.name) in CAMPAIGNS
+    )
 
 
 def move_missions(layout: Layout) -> None:
@@ -40,7 +48,9 @@ def take_missions(plan: ImportPlan) -> None:
 
 def install(layout: Layout) -> list[str]:
     name = layout.mod_name
-    lines = [f"Unzip the pack into D2X-XL's folder, so that you have mods/{name} there."]
+    play = f"Play the mission whose HOG file is called {name}."
     if campaign := CAMPAIGNS.get(name.lower()):
-        return [*lines, f'Turn on "enable mods" in the game\'s options, and play {campaign}.']
-    return [*lines, f"Play the mission whose HOG file is called {name}."]
+        play = f'Turn on "enable mods" in the game\'s options, and play {campaign}.'
+    other = "For other levels, rename that folder to their HOG file's name, or to descent or descent2."
+    unzip = f"Unzip the pack into D2X-XL's folder, so that you have mods/{name} there."
+    return [unzip, play, *[other] * is_guessed(layout)]
