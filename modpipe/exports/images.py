@@ -1,8 +1,8 @@
 """One image's files: a PNG for each frame, the maps beside them, and the original."""
 
 import hashlib
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from modpipe.exports.folder import SealedFolder
 from modpipe.exports.items import Item
 from modpipe.exports.listing import ExportedImage, RawFile
 from modpipe.files.cache import Cache
-from modpipe.files.workers import Progress, each
+from modpipe.files.workers import Progress, Stages, each
 from modpipe.games.protocol import Game
 from modpipe.images import png
 from modpipe.images.channels import CHANNEL_OF_SUFFIX, SUFFIX_OF_ENCODING, Encoding
@@ -30,6 +30,17 @@ from modpipe.resolution.manifest import Emissive, OtherMap
 RAW_FOLDER = "raw"  # apart, since an original may be a PNG too
 
 
+class _Decoded(Struct, frozen=True):
+    """All that is needed to write an item. It has no frames if it is damaged."""
+
+    item: Item
+    problems: list[Diagnostic]
+    frames: Sequence[FramePixels] = ()
+    other_maps: Sequence[dict[str, bytes]] = ()
+    details: Mapping[str, object] = {}
+    original: tuple[str, bytes] | None = None
+
+
 class ImageWriter(Struct, frozen=True):
     folder: SealedFolder
     cache: Cache
@@ -44,30 +55,29 @@ class ImageWriter(Struct, frozen=True):
     ) -> tuple[dict[Item, list[ExportedImage]], list[Diagnostic]]:
         folders = {item.folder for item in items}
         self.folder.prepare([*folders, *(f"{RAW_FOLDER}/{folder}" for folder in folders if self.raw)])
-
-        def write(item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
-            known = len(game.problems)
-            images, found = self._write(item)
-            return images, found + game.problems[known:]  # a forked worker's copy of the game is thrown away
-
-        outcomes = each(write, items, self.progress, "Exporting", lambda item: item.material.weight)
+        work = Stages(partial(self._decode, game), self._write)
+        outcomes = each(work, items, self.progress, "Exporting", lambda item: item.material.weight)
         exported = {item: images for item, (images, _) in zip(items, outcomes, strict=True) if images}
         return exported, [problem for _, found in outcomes for problem in found]
 
-    def _write(self, item: Item) -> tuple[list[ExportedImage], list[Diagnostic]]:
-        """Nothing is written of an image that is damaged."""
-        material, loader = item.material, Loader(self.cache)
+    def _decode(self, game: Game, item: Item) -> _Decoded:
+        """The game's new problems are handed back, since a forked worker's copy of it is thrown away."""
+        material, loader, known = item.material, Loader(self.cache), len(game.problems)
         try:
             frames, details = list(material.frames(loader)), item.details()
             others = [other_map_files(material, number, loader) for number in range(material.count)]
             original = material.original(loader) if self.raw else None
         except BadData as error:
-            return [], [item.blame(error)]
-        numbers, problems, images = item.numbers, list[Diagnostic](), list[ExportedImage]()
+            return _Decoded(item, [item.blame(error), *game.problems[known:]])
+        return _Decoded(item, game.problems[known:], frames, others, details, original)
+
+    def _write(self, decoded: _Decoded) -> tuple[list[ExportedImage], list[Diagnostic]]:
+        item, frames, problems = decoded.item, decoded.frames, decoded.problems
+        numbers, images = item.numbers, list[ExportedImage]()
         palette = item.palette if item.needs_palette else None
-        raw = self._write_raw(item, *original, problems) if original else None
+        raw = self._write_raw(item, *decoded.original, problems) if decoded.original else None
         for number, shown, frame, maps in zip(
-            numbers or (None,), self._with_look(item, frames), frames, others, strict=False
+            numbers or (None,), self._with_look(item, frames), frames, decoded.other_maps, strict=False
         ):
             suffix = "" if number is None else f"#{number}"
             stem = f"{item.folder}/{item.stem}{suffix}"
@@ -90,9 +100,9 @@ class ImageWriter(Struct, frozen=True):
                 frame_seconds=round(item.frame_seconds, 4) if numbers else None,
                 look=self.look.name if self.look else None,
                 emissive=self._write_map(item, stem, frame, problems),
-                maps=self._write_other_maps(stem, maps, problems) or None,
+                maps=self._write_other_maps(stem, maps, problems) if maps else None,
                 raw=None if images else raw,
-                details=None if images else details or None,
+                details=None if images else decoded.details or None,
             )
             images.append(image)
         return images, problems

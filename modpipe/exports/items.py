@@ -60,8 +60,10 @@ class Item(Struct, kw_only=True, eq=False):
 
 def stem_for(game: Game, asset: Asset) -> str:
     """A texture that is named by its path gets the shortest name under which a file replaces it alone."""
+    if "/" not in asset.name:
+        return file_stem(asset.name)
     path = posixpath.splitext(asset.name)[0]
-    shorter = (posixpath.basename(path), path) if "/" in asset.name else ()
+    shorter = posixpath.basename(path), path
     return file_stem(next((name for name in shorter if list(game.find(fold(name))) == [asset]), asset.name))
 
 

@@ -8,9 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 Item = TypeVar("Item")
+Half = TypeVar("Half")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, items done, items in all
 
@@ -18,8 +21,25 @@ MEMORY_PER_WORKER = 256 << 20
 _MAX_WORKERS = 8
 _TRIAL_SECONDS = 0.004
 _WORTH_SECONDS = 0.03
+_SLOW_SECONDS = 0.00025  # on quicker items, threads spend more on waking each other than they save
+_SLOW_STREAK = 3  # one slow item may be chance
+_STAGE_SECONDS = 0.002
 _MAX_BATCHES = 250  # a forked worker learns its batch's number from one byte
 _BATCH_WEIGHT = 1 << 20  # handing a light item to a thread costs more than the work on it
+_SURELY_SLOW = 16 << 20  # an item of this weight is not worth trying alone
+
+
+class Stages(Struct, Generic[Item, Half, Result], frozen=True):
+    """Work whose `first` part is plain Python, and whose `second` mostly compresses or writes.
+
+    Only one thread runs Python at a time. Threads still gain on small items if each does one part for many.
+    """
+
+    first: Callable[[Item], Half]
+    second: Callable[[Half], Result]
+
+    def __call__(self, item: Item) -> Result:
+        return self.second(self.first(item))
 
 
 def _weightless(item: object) -> int:
@@ -33,23 +53,15 @@ def each(
     label: str = "",
     weigh: Callable[[Item], int] = _weightless,
 ) -> list[Result]:
-    """`[work(item) for item in items]`, spread over the cores if the first items show that it pays.
+    """`[work(item) for item in items]`, spread over the cores once the items show that it pays.
 
     `work` may run in a forked process, so it must return all that it learns, as something that pickles.
     """
     results: list[Result] = []
-    started = time.perf_counter()
-    for item in items:
-        if (
-            weigh(item) > 16 * _BATCH_WEIGHT
-        ):  # it is surely slow, so trying it alone would waste the other cores
-            break
-        results.append(work(item))
-        elapsed, left = time.perf_counter() - started, len(items) - len(results)
-        if elapsed > _TRIAL_SECONDS and elapsed / len(results) * left > _WORTH_SECONDS:
-            break
-    if len(results) == len(items):
-        return results
+    for result in _while_alone_is_quicker(work, items, weigh):
+        results.append(result)
+        if progress:
+            progress(label, len(results), len(items))
     # Forked workers have no bound on their memory, so the heaviest items go to threads.
     light, heavy = list[int](), list[int]()
     for index in range(len(results), len(items)):
@@ -66,13 +78,34 @@ def each(
     return results + [rest[index] for index in range(len(results), len(items))]
 
 
+def _while_alone_is_quicker(
+    work: Callable[[Item], Result], items: Sequence[Item], weigh: Callable[[Item], int]
+) -> Iterator[Result]:
+    streak, streak_needed = 0, 0 if _may_fork() or isinstance(work, Stages) else _SLOW_STREAK
+    started = last = time.perf_counter()
+    for done, item in enumerate(items, 1):
+        if weigh(item) > _SURELY_SLOW:
+            return
+        yield work(item)
+        now = time.perf_counter()
+        streak = streak + 1 if now - last > _SLOW_SECONDS else 0
+        is_slow = streak >= streak_needed or now - last > _WORTH_SECONDS
+        last, elapsed = now, now - started
+        if is_slow and elapsed > _TRIAL_SECONDS and elapsed / done * (len(items) - done) > _WORTH_SECONDS:
+            return
+
+
+def _may_fork() -> bool:
+    """Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread."""
+    return sys.platform == "linux" and threading.active_count() == 1 and worker_count() > 1
+
+
 def _spread(
     work: Callable[[Item], Result], items: Sequence[Item], weigh: Callable[[Item], int]
 ) -> Iterator[Result]:
-    """Forks escape the interpreter lock, but are safe only on Linux and while there is no other thread."""
     if len(items) < 2:
         return map(work, items)
-    if sys.platform == "linux" and threading.active_count() == 1 and worker_count() > 1:
+    if sys.platform == "linux" and _may_fork():
         from modpipe.files.forks import in_forks
 
         size = _batch_size(len(items))
@@ -115,7 +148,16 @@ def worker_count() -> int:
 
 
 def _run(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
-    return [work(item) for item in batch]
+    if not isinstance(work, Stages):
+        return [work(item) for item in batch]
+    results: list[Result] = []
+    halves, due = [], time.perf_counter() + _STAGE_SECONDS  # so little time bounds their memory too
+    for done, item in enumerate(batch, 1):
+        halves.append(work.first(item))
+        if done == len(batch) or time.perf_counter() > due:
+            results += map(work.second, halves)
+            halves, due = [], time.perf_counter() + _STAGE_SECONDS
+    return results
 
 
 def _batch_size(items: int) -> int:

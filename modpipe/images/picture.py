@@ -149,7 +149,9 @@ class Picture(Struct, frozen=True):
         pixels = self.pixels[top * stride : (top + height) * stride]
         return Picture(self.mode, self.width, height, pixels, self.palette, self.offset)
 
-    def bands(self) -> Iterator[Picture]:
+    def bands(self) -> Iterable[Picture]:
+        if self.width * self.height <= BAND_PIXELS:
+            return (self,)
         return (self.rows(top, bottom - top) for top, bottom in band_rows(*self.size))
 
     def frame(self, rect: Rect | None) -> Picture:

@@ -233,6 +233,5 @@ def _chunks(data: Bytes) -> Iterator[tuple[bytes, int, int]]:
 
 
 def chunk(kind: bytes, content: bytes | bytearray) -> bytes:
-    return b"".join(
-        (len(content).to_bytes(4), kind, content, deflate.crc32(content, deflate.crc32(kind)).to_bytes(4))
-    )
+    checksum: int = deflate.crc32(content, deflate.crc32(kind))
+    return b"".join((_CHUNK.pack(len(content), kind), content, checksum.to_bytes(4)))
