@@ -4,6 +4,8 @@ import json
 import os
 import random
 import struct
+import subprocess
+import sys
 import tempfile
 import tomllib
 import zipfile
@@ -15,7 +17,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import modpipe
-from modpipe.packs.imports import importing
+from modpipe.packs.imports import importing, staging
 from tests import small_games as games
 from tests.games import dark_forces_files as dark
 from tests.games import descent_files as descent
@@ -341,6 +343,26 @@ def test_a_full_disk_leaves_nothing_and_a_killed_import_is_cleared_away(tmp_path
     assert sorted(os.listdir(tmp_path / "mods/new")) == sorted([*PROJECT, "textures"])
 
 
+KILLED_AT_A_RENAME = """
+import itertools, os, sys, modpipe
+renames, replace = itertools.count(1), os.replace
+os.replace = lambda *paths: os._exit(9) if next(renames) == int(sys.argv[3]) else replace(*paths)
+modpipe.import_pack(*sys.argv[1:3])
+"""
+
+
+@pytest.mark.parametrize(("is_new", "rename"), [(True, 1), (True, 2), (False, 1), (False, 2), (False, 4)])
+def test_an_import_that_is_killed_at_its_last_steps_ends_as_a_whole_mod(tmp_path, is_new, rename):
+    pack, mod = write(tmp_path / "pack", {"textures/a.png": RED}), tmp_path / "mods/new"
+    modpipe.import_pack(pack, tmp_path / "whole")
+    if not is_new:
+        mod.mkdir(parents=True)
+    assert subprocess.run([sys.executable, "-c", KILLED_AT_A_RENAME, pack, mod, str(rename)]).returncode == 9
+    assert not (is_new and list(mod.glob("[!.]*")))
+    run("import", pack, "-o", mod, status=0 if is_new or rename == 1 else 2)
+    assert snapshot(mod) == snapshot(tmp_path / "whole")
+
+
 def test_an_archive_that_claims_to_unpack_to_gigabytes_is_refused(tmp_path):
     data = bytearray(doom.pk3({f"textures/{number}.tga": b"0" for number in range(9)}))
     position = 0
@@ -388,10 +410,11 @@ def test_a_folder_that_cannot_be_moved_into_place_leaves_no_half_mod(tmp_path, m
             raise PermissionError(13, "Access is denied")
         os.replace(source, target)
 
-    monkeypatch.setattr(importing, "replace", refuse_textures)
+    (tmp_path / "mods/new").mkdir(parents=True)
+    monkeypatch.setattr(staging, "replace", refuse_textures)
     with pytest.raises(modpipe.ModpipeError, match="denied"):
         imported(tmp_path, {"textures/a.png": RED})
-    assert not (tmp_path / "mods/new").exists()
+    assert not os.listdir(tmp_path / "mods/new")
 
 
 def test_a_zipped_mod_keeps_its_game_and_glow_rules_but_no_setting_that_names_a_file(tmp_path):

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
@@ -13,7 +11,7 @@ from msgspec import Struct
 from modpipe.files.disk import Disk, folders_up, leads_into, list_folder
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress, each
-from modpipe.files.writing import create_file, is_temporary, replace, temporary_name, writing_to
+from modpipe.files.writing import create_file, is_temporary, writing_to
 from modpipe.games import GameId, find_game
 from modpipe.games.protocol import Game
 from modpipe.packs.contents import PackContents
@@ -22,6 +20,7 @@ from modpipe.packs.import_plan import ImportPlan, Installation, Transfer
 from modpipe.packs.imports.glow import add_black_masks
 from modpipe.packs.imports.other_files import add_other_files
 from modpipe.packs.imports.own_settings import settings_text, take_settings
+from modpipe.packs.imports.staging import finish_killed, staged
 from modpipe.packs.names import is_portable
 from modpipe.packs.options import TargetName
 from modpipe.packs.targets import Target, find_target
@@ -99,7 +98,7 @@ def unpack(
     game = game or theirs.get("game") or _likely_game(engine, plan, search)
     add_other_files(plan, game)
     transfers = list(plan.transfers.values())
-    with writing_to(folder), _staged(folder) as staging:
+    with writing_to(folder), staged(folder) as staging:
         outcomes = each(partial(_write, staging), transfers, progress, "Importing", plan.weight)
         if engine.map_encoding:
             made = [name for names in outcomes if isinstance(names, list) for name in names]
@@ -175,6 +174,10 @@ def find_installation(pack: str, mod: str, given: str | None, game: GameId | Non
 def _check_destination(pack: str, folder: str) -> None:
     if leads_into(folder, pack):
         raise ModpipeError(f"{folder} is the pack, or lies inside it.", "Choose another folder with -o.")
+    with writing_to(folder):
+        if finish_killed(folder):
+            message = f"An earlier import into {folder} had been cut short, and is now complete."
+            raise ModpipeError(message, "For another pack, choose a new folder with -o.")
     listing = list_folder(folder)
     names = [*listing.files, *listing.folders, *listing.links]
     if os.path.isfile(folder) or not all(is_temporary(name) or name == ".git" for name in names):
@@ -182,28 +185,6 @@ def _check_destination(pack: str, folder: str) -> None:
             "Import into a new folder. To build on the pack from a mod of yours, name it as that mod's base."
         )
         raise ModpipeError(f"{folder} is already there and is no empty folder, so it is left alone.", hint)
-
-
-@contextmanager
-def _staged(folder: str) -> Iterator[str]:
-    """Yields a hidden folder inside `folder`, whose content moves up once all of it is written."""
-    is_new = not os.path.exists(folder)
-    for name in filter(is_temporary, list_folder(folder).folders):  # a killed import left it
-        shutil.rmtree(os.path.join(folder, name))
-    os.makedirs(staging := temporary_name(folder))
-    try:
-        yield staging
-        with ExitStack() as undo:
-            for name in sorted(os.listdir(staging)):
-                staged, final = os.path.join(staging, name), os.path.join(folder, name)
-                replace(staged, final)
-                undo.callback(os.rename, final, staged)
-            undo.pop_all()
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        if is_new:
-            with suppress(OSError):
-                os.rmdir(folder)  # succeeds only if nothing arrived
 
 
 def _write(folder: str, transfer: Transfer) -> list[str] | str:
