@@ -149,6 +149,21 @@ def test_a_texture_gets_a_lower_layers_maps_only_if_it_resembles_that_picture(gl
         assert Image.open(io.BytesIO(glow)).getbbox() is None
 
 
+def test_a_saved_page_has_a_bases_pictures_and_maps_only_if_it_is_merged(glowing_base):
+    write(glowing_base, {"mods/hires/textures/lamp.png": BLUE})
+    repaint = enlarged(shown(rock(7)), 6).point(lambda value: value + 20)
+    mod = make_mod(glowing_base, "", {"wall.png": encoded(repaint)}, on("../hires"))
+
+    def views(*options):
+        run("preview", mod, "--out", glowing_base / "site", *options)
+        return sorted(path.stem.rpartition("-")[2] for path in glowing_base.glob("site/**/*.webp"))
+
+    merged = views("--merge")
+    assert merged.count("full") == 2 and {"glow", "normal"} <= set(merged)
+    own = views()
+    assert own.count("full") == 1 and not {"glow", "normal"} & set(own)
+
+
 def test_a_pack_also_covers_the_levels_for_which_its_base_has_a_texture(glowing_base):
     files = packed(make_mod(glowing_base, "", {"wall.png": RED}, on("../hires")), root="")
     assert files["textures/tower/wall.tga"] == files["textures/wall.tga"]

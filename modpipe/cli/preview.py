@@ -29,6 +29,7 @@ from modpipe.project.settings import Options
     "-o", "--out", type=options.FOLDER, metavar="DIR", help="Save the page in a folder, to send to others."
 )
 @click.option("--game-art", is_flag=True, help="Put the game's own art into the saved page too.")
+@click.option("--merge", is_flag=True, help="Put the art of the mod's bases into the saved page too.")
 @options.game
 @options.maps
 def command(
@@ -40,6 +41,7 @@ def command(
     poll: bool,
     out: str | None,
     game_art: bool,
+    merge: bool,
     **given: Unpack[Options],
 ) -> None:
     """Show the mod in a browser, retexture it there, and follow every save. Ctrl+C stops.
@@ -51,8 +53,10 @@ def command(
     """
     if out is not None and (port is not None or poll):
         raise click.UsageError("--out writes files and ends, so --port and --poll do not go with it.")
-    if out is None and game_art:
-        raise click.UsageError("--game-art goes with --out. The live page always shows the game's art.")
+    if out is None and (game_art or merge):
+        raise click.UsageError(
+            "--game-art and --merge go with --out. The live page always shows all the art."
+        )
     with Bar() as bar:
         if out is None:
 
@@ -75,7 +79,7 @@ def command(
                     **given,
                 )
             return
-        saved = modpipe.save_preview(mod, out, game_art=game_art, progress=bar, **given)
+        saved = modpipe.save_preview(mod, out, game_art=game_art, merge=merge, progress=bar, **given)
     print_diagnostics(saved.diagnostics)
     say(f"Wrote {saved.index} with {count(saved.pictures, 'picture')}: {tally(saved.diagnostics)}.")
     finish(saved.diagnostics)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from modpipe.builds.build import Built
 from modpipe.files.text import fold, read_lines
 from modpipe.games.asset import Asset
+from modpipe.images.channels import EMISSIVE, channel_of
 from modpipe.images.names import split_frame
 from modpipe.images.palette import Palette
 from modpipe.materials.emissive.methods import summary_of
@@ -28,17 +29,24 @@ from modpipe.resolution.manifest import Frame
 from modpipe.resolution.texture import Texture
 
 _LEFT_OUT = "The game's own art is left out of this page."
+_BASE_LEFT_OUT = "The pictures of the mod's bases are left out of this page."
 _MAX_LINE_PROBLEMS = 20  # in one texture's panel
 
 
 class Catalog:
     """`arts` has, by id, all that a document has named so far. Nothing else is ever drawn.
 
-    `game_version` must differ whenever the game's files do. Without `game_art` their pixels are left out.
+    `game_version` must differ whenever the game's files do. Without `game_art` their pixels are left out,
+    and without `base_art` those of the bases.
     """
 
     def __init__(
-        self, built: Built, renderer: Renderer, game_version: str = "", game_art: bool = True
+        self,
+        built: Built,
+        renderer: Renderer,
+        game_version: str = "",
+        game_art: bool = True,
+        base_art: bool = True,
     ) -> None:
         self.resolution = built.resolution
         self.game = self.resolution.mod.game
@@ -49,6 +57,7 @@ class Catalog:
         self._library = built.library
         self._renderer = renderer
         self._game_art = game_art and not self.resolution.mod.is_locked
+        self._base_art = base_art
         self._palettes = self.resolution.mod.palettes
         declared = [(palette.colours, sorted(palette.fullbright)) for palette in self._palettes.declared]
         self._game_version = content_id(game_version, declared)
@@ -182,13 +191,23 @@ class Catalog:
             self._game_files[asked] = find_unpainted(self._library, texture, level).paths if suspect else ()
         return self._game_files[asked]
 
+    def _is_withheld(self, texture: Texture) -> bool:
+        return texture.source.layer.owner == "base" and not self._base_art
+
     def _files(self, texture: Texture, level: str) -> Art | None:
+        if self._is_withheld(texture):
+            return None
         hidden = () if self._game_art else self._unpainted(texture, level)
+        borrowed = [] if self._base_art else [file for pick in texture.picks for file in pick.borrowed]
+        if borrowed:
+            texture = replace(texture, picks=tuple(replace(pick, borrowed=()) for pick in texture.picks))
         if not (material := self._library.replacement(texture, level, hidden)):
             return None
         own = self._manifest.levels[level].textures.get(texture.key) if level != MISSION else None
         usable = {image.file.shown: image.file.info.sha256 for image in material.images}
         frames = [f for f in (own or self._manifest.mission.textures[texture.key]).frames if f.file in usable]
+        if any(channel_of(file.stem) is EMISSIVE for file in borrowed):
+            frames = [replace(frame, emissive=None) for frame in frames]
         # A map's name holds a hash of its content.
         contents = [(usable[f.file], f.rect, f.emissive and f.emissive.file) for f in frames]
         painted = [{name: file.info.sha256 for name, file in image.maps.items()} for image in material.images]
@@ -205,7 +224,7 @@ class Catalog:
         frames: list[list[FrameInfo]] = []
         is_games = texture.source.layer.owner in ("game", "level")
         is_left_out = not self._game_art and (is_games or self._unpainted(texture, level))
-        note = _LEFT_OUT if is_left_out else ""
+        note = _LEFT_OUT if is_left_out else _BASE_LEFT_OUT if self._is_withheld(texture) else ""
         for art in self._arts(texture, level):
             try:
                 frames.append(self._frames_of(art) if art else [])

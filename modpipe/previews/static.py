@@ -43,10 +43,14 @@ def save_preview(
     out: StrPath,
     *,
     game_art: bool = False,
+    merge: bool = False,
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> SavedPreview:
-    """Writes `index.html` and the folder `modpipe-preview` into `out`. The game's art needs `game_art`."""
+    """Writes `index.html` and the folder `modpipe-preview` into `out`.
+
+    The game's art needs `game_art`, and that of the mod's bases needs `merge`.
+    """
     folder, site = mod_folder(mod), OutputFolder(os.fspath(out), "preview")
     site.read_record()
     textures = os.path.join(os.path.realpath(folder), "textures")
@@ -54,17 +58,22 @@ def save_preview(
         message = f"In {site.path} the page's pictures would be taken for textures."
         raise ModpipeError(message, "Choose another folder with --out.")
     # The page is handed on to other people, so the record of the author's files lies in the cache.
-    record = os.path.join(cache_folder("content"), digest((os.fsencode(site.path), game_art)).hex())
+    record = os.path.join(cache_folder("content"), digest((os.fsencode(site.path), game_art, merge)).hex())
     up_to_date = UpToDate(mod, site, options, record)
     if unchanged := up_to_date.unchanged():
         last = msgspec.msgpack.decode(unchanged[1], type=_LastRun)
         if all(take_stamp(site.path_of(name)) == stamp for name, stamp in last.stamps.items()):
             return last.result
-    return _save(Builder(folder, None, options), site, game_art, up_to_date, progress)
+    return _save(Builder(folder, None, options), site, game_art, merge, up_to_date, progress)
 
 
 def _save(
-    builder: Builder, site: OutputFolder, game_art: bool, up_to_date: UpToDate, progress: Progress | None
+    builder: Builder,
+    site: OutputFolder,
+    game_art: bool,
+    merge: bool,
+    up_to_date: UpToDate,
+    progress: Progress | None,
 ) -> SavedPreview:
     from modpipe.previews import page_files, saved_data, saved_pictures
     from modpipe.previews.catalog import Catalog
@@ -73,7 +82,7 @@ def _save(
 
     started, cache = time.time_ns(), Cache(builder.mod_folder)
     built, renderer = builder.run(progress), Renderer(cache)
-    catalog = Catalog(built, renderer, game_art=game_art)
+    catalog = Catalog(built, renderer, game_art=game_art, base_art=merge)
     data = saved_data.gather(catalog, progress)
     with site.held():
         pictures = saved_pictures.PictureWriter(site, catalog, renderer, cache)
