@@ -467,3 +467,19 @@ def test_a_still_and_an_animation_of_one_name_each_get_their_own(tmp_path, targe
     write(mod, {"textures/a b.png" if by_line else still.relative_to(mod): picture(RED)})
     files = packed(mod, root="mods/descent/", target=target)
     assert opened(files[f"textures/box.{ending}"]).getpixel((0, 0))[:3] == RED
+
+
+def test_only_the_mods_own_quake_levels_have_their_entities_packed_for_a_skybox(quake_game, tmp_path_factory):
+    sky = quake.bsp(["sky1"])
+    chosen = quake.bsp(["sky1"], lumps={0: b'{\n"classname" "worldspawn"\n"sky" "night_"\n}\n\0'})
+    levels = {"maps/a.bsp": sky, "maps/b.bsp": sky, "maps/b.ent": "{}", "maps/c.bsp": chosen}
+    mod = make_mod(quake_game, textures={"sky1.png": picture(RED, (32, 16))}, files=levels)
+    files = packed(mod)
+    ours, theirs = sorted(name for name in files if name.endswith(".ent"))
+    assert ours.startswith("maps/a@") and b'"_sky" "modpipe/sky1_"' in files[ours] and theirs == "maps/b.ent"
+
+    modpipe.pack(mod, quake_game / "m.zip")
+    modpipe.import_pack(quake_game / "m.zip", quake_game / "mods/again")
+    assert [path.name for path in quake_game.glob("mods/again/maps/*.ent")] == ["b.ent"]
+    modpipe.lock(mod)
+    assert packed(shutil.copytree(mod, tmp_path_factory.mktemp("server") / "clone")) == files

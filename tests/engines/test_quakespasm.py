@@ -46,8 +46,7 @@ def colour(palette):
 
 
 @pytest.fixture(scope="module")
-def screens(tmp_path_factory, corpus, palette, display):
-    """By map, the pictures of one pack that replaces nearly everything."""
+def game(tmp_path_factory, corpus, palette):
     registration = corpus.parent / "engines/pop.lmp"
     if not registration.exists():
         pytest.skip("QuakeSpasm loads no loose files without pop.lmp")
@@ -60,7 +59,12 @@ def screens(tmp_path_factory, corpus, palette, display):
         "maps/dark.bsp": quakespasm.bsp(PANELS, LATER_FRAMES, light=0),
         "maps/MyMap.bsp": quakespasm.bsp(shouting, LATER_FRAMES),
     }
-    game = write(tmp_path_factory.mktemp("quake") / "id1", files).parent
+    return write(tmp_path_factory.mktemp("quake") / "id1", files).parent
+
+
+@pytest.fixture(scope="module")
+def screens(game, palette, display):
+    """By map, the pictures of one pack that replaces nearly everything."""
     textures = {
         **dict.fromkeys(["wall.png", "mixedcase.png", "metal1.png"], quarters(FOUR_COLOURS)),
         "bylevel.png": plain(RED),
@@ -150,3 +154,11 @@ def test_liquids_show_whole_although_the_engine_reads_no_glow_for_them(shows, co
     shows(level, "*water1", [BLUE] * 4)
     shows(level, "*lava1", [colour(FLAME + 1)] * 4)
     shows(level, "*lava2", [(100, 60, 223)] * 4)
+
+
+def test_the_mods_own_level_gets_its_new_sky_without_a_command(game, tmp_path, display):
+    level = {"maps/Mine.bsp": quakespasm.bsp({"sky1": bytes([GREY])})}
+    mod = make_mod(tmp_path, "", {"sky1.png": quarters([BLACK, GREEN, BLACK, GREEN], (256, 128))}, level)
+    assert modpipe.pack(mod, tmp_path / "m.zip", game_dir=game).written
+    (screen,) = quakespasm.screenshots(game, tmp_path / "m.zip", "Mine", tmp_path / "player", display)
+    assert_alike(quakespasm.panel(screen, 0), [GREEN] * 4, tolerance=3)

@@ -1,5 +1,6 @@
 """BSP29 and BSP2 maps: their entities, their textures, and the tables that their geometry is made from."""
 
+import binascii
 import re
 import struct
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ MODELS = LumpLayout(14, "models", {"bounds": "6f", "unused": "8i", "first_face":
 LIGHT = 8
 
 _ENTITIES, _TEXTURES = 0, 2
+_SKYBOX_KEYS = ("sky", "skyname", "qlsky")
 _EMPTY_SLOT = -1
 _NO_PIXELS = (0, 0xFFFFFFFF)
 _INDEX_CODES = {b"\x1d\0\0\0": "H", b"BSP2": "I", b"2PSB": "I"}
@@ -109,6 +111,18 @@ class Bsp:
                 entity = {}
             elif match[1]:
                 entity[match[1]] = match[2]
+
+    def with_skybox(self, name: str) -> tuple[int, bytes] | None:
+        """Its entities with that skybox, and the checksum by which engines match them to the map.
+
+        None if the mapper has chosen a skybox.
+        """
+        text = self.lump(_ENTITIES).read()
+        world = {key.removeprefix("_"): value for key, value in next(self.entities(), {}).items()}
+        if any(map(world.get, _SKYBOX_KEYS)) or not text.lstrip().startswith(b"{"):
+            return None
+        added = text.partition(b"\0")[0].replace(b"{", b'{\n"_sky" "%s"' % name.encode(), 1)
+        return binascii.crc_hqx(text[:-1], 0xFFFF), added
 
     def title(self) -> str:
         try:

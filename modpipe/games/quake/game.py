@@ -76,6 +76,12 @@ class Quake(Game):
         fits = lit and (bsp.file.inherited or not lit.inherited)
         return make_mesh(bsp, lit.open().read() if lit and fits else b"")
 
+    def own_map(self, level: str) -> Bsp | None:
+        """A level that the mod brings, unless an archive also has a file of entities for it."""
+        bsp = self._maps.get(level)
+        has_entities = any(re.fullmatch(rf"maps/{re.escape(level)}(@.*)?\.ent", path) for path in self._files)
+        return bsp if bsp and not (bsp.file.inherited or has_entities) else None
+
     def own_art(self, level: str) -> Mapping[str, Asset]:
         return self._own_art(level) if level in self._maps else {}
 

@@ -22,7 +22,6 @@ from modpipe.packs.frames import Style, add_frames, place
 from modpipe.packs.import_plan import IMAGE, ImportPlan, Transfer
 from modpipe.packs.layout import Layout
 from modpipe.packs.targets import Target, quake_skybox
-from modpipe.packs.targets.quake_skybox import ENV, SKYBOXES
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 from modpipe.project.mappings import MISSION
@@ -91,10 +90,8 @@ def lay_out(layout: Layout) -> None:
             continue
         if name.startswith("sky"):
             skybox = _stem(layout, level, name).removeprefix("textures/")
-            quake_skybox.add_skybox(layout, texture, level, skybox)
-            message = f"QuakeSpasm and Ironwail cannot replace {texture.key}, so they get a skybox of it."
-            hint = f'Players turn it on by hand. A level can set its "sky" key to {SKYBOXES}{skybox}_.'
-            layout.note(texture, message, hint)
+            users = dict(_spellings(layout, level, texture))
+            quake_skybox.add_skybox(layout, texture, level, skybox, users)
             style = Style()
         else:
             surface: Surface = "liquid" if name[0] == "*" else "fence" if name[0] == "{" else "wall"
@@ -161,7 +158,7 @@ def _map_name(mod: Mod, level: str) -> str:
 
 def install(layout: Layout) -> list[str]:
     commands = " or ".join(f"`sky {name}`" for name in quake_skybox.skybox_names(layout))
-    sky = f"For the new sky in QuakeSpasm or Ironwail, type {commands} in the console in each level."
+    sky = f"If a level keeps its old sky in QuakeSpasm or Ironwail, type {commands} in the console."
     return [
         "Unzip the pack into Quake's id1 folder, or into the folder of the mod that you play.",
         f"It is for {_READERS[layout.options.format or 'tga']}.",
@@ -182,9 +179,7 @@ def read(plan: ImportPlan) -> None:
         is_wanted = f"/{plan.edition or 'id1'}/" in fold(f"/{match['root']}")
         is_usual = fold(match["top"]) == "textures" and bool(folder or not match["map"])
         plan.add_image(match.string, f"textures/{folder}{file_stem(name)}{suffix}", 2 * is_wanted + is_usual)
-    plan.taken.update(
-        [match.string for match in plan.matches(f"{ENV}{SKYBOXES}.+")]
-    )  # `pack` draws them anew
+    quake_skybox.skip_skyboxes(plan)
     _drop_respelled_copies(plan)
     for path, glow in list(plan.transfers.items()):
         base = plan.transfers.get(path.removesuffix("_glow")) if path.endswith("_glow") else None
