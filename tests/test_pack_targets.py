@@ -303,16 +303,23 @@ def anchored(size, anchor):
         ("sprites/monsters/trooa1.tga", picture(RED, (2, 2), "tga"), "hires/trooa1.png"),
         ("graphics/menu/titlepic.png", picture(RED, (16, 16)), "hires/titlepic.png"),
         ("patches/lights/bulb.png", picture(RED, (8, 8)), "hires/lamp.png"),
+        ("sprites/trooa1.png", anchored((2, 2), (1, 2)), "hires/trooa1.png"),
+        ("sprites/trooa1.png", anchored((9, 8), (1, 2)), "hires/trooa1.png"),
         # These are right as they are: a new size or anchor, a patch that fits, and a new name.
         ("sprites/monsters/trooa1.png", anchored((5, 3), (2, 3)), None),
         ("sprites/monsters/trooa1.png", anchored((2, 2), (0, 2)), None),
+        ("sprites/trooa1.png", anchored((5, 3), (2, 3)), None),
+        ("graphics/titlepic.png", picture(RED, (6, 4)), None),
+        ("graphics/wide/titlepic.png", picture(RED, (32, 18)), None),
         ("graphics/wide/titlepic.png", picture(RED, (6, 4)), None),
         ("patches/lights/bulb.png", picture(RED, (2, 2)), None),
         ("sprites/monsters/newma1.png", picture(RED, (8, 8)), None),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_gzdoom_scales_the_replacements_in_subfolders(doom_game, file, content, expected):
+def test_gzdoom_scales_replacements_at_any_depth_but_no_picture_with_a_size_of_its_own(
+    doom_game, file, content, expected
+):
     mod = make_mod(doom_game, files={file: content})
     assert list(packed(mod, root="")) == [expected or file]
     assert bool(modpipe.resolve(mod).textures) == bool(expected)

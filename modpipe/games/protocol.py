@@ -39,7 +39,7 @@ class GameTraits(Struct, frozen=True, kw_only=True):
     open_levels: bool = False  # whether its engines read a folder of textures for such a level
     winning_level_art: str = ""  # what a level's own art is called, if it beats the mod's replacements
     keeps_case: bool = False  # whether its engines seek files as a level spells them, not in lower case
-    reads_subfolders: bool = False  # whether its engines find a picture anywhere below `sprites` and the like
+    reads_kind_folders: bool = False  # whether its engines themselves read all below `sprites` and the like
     pack_target: str = ""
     # Patterns, in `re.VERBOSE` form, for lower-case paths from a mod's folder
     mod_files: str = ""  # what the game's engines read there, besides textures

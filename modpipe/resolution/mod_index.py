@@ -17,7 +17,7 @@ from modpipe.project.mappings import MISSION, MappingLine
 from modpipe.project.mod import Mod
 from modpipe.project.mod_folder import ModFolder
 from modpipe.resolution.image_folders import ImageFolder, ImageFolders, TypedFolder, path_problems
-from modpipe.resolution.subfolders import keeps_own_size
+from modpipe.resolution.own_size import keeps_own_size
 
 
 class KindFolder(Struct, frozen=True):
@@ -128,35 +128,29 @@ class ModIndex:
         if not (path := disk.folder(self.mod.folder, kind)):
             return
         top = self._folders.at(path)
-        paths: dict[str, tuple[ImageFolder, ...]] = {MISSION: (top,)}
-        for name in disk.listing(path).folders:
-            if fold(name) in self._game.levels:
-                paths[fold(name)] = self._folders.at(os.path.join(path, name)), top
-        for level, search_path in paths.items():
-            if stems := self._of_kind(kind, search_path[0]):
+        levels = (name for name in disk.listing(path).folders if fold(name) in self._game.levels)
+        folders = [top, *(self._folders.at(os.path.join(path, name)) for name in levels)]
+        if self._game.traits.reads_kind_folders:
+            folders += [folder for folder in self._folders.below(path) if folder not in folders]
+        for folder in folders:
+            name = fold(os.path.relpath(folder.path, path))
+            level = name if name in self._game.levels else MISSION
+            if stems := self._of_kind(kind, folder, in_subfolder=folder is not top and level == MISSION):
+                search_path = (folder,) if level == MISSION else (folder, top)
                 self.kind_folders.setdefault(level, []).append(KindFolder(kind, search_path, stems))
-        if self._game.traits.reads_subfolders:
-            known = [search_path[0] for search_path in paths.values()]
-            for folder in self._folders.below(path):
-                if folder not in known and (stems := self._in_subfolder(kind, folder)):
-                    self.kind_folders.setdefault(MISSION, []).append(KindFolder(kind, (folder,), stems))
 
-    def _in_subfolder(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
-        return {
-            asset.key: stem
-            for stem, files in folder.images.items()
-            for asset in self._game.find(f"{kind}/{fold(texture_name(stem))}")[:1]
-            if not keeps_own_size(self.mod.disk, files[0], asset)
-        }
-
-    def _of_kind(self, kind: Kind, folder: ImageFolder) -> dict[str, str]:
+    def _of_kind(self, kind: Kind, folder: ImageFolder, in_subfolder: bool) -> dict[str, str]:
         """With the game at hand, a name that it lacks is a new picture, which ships as it is."""
-        game, stems = self._game, {}
+        game, disk, stems = self._game, self.mod.disk, {}
+        may_keep_size = game.traits.reads_kind_folders
         for stem in folder.names():
             name = fold(texture_name(stem))
             if assets := game.find(f"{kind}/{name}"):
-                stems.update({asset.key: stem for asset in _fitting(assets, folder, stem)})
-            elif not game.installed and self._could_be_texture(name, stem, folder):
+                if not (
+                    may_keep_size and keeps_own_size(disk, folder.first_file(stem), assets[0], in_subfolder)
+                ):
+                    stems.update({asset.key: stem for asset in _fitting(assets, folder, stem)})
+            elif not (game.installed or in_subfolder) and self._could_be_texture(name, stem, folder):
                 stems[f"{kind}/{name}" if name in self.same_named.get(MISSION, ()) else name] = stem
         return stems
 

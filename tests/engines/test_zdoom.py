@@ -1,6 +1,7 @@
 """What ViZDoom shows of a pack for GZDoom."""
 
 import pytest
+from PIL import Image
 
 import modpipe
 from tests.engines import zdoom
@@ -106,3 +107,15 @@ def test_textures_that_a_map_names_by_their_paths_are_replaced_each_on_its_own(p
     shows(screen, 0, FOUR_COLOURS)
     shows(screen, 1, [BLUE] * 4)
     shows(screen, 2, [YELLOW] * 4)
+
+
+def test_a_hires_sprite_in_a_subfolder_covers_what_the_stock_one_does(play, iwad, tmp_path):
+    floor_lamp = 2028
+    level = {"room.wad": doom.wad(zdoom.room(["GRAY1"], thing=floor_lamp))}
+    modpipe.export(iwad, tmp_path / "art", ["colua0"])
+    with Image.open(tmp_path / "art/sprites/COLUA0.png") as stock:
+        width, height = stock.size
+    screen = play(level | {"sprites/things/COLUA0.png": plain(BLUE, (4 * width, 4 * height))}, {})
+    is_blue = screen.convert("RGB", (-1, -1, 1, 0) * 3).convert("L").point(lambda value: value > 60)
+    left, top, right, bottom = is_blue.getbbox()
+    assert (right - left, bottom - top) == pytest.approx((2.5 * width, 3 * height), abs=3)

@@ -18,8 +18,8 @@ _PIXELS = 80, 192  # of a panel
 _TOP = 110
 
 
-def room(walls, floor="FLAT1", fence=None):
-    """MAP01's lumps. A `fence` hangs just before the first panel."""
+def room(walls, floor="FLAT1", fence=None, thing=None):
+    """MAP01's lumps. A `fence` hangs just before the first panel, and a `thing` stands in the middle."""
     walls = [*walls, *[walls[0]] * (PANELS + 3 - len(walls))]
     corners = [(_DISTANCE, _DISTANCE - number * WIDTH) for number in range(PANELS + 1)]
     corners += [(-32, -_DISTANCE), (-32, _DISTANCE)]
@@ -40,6 +40,10 @@ def room(walls, floor="FLAT1", fence=None):
         *(f"linedef {{ {line} }}" for line in lines),
         *(f'sidedef {{ sector = 0; texturemiddle = "{wall}"; }}' for wall in walls),
     ]
+    if thing:
+        blocks.append(
+            f"thing {{ x = {_DISTANCE // 2}.0; y = 0.0; type = {thing}; single = true; skill3 = true; }}"
+        )
     return doom.udmf_map("MAP01", "\n".join(blocks).encode())
 
 

@@ -9,7 +9,7 @@ TRAITS = GameTraits(
     title="Doom",
     numbered_levels=tuple(f"map{number:02}" for number in range(1, 100)),
     open_names=True,
-    reads_subfolders=True,
+    reads_kind_folders=True,
     pack_target="gzdoom",
     mod_files=r""".*\.(wad|gwa|pk3|pk7|deh|bex|zs|zsc|zc|dec|lmp|ogg|mp3|flac|opus|wav|mid|mus|mod|xm|s3m|it)
         | (filter/[^/]+/)?(
