@@ -351,6 +351,15 @@ def test_gzdoom_gets_the_walls_of_a_replaced_patch_with_its_glow(doom_game):
     assert "with the game's PLAIN" in notes(mod)[0]
 
 
+def test_a_patch_of_the_stock_size_ships_alone_and_so_needs_only_the_lock(doom_game, tmp_path_factory):
+    mod = make_mod(doom_game, files={"patches/bulb.png": picture(RED, (2, 2))})
+    assert list(files := packed(mod)) == ["patches/bulb.png"] and not notes(mod)
+    modpipe.lock(mod)
+    assert packed(shutil.copytree(mod, tmp_path_factory.mktemp("server") / "clone")) == files
+    modpipe.pack(mod, doom_game / "m.pk3")
+    assert not modpipe.diff(mod, doom_game / "m.pk3").changes
+
+
 def test_gzdoom_gets_no_bc7_and_no_png_of_sixteen_bits(doom_game):
     bc7 = encode(Picture.of(Image.new("RGB", (4, 4), RED)), "dds", bc7=True)
     mod = make_mod(doom_game, textures={"lamp.dds": bc7, "floor.png": encoded(Image.new("I;16", (4, 4)))})

@@ -1,5 +1,7 @@
 """What ViZDoom shows of a pack for GZDoom."""
 
+import zipfile
+
 import pytest
 from PIL import Image
 
@@ -7,7 +9,7 @@ import modpipe
 from tests.engines import zdoom
 from tests.engines.paint import BLUE, FOUR_COLOURS, GREEN, HOLE, RED, YELLOW, assert_alike, plain, quarters
 from tests.games import doom_files as doom
-from tests.support import make_mod
+from tests.support import make_mod, manifest_in
 
 WALL = 256, 512  # four times the game's size
 CARD = quarters(FOUR_COLOURS, WALL)
@@ -95,6 +97,19 @@ def test_a_replaced_patch_shows_in_each_wall_that_is_made_of_it(play):
     screen = play(level, {"slab.png": quarters([RED, GREEN, RED, GREEN], (256, 256))})
     shows(screen, 0, [RED, GREEN, RED, GREEN])
     shows(screen, 1, [(255, 255, 255)] * 2 + [RED, GREEN])
+
+
+@pytest.mark.parametrize("has_walls", [False, True])
+def test_the_engine_draws_a_patch_of_the_stock_size_into_its_walls(play, iwad, tmp_path, has_walls):
+    modpipe.export(iwad, tmp_path / "art", ["textures/gray1"])
+    (wall,) = manifest_in(tmp_path / "art")["images"]
+    modpipe.export(iwad, tmp_path / "art", [f"patches/{one['name']}" for one in wall["details"]["patches"]])
+    patches = [one for one in manifest_in(tmp_path / "art")["images"] if one["kind"] == "patches"]
+    files = {one["file"]: plain(BLUE, (one["width"], one["height"])) for one in patches}
+    walls = own_walls({"MINE": [("SLAB", 0, 0)]}) if has_walls else []
+    shows(play(files | {"room.wad": doom.wad([*zdoom.room(["GRAY1"]), *walls])}, {}), 0, [BLUE] * 4)
+    with zipfile.ZipFile(tmp_path / "m.pk3") as pack:
+        assert not any(name.startswith("hires") for name in pack.namelist())
 
 
 @pytest.mark.parametrize("zipped", [True, False])

@@ -1,7 +1,9 @@
-"""Walls that are made from a replaced patch. The engine would not scale the patch, so they are drawn here."""
+"""Walls that are made from a replaced patch. The engine scales no patch, so most are drawn here."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -60,11 +62,31 @@ class ToComposedWall(ToImage, frozen=True):
         return [output, Output(encode(brightmap, self.map_format), ((glows[0].method, pixels),))]
 
 
-def walls_to_compose(layout: Layout, replaced: Mapping[str, Texture]) -> dict[str, Texture]:
+def fits_as_it_is(layout: Layout, patch: Texture) -> bool:
+    """Whether the engine can draw it into its walls, so that none of the game's patches has to ship."""
+    mod, stock = layout.mod, patch.asset
+    if (
+        not (stock and re.fullmatch(r"[\w-]{1,8}", stock.name))
+        or patch.has_maps
+        or layout.bases.replace(patch.key, MISSION)
+    ):
+        return False
+    if mod.disk.file(mod.folder, stock.origin):  # the mod's own WAD is loaded later, and would win
+        return False
+    with suppress(BadData):
+        if layout.sizes(patch) == [stock.size()]:
+            glow = layout.material(patch, MISSION).glow(0, Loader(layout.library.cache))
+            return not (glow and glow.pixels)
+    return False
+
+
+def walls_to_compose(
+    layout: Layout, replaced: Mapping[str, Texture], fitting: Collection[str]
+) -> dict[str, Texture]:
     """By key, the walls of replaced patches that nothing else replaces. Each has its patch's source."""
     game = layout.mod.game
     walls: dict[str, Texture] = {}
-    waiting = list(replaced.values())
+    waiting = [texture for key, texture in replaced.items() if key not in fitting]
     while waiting:
         part = waiting.pop()
         name = fold(part.asset.name) if part.asset else ""

@@ -37,9 +37,10 @@ _FOUND_BY_NAME = re.compile(r"(?i)(filter/[^/]+/)?((?P<hires>hires/(.*/)?)|.*/au
 
 def lay_out(layout: Layout) -> None:
     textures = {texture.key: texture for _, texture in layout.textures()}
-    composed = doom_patches.walls_to_compose(layout, textures)
-    replaced = textures | composed
     patches = {key: texture for key, texture in textures.items() if _is_patch_of_walls(layout, texture)}
+    fitting = {key for key, patch in patches.items() if doom_patches.fits_as_it_is(layout, patch)}
+    composed = doom_patches.walls_to_compose(layout, textures, fitting)
+    replaced = textures | composed
     for texture in (texture for key, texture in replaced.items() if key not in patches):
         if not (stems := _stems(layout, texture, replaced)):
             continue
@@ -53,7 +54,16 @@ def lay_out(layout: Layout) -> None:
         walls = (
             layout.placements.get((MISSION, wall.key)) for wall in layout.mod.game.made_with(lump_name(patch))
         )
-        if frames := next(filter(None, walls), None):
+        if key in fitting:
+            stem = f"patches/{lump_name(patch)}"
+            place(
+                layout,
+                patch,
+                MISSION,
+                stem,
+                Style(format="png", map_stem=f"brightmaps/{stem}", adapt=_readable),
+            )
+        elif frames := next(filter(None, walls), None):
             layout.placements[MISSION, key] = [Placement(frames[0].file, map=frames[0].file, is_part=True)]
     if textures and not layout.mod.game.installed:
         message = "Without the game's data, it cannot be checked that no texture is named like a patch."

@@ -23,13 +23,13 @@ _ALSO_PATCHES = {
 
 
 def placed_textures(layout: Layout) -> list[tuple[Texture, Placement]]:
-    """Each texture that has a file of its own."""
+    """Each texture that has a file of its own, apart from patches, which need no script."""
     textures = layout.scopes[MISSION] | layout.composed
     return [
         (textures[key], one)
         for (_, key), frames in layout.placements.items()
         for one in frames
-        if not one.is_part
+        if not (one.is_part or one.file.startswith("patches/"))
     ]
 
 
