@@ -65,7 +65,9 @@ def test_export_takes_only_what_is_still_stock(mod, tmp_path):
 
 def test_it_is_no_error_that_nothing_is_still_stock(mod, tmp_path):
     write(mod, {"textures/a.png": None})
-    assert "0 images" in run("export", mod, "-o", tmp_path / "out", "--level", "flat", "--still-stock").stdout
+    assert (
+        "0 pictures" in run("export", mod, "-o", tmp_path / "out", "--level", "flat", "--still-stock").stdout
+    )
 
 
 def test_what_is_still_stock_needs_a_mod_and_its_game(mod, tmp_path):

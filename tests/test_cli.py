@@ -164,4 +164,4 @@ def test_long_work_has_a_progress_bar_on_a_terminal(tmp_path):
         with open(screen, "rb", buffering=0) as stream, suppress(OSError):
             while chunk := stream.read(4096):
                 shown += chunk
-    assert b"Reading images" in shown and b"/50" in shown
+    assert b"Reading pictures" in shown and b"/50" in shown

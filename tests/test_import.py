@@ -302,7 +302,7 @@ def test_diff_compares_packs_that_have_no_record(tmp_path):
 def test_the_command_lists_what_it_could_not_place(tmp_path):
     write(tmp_path, {"p/hires/a.png": RED, "p/hires/b.png": RED[:30], "p/odd.xyz": "?", "p/LICENSE": "Free"})
     said = run("import", tmp_path / "p", "-o", tmp_path / "m", status=1).stdout
-    assert all(name in said for name in ("b.png cannot be imported", "odd.xyz", "LICENSE", "1 image"))
+    assert all(name in said for name in ("b.png cannot be imported", "odd.xyz", "LICENSE", "1 picture"))
     result = json.loads(run("import", tmp_path / "p", "-o", tmp_path / "n", "--json", status=1).stdout)
     assert result["files"] == [{"file": "textures/a.png", "source": "hires/a.png"}]
 

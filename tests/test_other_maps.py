@@ -112,7 +112,7 @@ def test_a_map_without_its_image_is_told_what_it_lacks(tmp_path):
         for found in manifest.diagnostics
         if found.rule == "unused-file"
     }
-    assert "normal map of wall, but no such image is in its folder" in hints.pop("wall_norm.png")
+    assert "normal map of wall, but no such picture is in its folder" in hints.pop("wall_norm.png")
     assert "door#0_gloss.png" in hints.pop("door_gloss.png")
     assert "door#0_norm.png" in hints.pop("door_norm#0.png")
     assert not hints and "sign_n" in manifest.mission.textures

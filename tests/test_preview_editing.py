@@ -192,7 +192,7 @@ def test_only_an_image_is_opened_and_never_with_a_program_in_the_mod(tmp_path, m
     program, opened = paint_program(mod)
     monkeypatch.setenv("PATH", str(mod))
     with editing(mod, editor=Path(program).stem) as editor:
-        assert "no sound image" in editor.do("paint", "metl002")
+        assert "damaged or no picture" in editor.do("paint", "metl002")
         assert "paint was not found" in editor.do("paint", "metl031")
     assert not opened.exists()
 

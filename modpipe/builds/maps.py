@@ -174,7 +174,7 @@ class EmissiveMaps:
         name = os.path.basename(file.path)
         if ambiguous := sorted({colour for outcome in outcomes for colour in outcome.ambiguous}):
             message = f"In {name}, {listed(ambiguous)} does not glow: plain entries have that colour too."
-            hint = "To tell the two apart, save the image indexed with the game's palette."
+            hint = "To tell the two apart, save the picture indexed with the game's palette."
             yield diagnose("ambiguous-colour", file.shown, message, hint, texture=key)
         if not any(outcome.method for outcome in outcomes) and file.trusted:
             rule = self._library.recipe(texture, level).rule

@@ -48,7 +48,7 @@ def for_other_maps(resolution: Resolution) -> Iterator[Diagnostic]:
         files = [t for t in scope.values() if not (t.source.line or t.asset or game.spellings(t.key))]
         if not (files and game.complete and (level == MISSION or level in game.levels)):
             continue
-        message = f"No level here has {listed([t.key for t in files])}, but the images are kept for others."
+        message = f"No level here has {listed([t.key for t in files])}, but the pictures are kept for others."
         yield diagnose("for-other-maps", files[0].source.folders[0].shown, message, "Check the names.")
 
 

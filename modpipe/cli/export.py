@@ -77,7 +77,7 @@ def command(
         "animation": len(exported.animations),
         "contact sheet": len(exported.sheets),
     }
-    parts = [count(len(exported.images), "image"), *(count(n, noun) for noun, n in made.items() if n)]
+    parts = [count(len(exported.images), "picture"), *(count(n, noun) for noun, n in made.items() if n)]
     scenes = [os.path.join(out, *one.file.split("/")) for one in exported.scenes]
     say(f"Exported {', '.join((parts if exported.images or not scenes else []) + scenes)}", bold=True)
     say(f"Wrote {os.path.join(out, MANIFEST)}: {tally(exported.diagnostics)}.")

@@ -34,7 +34,7 @@ def command(pack: str, out: str, as_json: bool, **given: Any) -> None:
         print_json(imported)
     else:
         print_diagnostics(imported.diagnostics, rest_in="--json")
-        say(f"A pack for {imported.target}: {count(len(imported.files), 'image')}", bold=True)
+        say(f"A pack for {imported.target}: {count(len(imported.files), 'picture')}", bold=True)
         if imported.other_files:
             say(f"  Came along: {listed([file.file for file in imported.other_files], 20)}")
         print_left_out(((left.file, left.why) for left in imported.left_out), 20)

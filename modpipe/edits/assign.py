@@ -128,7 +128,7 @@ def _files_by_texture(
             yield EditedTexture.of_key(edited.sources, key, edited.level), image.file.stem, image.endings("")
     elif asset and not asset.frames:
         raise ModpipeError(
-            f"{edited.key} is not animated, but these are {len(images)} frames.", "Choose one image."
+            f"{edited.key} is not animated, but these are {len(images)} frames.", "Choose one picture."
         )
     else:
         endings = {
@@ -183,7 +183,7 @@ def _find(edited: EditedTexture, typed: str) -> str:
                 return file.path
     problem = "is a folder" if os.path.isdir(typed) else "does not exist"
     raise ModpipeError(
-        f"The image {typed} {problem}.", "Give a path, or the name of a file in the mod's textures folder."
+        f"The picture {typed} {problem}.", "Give a path, or the name of a file in the mod's textures folder."
     )
 
 

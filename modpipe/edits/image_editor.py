@@ -22,7 +22,9 @@ def open_image(mod_folder: str, path: str, editor: str | None) -> None:
     real, name = inside(mod_folder, path), os.path.basename(path)
     # Systems choose a program by a file's ending or by its content, so both must be an image's.
     if not real.lower().endswith(EXTENSIONS) or not probe(real).header:
-        raise ModpipeError(f"{name} is no sound image, so it is not opened.", "Replace it with one that is.")
+        raise ModpipeError(
+            f"{name} is damaged or no picture, so it is not opened.", "Replace it with one that is."
+        )
     try:
         _start(real, editor, os.path.realpath(mod_folder))
     except OSError as error:

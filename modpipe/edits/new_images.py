@@ -71,7 +71,7 @@ def read_images(files: Sequence[IncomingFile]) -> list[NewImage]:
         names = listed([image.file.name for image in images.values()], 4)
         raise ModpipeError(
             f"{names} are not the frames of one animation.",
-            "Choose one image, or files that differ only in their number, like lava1.png and lava2.png.",
+            "Choose one picture, or files that differ only in their number, like lava1.png and lava2.png.",
         )
     if gap := next((n for n in range(min(numbers), max(numbers)) if n not in numbers), None):
         raise ModpipeError(

@@ -96,7 +96,7 @@ def _refuse_overlap(out: str, contents: SourceContents) -> None:
         real = os.path.realpath(os.path.join(out, kind))
         if os.path.normcase(real) in sources or (contents.tree and leads_into(real, contents.tree)):
             raise ModpipeError(
-                f"Exporting to {out} would write among the source's own images.",
+                f"Exporting to {out} would write among the source's own pictures.",
                 "Choose another folder with -o.",
             )
 

@@ -21,7 +21,7 @@ def select(
     if not names:
         if pool or has_errors(contents.report([])):
             return pool, []
-        return [], [diagnose("no-match", file, f"There is no image to export{where}.", _instead(contents))]
+        return [], [diagnose("no-match", file, f"There is no picture to export{where}.", _instead(contents))]
 
     by_name: dict[str, list[Item]] = {}
     for item in pool:
@@ -37,7 +37,7 @@ def select(
         if not found:
             choices = by_name if len(problems) < MAX_SUGGESTIONS else ()
             hint = did_you_mean(fold(name), choices, "Export without names to see them all.")
-            problems.append(diagnose("no-match", file, f"No image{where} matches {name}.", hint))
+            problems.append(diagnose("no-match", file, f"No picture{where} matches {name}.", hint))
     return [item for item in pool if item in chosen], problems
 
 
@@ -60,7 +60,7 @@ def with_palettes(items: list[Item], look: Look | None, file: str, problems: lis
     }
     for what, names in lacking.items():
         if names:
-            message = f"There is no {what} for {count(len(names), 'image')}: {listed(names, 4)}."
+            message = f"There is no {what} for {count(len(names), 'picture')}: {listed(names, 4)}."
             problems.append(diagnose("no-palette", file, message, hints[what]))
     return usable
 

@@ -25,7 +25,7 @@ from modpipe.project.settings import Options, StrPath, check_options
 
 _SOURCES = (
     "Give a game's folder, an archive (HOG, PIG, POG, GOB, WAD, PK3, PAK, BSP or zip), a mod's folder, "
-    "a pack, a terrain XML file or one image."
+    "a pack, a terrain XML file or one picture."
 )
 
 
@@ -65,7 +65,7 @@ def open_contents(
     if not is_image:
         return replacements.of_mod(path, level, options, cache, still_stock=still_stock)
     if level is not None:
-        raise ModpipeError("An image file has no levels.", "Leave out --level.")
+        raise ModpipeError("A picture file has no levels.", "Leave out --level.")
     return replacements.of_image(disk, path, game_folder, options)
 
 

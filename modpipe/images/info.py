@@ -80,7 +80,7 @@ class HashedImages:
         unknown = [path for path in paths if path not in found]
         self.forget(known.keys() - found.keys())
         now = time.time_ns()
-        read_anew = each(probe_and_hash, unknown, progress, "Reading images")
+        read_anew = each(probe_and_hash, unknown, progress, "Reading pictures")
         for path, info in zip(unknown, read_anew, strict=True):
             found[path], disk.stamps[path] = info, info.stamp
             if info.sha256 and info.stamp and is_settled(info.stamp, now):

@@ -32,7 +32,7 @@ def read_colours(data: bytes, name: str) -> bytes:
     if name.lower().endswith(read.EXTENSIONS):
         picture = read.decode(data, name)
         if picture.mode != "P":
-            raise BadData("it is a true-colour image, which has no palette")
+            raise BadData("it is a true-colour picture, which has no palette")
         return rgb_palette(picture.palette)
     if re.search(rb"(?i)JASC-PAL|GIMP Palette", data[:400].replace(b"\0", b"")):
         return _text_colours(read_lines(data))

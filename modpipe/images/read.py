@@ -12,15 +12,15 @@ _PROBES = {"dds": dds.probe, "png": png.probe, "tga": tga.probe}
 _VERIFIERS = {"dds": dds.verify, "png": png.verify, "tga": tga.verify}
 _DECODERS = {"dds": dds.decode, "png": png.decode, "tga": tga.decode}
 _OTHERS = {
-    b"\xff\xd8\xff": "a JPEG image",
-    b"GIF8": "a GIF image",
-    b"BM": "a BMP image",
+    b"\xff\xd8\xff": "a JPEG picture",
+    b"GIF8": "a GIF picture",
+    b"BM": "a BMP picture",
     b"8BPS": "a Photoshop document",
-    b"RIFF": "a WebP image",
-    b"II*\0": "a TIFF image",
-    b"MM\0*": "a TIFF image",
+    b"RIFF": "a WebP picture",
+    b"II*\0": "a TIFF picture",
+    b"MM\0*": "a TIFF picture",
     b"gimp xcf": "a GIMP document",
-    b"version https://git-lfs": "a Git LFS pointer whose image was never fetched",
+    b"version https://git-lfs": "a Git LFS pointer whose picture was never fetched",
 }
 
 
@@ -51,4 +51,4 @@ def _format(data: Bytes, name: str) -> Format:
             raise BadData(f"it is {description}, not a dds, png or tga")
     if name.lower().endswith(".tga") or data[-len(tga.FOOTER) :] == tga.FOOTER:  # TGA has no magic number
         return "tga"
-    raise BadData("it is not a dds, png or tga image")
+    raise BadData("it is not a dds, png or tga picture")

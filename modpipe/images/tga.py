@@ -37,7 +37,7 @@ class _TgaHeader:
         self.width, self.height, self.bits, self.descriptor = fields[6:]
         self.kind, self.packed = kind & ~_RUN_LENGTH, bool(kind & _RUN_LENGTH)
         if has_map > 1 or self.kind not in (_INDEXED, _COLOUR, _GREY):
-            raise BadData("it is not a TGA image")
+            raise BadData("it is not a TGA picture")
         if self.kind == _INDEXED and not (has_map and entries):
             raise BadData("it is indexed but has no palette")
         bad_map = self.kind == _INDEXED and (_COLOUR, self.entry_bits) not in _LAYOUTS

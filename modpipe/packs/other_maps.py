@@ -128,7 +128,7 @@ def _why_unused(
         hint = (
             "If they belong to a patch, replace the walls that are made from it, and give the maps to those."
         )
-        return "are left out, because their images are not packed by themselves", hint
+        return "are left out, because their pictures are not packed by themselves", hint
     if engine.map_sets and channel not in _set_in_use(maps, engine.map_sets):
         hint = "Give a texture either a specular map, or roughness, metallic and occlusion maps."
         return "will not show, because the engine prefers a texture's specular map", hint

@@ -42,7 +42,7 @@ def find_extra_files(
     mod = resolution.mod
     reasons = {
         **reasons,
-        **dict.fromkeys(lone_maps(resolution), "a map without its image"),
+        **dict.fromkeys(lone_maps(resolution), "a map without its picture"),
         **{base.path: "a base" for base in mod.bases},
     }
     extras = ExtraFiles(mod, used, reasons)

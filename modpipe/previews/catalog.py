@@ -230,7 +230,7 @@ class Catalog:
                 frames.append(self._frames_of(art) if art else [])
             except BadData as error:
                 frames.append([])
-                note = f"The game's image cannot be shown: {error}."
+                note = f"The game's picture cannot be shown: {error}."
                 note += "" if self._palettes.declared else " Give --game-dir or --palette."
         return frames[0], frames[1], note
 

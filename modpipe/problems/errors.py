@@ -27,7 +27,7 @@ def cause(error: Exception) -> str:
 
 def out_of_memory(what: str) -> ModpipeError:
     """This is not a diagnostic, because nothing is wrong with the input."""
-    hint = "Close other programs, or make the largest images smaller."
+    hint = "Close other programs, or make the largest pictures smaller."
     return ModpipeError(f"There is not enough memory for {what}.", hint)
 
 

@@ -51,7 +51,7 @@ def hidden_maps(key: str, pick: Pick) -> Iterator[Diagnostic]:
         channel = channel_of(file.stem)
         if channel is not EMISSIVE and (winner := winners.setdefault(channel.name, file)) is not file:
             name, other = os.path.basename(file.path), os.path.basename(winner.path)
-            message = f"{name} is hidden by {other}: an image has one {channel.name} map."
+            message = f"{name} is hidden by {other}: a picture has one {channel.name} map."
             yield diagnose("shadowed-file", file.shown, message, "Keep only one of the two.", texture=key)
 
 
@@ -71,4 +71,4 @@ def lone_map_hint(file: ImageFile, folder: ImageFolder) -> str | None:
         return f"{kind}, but the frame's number comes first: {image}#{frame}{suffix}{extension}."
     if fold(image) in folder.frames:
         return f"{kind}, but each frame has a map of its own, as in {image}#0{suffix}{extension}."
-    return f"{kind}, but no such image is in its folder. Put the two side by side."
+    return f"{kind}, but no such picture is in its folder. Put the two side by side."

@@ -99,7 +99,7 @@ def test_a_wax_has_each_cell_once_in_order_of_first_visit():
         (Bm, make.bm_header(1, 2, 2, 999) + b"\x80" * 999 + bytes(4), "column 0 is cut short"),
         (Bm, make.bm_header(1, 2, 2, 0) + struct.pack("<I", 99), "column 0 is cut short"),
         (Bm, make.bm_header(1, 2, used=(-2, -1)), "claims -1 frames"),
-        (Fme, bytes(32), "no image"),
+        (Fme, bytes(32), "no picture"),
         (Wax, bytes(160), "no animation"),
     ],
     ids=range(11),

@@ -55,7 +55,9 @@ def scene_file(
     problems += scene.problems
     usage = contents.game.usage(level)
     if absent := sorted(key for key in keys if usage and key in usage.unknown and not contents.shown(key)):
-        message = f"There is no image for {count(len(absent), 'texture')} in the scene: {listed(absent, 4)}."
+        message = (
+            f"There is no picture for {count(len(absent), 'texture')} in the scene: {listed(absent, 4)}."
+        )
         problems.append(diagnose("odd-data", file, message, "Give the game's folder with --game-dir."))
     return level, data
 

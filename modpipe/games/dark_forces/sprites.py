@@ -75,7 +75,7 @@ class Fme(_Sprite):
     def _cells(self) -> Sequence[_Pose]:
         pose = _pose(self.blob.read(0, 32), 0)
         if not pose.cell:
-            raise BadData("it holds no image")
+            raise BadData("it holds no picture")
         return [pose]
 
     def details(self) -> Mapping[str, object]:
@@ -125,7 +125,7 @@ class Wax(_Sprite):
                 if pose.cell:
                     first.setdefault(pose.cell, pose)
         if not first:
-            raise BadData("it holds no image")
+            raise BadData("it holds no picture")
         return list(first.values())
 
     @cached_property

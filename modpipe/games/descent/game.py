@@ -129,7 +129,7 @@ class DescentGame(Game):
         replaced, unmatched = self._read_art([file], by_number)
         if self._base.trial and level is None and replaced and self._base.generation == 2:
             message = (
-                f"The images are named after the {self.title}'s bitmaps, whose numbers differ from retail."
+                f"The pictures are named after the {self.title}'s bitmaps, whose numbers differ from retail."
             )
             self._warn(
                 file, message, "If the POG was made for the retail game, give its folder with --game-dir."
@@ -237,7 +237,7 @@ class DescentGame(Game):
             unmatched += unmatched_art(file, self._base, unknown)
             if unknown and self.complete:
                 names = listed([bitmap.full_name for bitmap in unknown])
-                message = f"{file.name} has images that match no bitmap of {self.title}: {names}."
+                message = f"{file.name} has pictures that match no bitmap of {self.title}: {names}."
                 self._warn(file, message, "Use --game-dir to name the folder of the edition it was made for.")
         replaced = (replaced_art(stock, origin, self._base, bitmaps) for stock, origin in origins.items())
         return {art.key: art for art in replaced}, unmatched
@@ -254,7 +254,7 @@ class DescentGame(Game):
             notes.append((message, "Save the level again from its editor."))
         lacking = [str(n) for n in sorted(mine.textures) if table and table.bitmap(n) not in self._stock]
         if lacking and self._fits(name):
-            message = f"{name} uses texture numbers for which {self.title} has no image: {listed(lacking)}."
+            message = f"{name} uses texture numbers for which {self.title} has no picture: {listed(lacking)}."
             notes.append((message, "They cannot be replaced or exported with this edition's data."))
         return [diagnose("odd-data", self._base.files[fold(name)].path, *note) for note in notes]
 

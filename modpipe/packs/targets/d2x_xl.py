@@ -43,7 +43,7 @@ def lay_out(layout: Layout) -> None:
         stem = stems.of(texture, level, at_home)
         if sections[level].setdefault(name, stem) != stem:
             layout.refuse(
-                texture, f"one line must serve every image called {name}", "Replace only one of them."
+                texture, f"one line must serve every picture called {name}", "Replace only one of them."
             )
         place(layout, texture, level, f"textures/{stem}")
     for level, texture, value in d2x_xl_bases.base_values(layout):

@@ -21,9 +21,9 @@ export class Editing {
   #history = make("span", { id: "history", class: "segments", hidden: "" }, this.#undo, this.#redo);
   #outdated = make("span", { class: "badge warning", hidden: "" }, "To edit, open the new address");
   #paint = make("button", { class: "primary" }, "Paint this");
-  #replace = make("button", { title: "Pick one of the mod’s images, or any other" }, "Replace…");
+  #replace = make("button", { title: "Pick one of the mod’s pictures, or any other" }, "Replace…");
   #stock = make("button", {}, "Back to stock");
-  #hint = make("span", { class: "hint" }, "or drop an image here");
+  #hint = make("span", { class: "hint" }, "or drop a picture here");
   #bar = make("div", { id: "edit-bar", hidden: "" }, this.#paint, this.#replace, this.#hint, this.#stock);
   #notice = new Notice(() => this.do({ action: "undo" }));
   #asked = "";
@@ -115,7 +115,7 @@ export class Editing {
     offer(this.#paint, own_files ? "Open its file in your paint program" : copy);
     const whose = line_in === MISSION ? "the whole mission" : levelName(line_in ?? "");
     const noLine = detail.card.status !== "stock" && "No line replaces it. Press to see what does.";
-    offer(this.#stock, line_in ? `Remove its line for ${whose}. No image is deleted.` : noLine);
+    offer(this.#stock, line_in ? `Remove its line for ${whose}. No picture is deleted.` : noLine);
     this.#paint.onclick = () => paint(this, target, choices, detail, pausedFrame());
     this.#replace.onclick = () => pickFile(this, target);
     this.#stock.onclick = () => this.do({ action: "stock", ...target });

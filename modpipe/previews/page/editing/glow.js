@@ -81,8 +81,8 @@ export class GlowControls {
     else this.#try();
     fill(
       this.#note,
-      !hasFile && rule && "Its rule has no image here to apply to. Auto removes it. ",
-      frame?.method === "authored" && "A map that you painted lies beside the image, and beats any rule. ",
+      !hasFile && rule && "Its rule has no picture here to apply to. Auto removes it. ",
+      frame?.method === "authored" && "A map that you painted lies beside the picture, and beats any rule. ",
       pattern && `The rule “${pattern}” in modpipe.toml holds for it. `,
       typeof rule === "object" && rule?.entries && `Palette entries ${rule.entries} glow.`,
     );

@@ -13,7 +13,7 @@ export async function pickFile(editing, target) {
   /** @type {ModFile[]} */
   const files = (await ask("files", {}).catch(() => null)) ?? [];
   let chosen = "";
-  const words = "Search the mod’s images";
+  const words = "Search the mod’s pictures";
   const search = make("input", { type: "search", placeholder: words, "aria-label": words, autofocus: "" });
   const input = make("input", { type: "file", multiple: "", accept: ".png,.tga,.dds", hidden: "" });
   const browse = make("button", {}, "From this computer…");
@@ -50,7 +50,7 @@ export async function pickFile(editing, target) {
     const found = files.filter(({ name }) => name.toLowerCase().includes(search.value.toLowerCase()));
     tiles.replaceChildren(...found.slice(0, MAX_TILES).map(tile));
     const left = found.length - MAX_TILES;
-    const none = files.length ? "No image matches." : "The mod has no images yet.";
+    const none = files.length ? "No picture matches." : "The mod has no pictures yet.";
     const tip = "You can also drop files on a card, on the panel or on a wall.";
     rest.textContent =
       left > 0 ? `Search to find ${count(left, "other")}.` : found.length ? tip : `${none} ${tip}`;

@@ -75,8 +75,8 @@ export function noTextures(state, isLive) {
     text(code("modpipe init"), " writes that file for you. This page follows as you save."),
   ];
   const byEditing = [
-    text("Then drop an image on one, or click it and press ", make("b", {}, "Paint this"), "."),
-    text("You can also ", linkTo({ view: "level" }, "fly through a level"), " and drop images on its walls."),
+    text("Then drop a picture on one, or click it and press ", make("b", {}, "Paint this"), "."),
+    text("You can also ", linkTo({ view: "level" }, "fly through a level"), " and drop pictures on its walls."),
   ];
   const onlyInLevels = at.level === MISSION && build.overridden.size > 0;
   return (
