@@ -126,7 +126,7 @@ def test_numbered_files_go_to_the_frames_of_a_doom_animation(tmp_path, art):
 @pytest.mark.parametrize(
     ("texture", "files", "reason"),
     [
-        ("metl002", {"a.png": b"\xff\xd8\xff"}, "it is a JPEG image"),
+        ("metl002", {"a.png": b"\xff\xd8\xff"}, "it is a JPEG picture"),
         ("metl002", {"a.png": RED[:-20]}, "a.png cannot be used"),
         ("metl002", {"a1.png": RED, "a2.png": RED}, "is not animated"),
         ("metl02", {"a.png": RED}, "no texture called metl02"),

@@ -104,7 +104,7 @@ def test_a_check_or_a_wrong_file_writes_nothing(mod):
     before = snapshot(mod)
     with editing(mod) as editor:
         editor.do("drop", "metl002", files={"a.png": RED}, only_check=True)
-        assert "a JPEG image" in editor.do("drop", "metl002", files={"a.jpg": b"\xff\xd8\xff"}, status=422)
+        assert "a JPEG picture" in editor.do("drop", "metl002", files={"a.jpg": b"\xff\xd8\xff"}, status=422)
         assert "no texture" in editor.do("drop", "x\n[level1]", files={"a.png": RED}, status=422)
         assert "no longer has" in editor.do("pick", "metl002", file="../../../descent.pig", status=422)
     assert snapshot(mod) == before
