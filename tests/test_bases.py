@@ -293,6 +293,8 @@ def test_a_d2x_xl_pack_shows_its_bases_though_the_engine_reads_one_mapping_file(
         shutil.copytree(tmp_path / "mods" / name, player / "mods" / name)
     assert seen(player, "m", 1) == {"a": RED, "b": GREEN, "c": GREEN, "d": BLUE}
     assert seen(player, "m", 2) == {"a": RED, "b": BLUE, "c": GREEN, "d": BLUE}
+    modpipe.import_pack(tmp_path / "m.zip", tmp_path / "again/mods/m")
+    assert seen(tmp_path / "again", "m", 2) == {"a": RED} and not modpipe.check(tmp_path / "again/mods/m")
 
 
 @pytest.mark.parametrize("target", ["d2x-xl", "d2x-xl-1"])

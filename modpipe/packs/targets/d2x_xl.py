@@ -6,6 +6,7 @@ So the pack does not depend on rules that the engine's description leaves open, 
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, filterfalse, starmap
 from operator import itemgetter
 
@@ -14,7 +15,7 @@ from modpipe.images.channels import UNAMBIGUOUS_SUFFIXES
 from modpipe.images.names import file_stem
 from modpipe.images.read import EXTENSIONS
 from modpipe.packs.frames import place
-from modpipe.packs.import_plan import ImportPlan
+from modpipe.packs.import_plan import ImportPlan, Transfer
 from modpipe.packs.layout import Layout
 from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, d2x_xl_bases, descent_missions
@@ -145,7 +146,8 @@ def read(plan: ImportPlan) -> None:
         for path in plan.files:
             if path.startswith(root) and path.lower().endswith(EXTENSIONS) and path not in plan.left_out:
                 plan.add_copy(path, path.removeprefix(root), is_texture=True)
-        plan.add_copy(match.string, mappings.FILE_NAME)
+        make = partial(d2x_xl_bases.own_mappings, plan, match.string)
+        plan.add(mappings.FILE_NAME, Transfer([match.string], make, is_texture=False))
     descent_missions.take_missions(plan)
 
 

@@ -1,15 +1,19 @@
 """D2X-XL reads one mapping file, so that of a pack also names the pictures of the bases beneath it."""
 
+import hashlib
 import os
 import posixpath
 import re
 from collections.abc import Iterator
 
 from modpipe.files.disk import is_inside
+from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.images.names import split_frame
 from modpipe.images.read import EXTENSIONS
+from modpipe.packs.import_plan import ImportPlan
 from modpipe.packs.layout import Layout
+from modpipe.project import mappings
 from modpipe.project.mod import Mod
 from modpipe.resolution.texture import Texture
 
@@ -46,6 +50,14 @@ def taken_stems(layout: Layout) -> set[str]:
         for stem, files in folder.images.items()
         if fold(_installed(layout.mod, files[0].path)).startswith(fold(layout.root))
     }
+
+
+def own_mappings(plan: ImportPlan, path: str) -> dict[str, bytes]:
+    """For an import. If the mapping file is as `pack` wrote it, each line with a path is a base's."""
+    text = plan.files[path].read()
+    record = plan.files.get(posixpath.join(posixpath.dirname(path), PACK_RECORD))
+    is_ours = record is not None and hashlib.sha256(text).hexdigest().encode() in record.peek(record.size)
+    return {mappings.FILE_NAME: re.sub(rb"(?m)^.*/.*\n", b"", text) if is_ours else text}
 
 
 def _installed(mod: Mod, path: str) -> str:
