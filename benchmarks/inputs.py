@@ -1,5 +1,6 @@
 """Seeded mods for the benchmarks. Every picture is different, so nothing is saved by sharing."""
 
+import io
 import itertools
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +30,10 @@ def save(paint: Paint) -> None:
 
 
 def encoded(image: Image.Image) -> bytes:
-    return png.encode(Picture.of(image))
+    """As most paint programs save it, with the best filter for each row. modpipe's own are quicker to read."""
+    file = io.BytesIO()
+    image.save(file, "png", compress_level=1)
+    return file.getvalue()
 
 
 def painted(size: int, seed: int, alpha: bool = False) -> Image.Image:
