@@ -30,7 +30,7 @@ def save(paint: Paint) -> None:
 
 
 def encoded(image: Image.Image) -> bytes:
-    """As most paint programs save it, with the best filter for each row. modpipe's own are quicker to read."""
+    """As most paint programs save it, with the best filter for each row. Ours are quicker to read."""
     file = io.BytesIO()
     image.save(file, "png", compress_level=1)
     return file.getvalue()

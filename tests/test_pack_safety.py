@@ -118,9 +118,13 @@ def test_damage_that_shows_only_on_decoding_is_reported_for_each_file(tmp_path, 
 
 def test_a_file_that_changes_meanwhile_stops_the_pack(tmp_path, monkeypatch):
     monkeypatch.setattr("modpipe.files.workers.MEMORY_PER_WORKER", 0)
-    mod = make_mod(tmp_path, textures={f"{name}.png": picture(size=(512, 512)) for name in "ab"})
-    error = refusal(mod, progress=lambda *_: write(mod, {"textures/b.png": picture()}))
-    assert "changed while" in error.message
+    mod = make_mod(tmp_path, textures={f"{name}.tga": picture(size=(512, 512), kind="tga") for name in "ab"})
+
+    def save_again(label, *_):
+        if label == "Packing":
+            write(mod, {"textures/b.tga": picture(kind="tga")})
+
+    assert "changed while" in refusal(mod, progress=save_again).message
 
 
 def test_a_texture_from_an_untrusted_folder_needs_allow(tmp_path):

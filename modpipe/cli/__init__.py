@@ -78,7 +78,8 @@ def modpipe() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # a build makes many objects and next to no cycles
+    # A command makes many objects and next to no cycles. One that follows saves must free its old builds.
+    gc.set_threshold(200_000 if {"watch", "preview"} & set(sys.argv[1:2]) else 5_000_000)
     # We do no algebra, and its threads slow numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)

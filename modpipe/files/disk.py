@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from modpipe.files.text import fold
-from modpipe.problems.errors import BadData, cause
+from modpipe.problems.errors import BadData, TooLarge, cause
 
 if sys.platform == "win32":
     from modpipe.files import windows
@@ -108,7 +108,7 @@ def read_stamped(path: str, limit: int) -> tuple[bytes, Stamp]:
             if not stat.S_ISREG(status.st_mode):
                 raise BadData("it is not a file")
             if status.st_size > limit:
-                raise BadData(f"it is larger than the limit of {limit >> 20} MB")
+                raise TooLarge(f"it is larger than the limit of {limit >> 20} MB")
             stamp = _stamp_of(path, status, handle)
             data = os.read(handle, status.st_size)
             while len(data) < status.st_size and (more := os.read(handle, status.st_size - len(data))):

@@ -3,6 +3,8 @@
 import hashlib
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 
@@ -13,11 +15,12 @@ from modpipe.files.stamps import has_aged, is_settled
 from modpipe.files.workers import Progress, each
 from modpipe.images import read
 from modpipe.images.channels import MAP_SUFFIXES
-from modpipe.images.picture import Header
+from modpipe.images.picture import Bytes, Header
 from modpipe.images.seal import has_seal
-from modpipe.problems.errors import BadData, out_of_memory
+from modpipe.problems.errors import BadData, TooLarge, out_of_memory
 
 _SMALL = 1 << 15  # bytes; such a file is read whole sooner than in parts
+_KEPT_BYTES = 128 << 20
 _HEADER_BLOCK = 1 << 12
 
 
@@ -29,16 +32,31 @@ class ImageInfo(Struct, frozen=True, gc=False, array_like=True):
     sha256: str = ""
     stamp: Stamp | None = None
     has_seal: bool = False  # `export` wrote it, though it may have been edited since
+    content: bytes = b""  # the whole of a small file, if it was kept; its checksums are right
 
 
-def probe(path: str) -> ImageInfo:
-    """Reads only as much as tells the size of the image and that it is whole."""
+def probe(path: str, keep: int = 0) -> ImageInfo:
+    """Reads only as much as tells the size of the image and that it is whole.
+
+    A file of up to `keep` bytes is hashed too, and its content is kept.
+    """
     try:
-        blob = Blob.of_file(Disk(), path, _HEADER_BLOCK)
-        data = blob if blob.size > _SMALL else read_file(path, read.MAX_FILE)
-        return ImageInfo(read.probe(data, path), has_seal=has_seal(data))
+        data = _opened(path)
+        header = read.probe(data, path)
+        if isinstance(data, bytes) and len(data) <= keep:
+            with suppress(BadData):  # as for a large file, its damage is reported where it is used
+                read.verify(data, path)
+                return ImageInfo(header, "", hashlib.sha256(data).hexdigest(), None, has_seal(data), data)
+        return ImageInfo(header, has_seal=has_seal(data))
     except BadData as error:
         return ImageInfo(None, str(error))
+
+
+def _opened(path: str) -> Bytes:
+    try:
+        return read_file(path, _SMALL)
+    except TooLarge:
+        return Blob.of_file(Disk(), path, _HEADER_BLOCK)
 
 
 def probe_and_hash(path: str) -> ImageInfo:
@@ -58,6 +76,11 @@ def probe_and_hash(path: str) -> ImageInfo:
 
 def probe_all(paths: Sequence[str]) -> list[ImageInfo]:
     return each(probe, paths)
+
+
+def probe_and_keep_all(paths: Sequence[str]) -> list[ImageInfo]:
+    """For a command that needs every file whole. Opening a small one again costs more than keeping it."""
+    return each(partial(probe, keep=_KEPT_BYTES // (len(paths) or 1)), paths)
 
 
 class HashedImages:

@@ -6,15 +6,15 @@ from modpipe.images.channels import EMISSIVE
 
 # `^` for a backslash and `#` for a leading star are what Doom and Quake engines look for.
 _STAND_INS = {"\\": "^", "*": "#"}
+# What Windows forbids in a name, and what is invisible.
+FORBIDDEN = r'<>:"/\\|?*\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff'
+DEVICE = r"(?i:con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³])\ *"
 _UNSAFE = re.compile(
-    r"""[<>:"/\\|?*^\#%~\x00-\x1f\x7f-\x9f]
-      | [\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff]
-      | ^[. ] | [. ]\Z
-      | ^(?=(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³])\ *(\.|\Z)).
-    """
+    rf"[{FORBIDDEN}^\#%~] | ^[. ] | [. ]\Z | ^(?={DEVICE}(\.|\Z))."
     + "".join(rf"| _(?={suffix[1:]}\Z)" for suffix in EMISSIVE.suffixes),
     re.VERBOSE | re.IGNORECASE,
 )
+_BUILT_MAP = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}_(mtl|glow)\.png")
 _ESCAPED = re.compile(r"%([0-9][0-9a-fA-F])|%u([02fF][0-9a-fA-F]{3})")
 
 
@@ -46,7 +46,7 @@ def built_map_name(image_stem: str, sha256: str, suffix: str) -> str:
 
 
 def is_built_map(name: str) -> bool:
-    return bool(re.fullmatch(r"[a-z0-9-]+-[0-9a-f]{16}_(mtl|glow)\.png", name))
+    return bool(_BUILT_MAP.fullmatch(name))
 
 
 def split_frame(stem: str) -> tuple[str, int | None]:

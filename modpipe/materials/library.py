@@ -20,7 +20,7 @@ from modpipe.project.glow_rules import GlowRules
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.choice import Pick
 from modpipe.resolution.image_folders import ImageFile
-from modpipe.resolution.resolution import Resolution
+from modpipe.resolution.resolution import Inspect, Resolution
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
 
@@ -118,6 +118,8 @@ class Library:
         return [self._image(pick) for pick in texture.picks if self._is_usable(pick.file)]
 
     def _image(self, pick: Pick) -> ImageAndMaps:
+        if not pick.maps:
+            return ImageAndMaps(self.input(pick.file))
         maps: dict[str, InputFile] = {}
         usable = list(filter(self._is_usable, pick.maps))
         has_rivals = len(usable) > 1 and sum(channel_of(file.stem) is EMISSIVE for file in usable) > 1
@@ -139,11 +141,13 @@ class Library:
     def _may_glow(
         self, images: list[ImageAndMaps], recipe: Recipe, comparisons: Sequence[Comparison]
     ) -> bool:
-        if any(EMISSIVE.name in image.maps for image in images):
-            return True
-        indexed = any(header.indexed for image in images if (header := image.file.info.header))
-        by_palette = self.has_fullbright and (indexed or recipe.palettes)
-        carried = any(comparison.glow for comparison in comparisons)
+        by_palette = self.has_fullbright and bool(recipe.palettes)
+        for image in images:
+            if EMISSIVE.name in image.maps:
+                return True
+            if self.has_fullbright and (header := image.file.info.header) and header.indexed:
+                by_palette = True
+        carried = comparisons and any(comparison.glow for comparison in comparisons)
         return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette or carried)
 
     def pairs_of(self, texture: Texture, level: str) -> list[FileAndStock]:
@@ -180,13 +184,14 @@ def open_library(
     progress: Progress | None,
     *,
     hashes: bool = False,
+    inspect: Inspect = probe_all,
 ) -> Library:
-    """Resolves a mod, for a command that runs once. `hashes` asks for the files' hashes in any case."""
+    """Resolves a mod, for a command that runs once. The files are hashed if need be, or for `hashes`."""
 
     def hashed(paths: Sequence[str]) -> list[ImageInfo]:
         return HashedImages(cache).infos(paths, sources.mod.disk, progress)
 
     is_compared = sources.game.assets or sources.mod.bases
-    library = Library(Resolution(sources, levels, hashed if hashes or is_compared else probe_all), cache)
+    library = Library(Resolution(sources, levels, hashed if hashes or is_compared else inspect), cache)
     library.resolution.mark_broken(library.compare_all(progress))
     return library

@@ -98,6 +98,8 @@ class Loader:
 
 def read_checked(file: InputFile) -> bytes:
     """Only the file that was chosen will do: by now the path may be a link to something else."""
+    if file.info.content:
+        return file.info.content
     with _blaming(file):
         data, info = read_file(file.path, read.MAX_FILE), file.info
         if info.sha256:
@@ -111,8 +113,8 @@ def read_checked(file: InputFile) -> bytes:
 
 def verified(file: InputFile, data: bytes) -> bytes:
     """For a file that is handed on as it is, where no decoding would show its damage."""
-    with _blaming(file):
-        if file.info.header or data.startswith(png.MAGIC):
+    if not file.info.content and (file.info.header or data.startswith(png.MAGIC)):
+        with _blaming(file):
             read.verify(data, file.path)
     return data
 

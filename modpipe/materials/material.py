@@ -159,7 +159,7 @@ class FileMaterial(Material):
     @property
     def is_mended(self) -> bool:
         """Whether its pictures differ from its files, because lost holes are put back."""
-        return any(comparison.stencil for comparison in self.comparisons)
+        return bool(self.comparisons) and any(comparison.stencil for comparison in self.comparisons)
 
     @property
     def files(self) -> list[InputFile]:

@@ -95,8 +95,9 @@ class Layout:
         return bool(self.options.max_size) and self.sizes(texture) != self.source_sizes(texture)
 
     def source_sizes(self, texture: Texture) -> list[Size]:
-        headers = [self._header(pick) for pick in texture.picks]
-        return [rect[2:] for rect in texture.rects] or [header.size for header in headers]
+        if texture.rects:
+            return [rect[2:] for rect in texture.rects]
+        return [self._header(pick).size for pick in texture.picks]
 
     def likeness(self, texture: Texture, level: str) -> object:
         """Equal for textures that can share their files in the pack."""
@@ -107,7 +108,8 @@ class Layout:
         """It glows only if the pack is to have its emissive maps."""
         material = self.library.replacement(texture, self.options.level or level)
         assert material  # a broken texture is refused before it is placed
-        return material if self.options.emissive or texture.has_maps else material.without_maps()
+        is_dark = not material.recipe and not material.comparisons
+        return material if is_dark or self.options.emissive or texture.has_maps else material.without_maps()
 
     def claim(self, texture: Texture, level: str, stem: str) -> bool:
         """Reserves a name for the texture. False if its files are there already, or if it is refused."""

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
-from modpipe.images.names import file_stem
+from modpipe.images.names import DEVICE, FORBIDDEN
 from modpipe.project.mappings import MISSION
 
 MAX_NAME = 255
 
-_MERELY_MEANINGFUL = re.compile(r"[#%~^_]|^[. ](?=.)")  # legal, although `file_stem` escapes them
+_NAME = rf"(?!{DEVICE}(?:[./]|\Z))[^{FORBIDDEN}]++(?<![. ])"
+_PATH = re.compile(f"{_NAME}(?:/{_NAME})*+")
 
 
 def texture_folder(level: str) -> str:
@@ -23,10 +23,6 @@ def composed(name: str) -> str:
 
 def is_portable(path: str) -> bool:
     """Whether a path with `/` stays below the place where it is unpacked, and is legal on Windows."""
-    return all(map(_is_legal, path.split("/")))
-
-
-@lru_cache(maxsize=256)
-def _is_legal(name: str) -> bool:
-    plain = _MERELY_MEANINGFUL.sub("x", name)
-    return file_stem(plain) == plain and len(name.encode()) <= MAX_NAME
+    if not _PATH.fullmatch(path):
+        return False
+    return len(encoded := path.encode()) <= MAX_NAME or max(map(len, encoded.split(b"/"))) <= MAX_NAME

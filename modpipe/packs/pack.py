@@ -11,6 +11,7 @@ from modpipe.checks.report import full_report
 from modpipe.files.cache import Cache
 from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress
+from modpipe.images.info import probe_and_keep_all
 from modpipe.images.picture import Format
 from modpipe.materials.library import open_library
 from modpipe.materials.looks.look import Look
@@ -94,7 +95,7 @@ def pack(
     # Without game data, the level asked for may be one that the mod never mentions.
     levels = list(dict.fromkeys([*sources.levels, wanted.level or MISSION]))
     cache = Cache(opened.folder, writable=not dry_run)
-    library = open_library(sources, levels, cache, progress)
+    library = open_library(sources, levels, cache, progress, inspect=probe_and_keep_all)
     diagnostics = full_report(library)
     if not merge:  # a base's faults are no reason to hold back the mod's own files
         diagnostics = [problem for problem in diagnostics if not opened.is_in_base(problem.file)]

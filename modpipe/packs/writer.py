@@ -9,8 +9,8 @@ from modpipe.files.cache import Cache
 from modpipe.files.disk import take_stamp
 from modpipe.files.workers import Progress, in_order
 from modpipe.materials.emissive.methods import GlowSummary
-from modpipe.materials.loader import CHANGED, BadImage, InputFile, Loader, read_checked, verified
-from modpipe.materials.steps import Output, Step
+from modpipe.materials.loader import CHANGED, BadImage, Loader, read_checked, verified
+from modpipe.materials.steps import Step
 from modpipe.packs.jobs import Job, Member
 from modpipe.packs.sink import Sink
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -32,9 +32,9 @@ class Written(Struct, frozen=True, gc=False):
 
 class _Prepared(Struct, frozen=True):
     written: Sequence[tuple[Written, Callable[[], object]]] = ()
+    hashes: Mapping[str, str] = {}
     converted: bool = False
     problems: Sequence[Diagnostic] = ()
-    hashes: Mapping[str, str] = {}
 
 
 class PackWriter:
@@ -66,31 +66,39 @@ class PackWriter:
                 progress("Packing", done, len(jobs))
 
     def _run(self, job: Job) -> _Prepared:
-        hashes = {}
         try:
             if isinstance(content := job.content, Step):
-                contents, converted = content.run(loader := Loader(self._cache))
-                hashes = {file.path: loader.sha256(file) for file in job.inputs}
-            else:
-                data = content if isinstance(content, bytes) else verified(content, read_checked(content))
-                contents, converted = [Output(data)], False
+                return self._convert(job, content)
+            if isinstance(content, bytes):
+                return _Prepared([self._prepare(job.members[0], content)])
+            data = verified(content, read_checked(content))
+            sha256 = content.info.sha256 or hashlib.sha256(data).hexdigest()
+            return _Prepared([self._prepare(job.members[0], data, copy_of=sha256)], {content.path: sha256})
         except BadData as error:
             return _Prepared(problems=[self._problem(job, error)])
         except MemoryError:
             raise out_of_memory(job.members[0].source) from None
+
+    def _convert(self, job: Job, step: Step) -> _Prepared:
+        outputs, converted = step.run(loader := Loader(self._cache))
         written, warnings = [], []
-        for member, output in zip(job.members, contents, strict=True):
+        for member, output in zip(job.members, outputs, strict=True):
             if output and output.warning:
                 message = f"{member.source.rpartition('/')[2]} {output.warning[0]}."
                 warnings.append(diagnose("pack-note", member.source, message, output.warning[1]))
             if output:
-                sha256 = hashlib.sha256(output.data).hexdigest()
-                entry = FileEntry(sha256, len(output.data), member.format, *member.size or ())
-                add = self._sink.prepare(member.name, output.data)
-                written.append((Written(member, entry, output.glows, isinstance(content, InputFile)), add))
-                if isinstance(content, InputFile):
-                    hashes[content.path] = sha256
-        return _Prepared(written, converted, warnings, hashes)
+                written.append(self._prepare(member, output.data, output.glows))
+        return _Prepared(
+            written, {file.path: loader.sha256(file) for file in job.inputs}, converted, warnings
+        )
+
+    def _prepare(
+        self, member: Member, data: bytes, glows: tuple[GlowSummary, ...] = (), copy_of: str = ""
+    ) -> tuple[Written, Callable[[], object]]:
+        """`copy_of` is the hash of the file that the member is a copy of."""
+        sha256 = copy_of or hashlib.sha256(data).hexdigest()
+        entry = FileEntry(sha256, len(data), member.format, *member.size or ())
+        return Written(member, entry, glows, bool(copy_of)), self._sink.prepare(member.name, data)
 
     def _stream(self, job: Job) -> None:
         (member,), path, digest = job.members, job.inputs[0].path, hashlib.sha256()

@@ -38,3 +38,7 @@ def needing_memory(what: str) -> Iterator[None]:
         yield
     except MemoryError:
         raise out_of_memory(what) from None
+
+
+class TooLarge(BadData):
+    """A file is above the limit that its reader set."""

@@ -1,6 +1,7 @@
 """Which files a source offers for a texture, by their names alone."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modpipe.files.text import fold
 from modpipe.games.asset import Asset
@@ -15,6 +16,7 @@ class Pick(Struct, frozen=True, gc=False):
     file: ImageFile
     folder: ImageFolder
     fitting: list[ImageFile]
+    maps: tuple[ImageFile, ...]  # its own, and then those that are `borrowed`
     borrowed: tuple[ImageFile, ...] = ()  # maps of a lower layer's picture that it resembles
 
     @property
@@ -22,10 +24,9 @@ class Pick(Struct, frozen=True, gc=False):
         """The files that fit equally well in the same folder, and lost."""
         return [file for file in self.fitting if file is not self.file] if len(self.fitting) > 1 else []
 
-    @property
-    def maps(self) -> list[ImageFile]:
-        own = self.folder.maps.get(fold(self.file.stem), []) if self.folder.maps else []
-        return [*own, *self.borrowed] if self.borrowed else own
+    def borrowing(self, maps: tuple[ImageFile, ...]) -> "Pick":
+        own = self.maps[: len(self.maps) - len(self.borrowed)]
+        return replace(self, maps=own + maps, borrowed=maps)
 
     @property
     def files(self) -> tuple[ImageFile, ...]:
@@ -61,7 +62,9 @@ def _looks_animated(stem: str, folders: tuple[ImageFolder, ...]) -> bool:
 
 
 def _pick(number: int | None, files: list[ImageFile], folder: ImageFolder, typed: str) -> Pick:
-    if len(files) == 1:
-        return Pick(number, files[0], folder, files)
-    best = min(files, key=lambda f: (f.rank, not same_spelling(typed, f.stem), not f.path[-3:].islower()))
-    return Pick(number, best, folder, files)
+    best = files[0]
+    if len(files) > 1:
+        best = min(files, key=lambda f: (f.rank, not same_spelling(typed, f.stem), not f.path[-3:].islower()))
+    return Pick(
+        number, best, folder, files, tuple(folder.maps.get(fold(best.stem), ()) if folder.maps else ())
+    )

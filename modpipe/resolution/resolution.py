@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from msgspec.structs import replace
-
 from modpipe.games.protocol import Usage
 from modpipe.images.info import ImageInfo, probe_all
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -48,7 +46,7 @@ class Resolution:
         """Gives images, by path, the maps of a lower layer."""
         for chosen in self._chosen.values() if maps else ():
             chosen[:] = [
-                (key, source, tuple(replace(pick, borrowed=maps.get(pick.file.path, ())) for pick in picks))
+                (key, source, tuple(pick.borrowing(maps.get(pick.file.path, ())) for pick in picks))
                 for key, source, picks in chosen
             ]
         if maps:
