@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import Row, Timing, faster, forget, modpipe, timed, under
-from benchmarks.inputs import mapped_mod, painted
+from benchmarks.inputs import encoded, mapped_mod, painted
+from modpipe.files.workers import worker_count
 from modpipe.images.picture import KEY_COLOUR
 
 RUNS = 3
@@ -27,7 +28,8 @@ def measure(workdir: Path) -> Iterator[Row]:
         ):
             if shutil.which(peer):
                 yield from rows(workdir)
-        yield diff_with_dds(workdir)
+        yield from largest_as_dds(workdir)
+    yield diff_with_dds(workdir)
 
 
 def mixed(workdir: Path) -> Iterator[Row]:
@@ -81,6 +83,20 @@ def png_to_dds(workdir: Path) -> Iterator[Row]:
     yield row._replace(target=f"{row.target}, within 0.5 dB", met=row.met and our_psnr >= peer_psnr - 0.5)
 
 
+def largest_as_dds(workdir: Path) -> Iterator[Row]:
+    mod, out = _mod(workdir / "largest", [], 0), workdir / "scratch"
+    for kind in "opaque", "with alpha", "with the key colour":
+        for number in range(4):
+            image = painted(4096, number, alpha=kind == "with alpha")
+            if kind == "with the key colour":
+                image.paste(KEY_COLOUR, (100, 100, 2000, 2000))
+            (mod / f"textures/t{number}.png").write_bytes(encoded(image))
+        ours = timed(modpipe("pack", mod, "-o", out / "ours.zip", "--format", "dds"), before=forget, runs=1)
+        each = ours.megabytes / min(4, worker_count())
+        job = f"Pack four PNGs of 4096x4096 as DDS, {kind}"
+        yield Row(job, ours, target="250 MB a worker", met=each <= 250, remark=f"{each:.0f} MB a worker")
+
+
 def diff_with_dds(workdir: Path) -> Row:
     """Copies of a few pictures make the pack sooner, and save `diff` nothing: it reads each file."""
     mod, out = _mod(workdir / "diff", ["png"] * 20, 512), workdir / "dds.zip"
@@ -104,9 +120,7 @@ def _mod(game_folder: Path, formats: list[str], size: int) -> Path:
     for number, kind in enumerate(formats):
         alpha = number % 5 == 0
         options = {"png": {"compress_level": 1}, "dds": {"pixel_format": "DXT5" if alpha else "DXT1"}}
-        pixels = np.array(painted(size, number, alpha))
-        pixels[(pixels[..., :3] == KEY_COLOUR).all(axis=2), 0] += 1  # else it would be stored, not compressed
-        Image.fromarray(pixels).save(textures / f"art {number}.{kind}", **options.get(kind, {}))
+        painted(size, number, alpha).save(textures / f"art {number}.{kind}", **options.get(kind, {}))
     lines = [f"t{number}: art {number}" for number in range(len(formats))]
     (textures.parent / "texture-mappings.txt").write_text("\n".join(["[mission]", *lines]))
     return textures.parent

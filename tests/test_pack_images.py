@@ -111,6 +111,15 @@ def test_a_palettes_transparency_survives_as_tga(tmp_path):
     assert opened(data).getchannel("A").tobytes() == b"\xff\0"
 
 
+def test_grain_that_hits_the_key_colour_does_not_make_a_hole(tmp_path):
+    image = Image.new("RGB", (256, 256), (121, 88, 128))
+    image.paste(KEY_COLOUR, (0, 0, 15, 1))
+    assert converted(tmp_path, encoded(image), "dds")[84:88] == b"DXT1"
+    assert converted(tmp_path, encoded(image), "tga")[16] == 24
+    image.paste(KEY_COLOUR, (0, 0, 16, 1))
+    assert converted(tmp_path, encoded(image), "tga")[16] == 32
+
+
 def test_the_key_colour_makes_dds_lossless_and_tga_32_bits(tmp_path):
     data = converted(tmp_path, encoded(keyed()), "dds", bc7=True)
     assert distance(opened(data), keyed().convert("RGBA")) == 0

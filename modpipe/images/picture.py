@@ -23,7 +23,7 @@ Rect = tuple[int, int, int, int]  # x, y, width, height
 
 MAX_PIXELS = 1 << 27  # 4096 x 32768, the longest film strip that D2X-XL loads
 MAX_SIDE = 0xFFFF  # the most that a TGA can state
-BAND_PIXELS = 1 << 20  # a larger image is worked on in bands of rows, so that it is never copied whole
+BAND_PIXELS = 1 << 18  # a larger image is worked on in bands of rows, so that it is never copied whole
 KEY_COLOUR = (120, 88, 128)  # Descent's "see through the wall behind too"
 CUT_SHORT = "it is cut short, as if it were still being saved"
 

@@ -95,11 +95,11 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     if top_rows and not interlaced:
         height = min(height, top_rows)
     chunks, extras = _contents(data)
-    stream = b"".join(chunks)
-    if not top_rows and width * height in _WORTH_INFLATING:
-        stream = _uncompressed(stream, (depth + 7) // 8 * 4 * width * height + 2 * height)
 
     def unpacked(mode: str, layout: str) -> Image.Image:
+        stream = b"".join(chunks)
+        if not top_rows and width * height in _WORTH_INFLATING:
+            stream = _uncompressed(stream, (depth + 7) // 8 * 4 * width * height + 2 * height)
         try:
             return Image.frombytes(mode, (width, height), stream, "zip", layout, interlaced)
         except ValueError:

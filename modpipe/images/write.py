@@ -8,6 +8,8 @@ from modpipe.images.picture import MAX_SIDE, Format, Picture, band_rows, joined
 from modpipe.images.resize import key_mask, true_mode
 from modpipe.problems.errors import BadData
 
+_STOCK_SIDE = 64
+
 
 def encode(picture: Picture, format: Format, *, keyed: bool = False, bc7: bool = False) -> bytes:
     """With `keyed`, a picture that has the key colour is written so that the engine finds it."""
@@ -15,7 +17,7 @@ def encode(picture: Picture, format: Format, *, keyed: bool = False, bc7: bool =
         raise BadData(f"it would be {picture.width}x{picture.height}, and a side is limited to {MAX_SIDE:,}")
     if format == "png":
         return png.encode(picture)
-    has_key = keyed and any(key_mask(band.image("RGB")) for band in picture.bands())
+    has_key = keyed and _has_key_colour(picture)
     if format == "dds":
         from modpipe.images import dds_writer
 
@@ -27,3 +29,9 @@ def encode(picture: Picture, format: Format, *, keyed: bool = False, bc7: bool =
     bands = (picture.rows(top, bottom - top) for top, bottom in reversed([*band_rows(*picture.size)]))
     pixels = (band.image(mode).tobytes("raw", layout, 0, -1) for band in bands)
     return joined(chain([header], pixels, [bytes(8), tga.FOOTER]))
+
+
+def _has_key_colour(picture: Picture) -> bool:
+    """Less than one stock pixel's worth comes from a gradient or grain, and the engine ignores it."""
+    masks = filter(None, (key_mask(band.image("RGB")) for band in picture.bands()))
+    return sum(mask.histogram()[255] for mask in masks) >= (picture.width / _STOCK_SIDE) ** 2

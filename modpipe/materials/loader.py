@@ -53,17 +53,18 @@ class Loader:
         self.cache = cache
         self._memory = memory
         self._last: dict[str, tuple[Hashable, object]] = {}
-        self._hashed: dict[str, tuple[str, bytes]] = {}
+        self._hashes: dict[str, str] = {}
+        self._hashed: dict[str, bytes] = {}  # kept, so that what is decoded is what was hashed
 
     def sha256(self, file: InputFile) -> str:
-        if not file.info.sha256 and file.path not in self._hashed:
-            data = self.data(file)
-            self._hashed[file.path] = hashlib.sha256(data).hexdigest(), data
-        return file.info.sha256 or self._hashed[file.path][0]
+        if not file.info.sha256 and file.path not in self._hashes:
+            data = self._hashed[file.path] = self.data(file)
+            self._hashes[file.path] = hashlib.sha256(data).hexdigest()
+        return file.info.sha256 or self._hashes[file.path]
 
     def data(self, file: InputFile) -> bytes:
         if file.path in self._hashed:
-            return self._hashed[file.path][1]
+            return self._hashed[file.path]
         return self._latest("data", file.path, lambda: read_checked(file))
 
     def picture(self, file: InputFile) -> Picture:
@@ -82,6 +83,11 @@ class Loader:
             return png.decode(data, top_rows=16)
         except BadData:
             return None  # decoding all of it says what is wrong
+
+    def release(self) -> None:
+        """Frees the files and pictures. Their hashes stay."""
+        self._hashed.clear()
+        self._last.clear()
 
     def remembered(
         self, kind: str, key: Hashable, make: Callable[[], Value], weigh: Callable[[Value], int]

@@ -34,8 +34,9 @@ class Step(Struct, frozen=True, tag=True):
 
         def make() -> list[Output | None]:
             nonlocal is_new
-            is_new = True
-            return self.make(loader)
+            is_new, outputs = True, self.make(loader)
+            loader.release()  # storing and compressing the outputs need as much memory again
+            return outputs
 
         key = digest(self, lambda material: material.identity(loader))
         return loader.cache.fetch(key, list[Output | None], make), is_new

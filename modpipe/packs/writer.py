@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -51,19 +52,19 @@ class PackWriter:
         small = [job for job in jobs if not _is_streamed(job)]
         is_light = all(job.weight < _WORTH_A_THREAD and not isinstance(job.content, Step) for job in small)
         outcomes = map(self._run, small) if is_light else in_order(self._run, small, lambda job: job.weight)
-        for done, outcome in enumerate(outcomes, 1):
-            self.converted += outcome.converted
-            self.problems += outcome.problems
-            self.hashes.update(outcome.hashes)
-            for written, add in outcome.written:
-                add()
-                self.written[written.member.name] = written
+        # A loop variable would keep each outcome's bytes while the next is made.
+        steps = chain(map(self._add, outcomes), map(self._stream, filter(_is_streamed, jobs)))
+        for done, _ in enumerate(steps, 1):
             if progress:
                 progress("Packing", done, len(jobs))
-        for done, job in enumerate(filter(_is_streamed, jobs), len(small) + 1):
-            self._stream(job)
-            if progress:
-                progress("Packing", done, len(jobs))
+
+    def _add(self, outcome: _Prepared) -> None:
+        self.converted += outcome.converted
+        self.problems += outcome.problems
+        self.hashes.update(outcome.hashes)
+        for written, add in outcome.written:
+            add()
+            self.written[written.member.name] = written
 
     def _run(self, job: Job) -> _Prepared:
         try:
