@@ -12,9 +12,8 @@ from pathlib import Path
 from PIL.Image import Image
 
 from benchmarks.harness import Row, Timing, forget, modpipe, timed, under, within
-from benchmarks.inputs import PALETTE, Paint, mapped_mod, painted, palette_painter
-from modpipe.images import png
-from modpipe.images.picture import Picture
+from benchmarks.inputs import PALETTE, Paint, encoded, mapped_mod, painted, palette_painter
+from modpipe.images.picture import Format, Picture
 from modpipe.images.write import encode
 from tests.games import quake_files
 
@@ -169,7 +168,7 @@ def _large_art(folder: Path, browser) -> Iterator[Row]:
     (mod / "modpipe.toml").write_text("[emissive]\nlamp = { brightness = 200 }\n")
     (mod / "texture-mappings.txt").write_text("[mission]\nlamp: lamp\nwall: wall\n")
     for name, size in ("lamp", 1024), ("wall", 4096):
-        (mod / "textures" / f"{name}.png").write_bytes(png.encode(Picture.of(painted(size, size))))
+        (mod / "textures" / f"{name}.png").write_bytes(encoded(painted(size, size)))
     for state in "new", "cached":
         with serving(mod) as url:
             timing = _first_screen(browser, f"{url}#search=wall", runs=1)
@@ -194,7 +193,7 @@ def _large_saves(folder: Path, browser) -> Iterator[Row]:
     ):
         mod = make(folder / f"{title}-{kind}")
         (mod / "modpipe.toml").write_text(f"[emissive]\n{rule}\n")
-        file, saves = mod / "textures" / f"lamp.{kind}", {grey: encode(arts[grey], kind) for grey in arts}
+        file, saves = mod / "textures" / f"lamp.{kind}", {grey: _saved(arts[grey], kind) for grey in arts}
         file.write_bytes(saves.popitem()[1])
         with serving(mod) as url, new_page(browser) as page:
             page.add_init_script(_COUNT_DRAWINGS)
@@ -207,6 +206,10 @@ def _large_saves(folder: Path, browser) -> Iterator[Row]:
                 seconds.append(timed(partial(page.wait_for_function, is_drawn, polling=5), runs=1).seconds)
         job = f"preview: a save of a 4096-pixel {kind.upper()} to its picture, {title}"
         yield under(job, Timing(statistics.median(seconds)), 0.3, f"{len(data) / 1e6:.0f} MB")
+
+
+def _saved(picture: Picture, kind: Format) -> bytes:
+    return encoded(picture.image()) if kind == "png" else encode(picture, kind)
 
 
 def _with_patch(image: Image, grey: int) -> Picture:
@@ -245,7 +248,7 @@ def _saved_art(folder: Path) -> Iterator[Row]:
     for kind in "png", "dds":
         mod, out = _empty_mod(folder / kind), folder / f"site-{kind}"
         for seed, size in enumerate(sizes):
-            (mod / "textures" / f"t{seed}.{kind}").write_bytes(encode(Picture.of(painted(size, seed)), kind))
+            (mod / "textures" / f"t{seed}.{kind}").write_bytes(_saved(Picture.of(painted(size, seed)), kind))
         first, again = _saved_twice(mod, out)
         page, art = _megabytes(out.rglob("*")), _megabytes(mod.rglob("*"))
         job = f"preview --out: {len(sizes)} {kind.upper()} textures of 512 to 4096 pixels"
