@@ -15,11 +15,8 @@ from benchmarks.inputs import mapped_mod
 
 PYTHON = Path(__file__).parent.parent / ".ci/windows-python"
 FIND = "import os; [(entry.path, entry.stat()) for entry in os.scandir('mods/m/textures')]"
-TIMER = """
-import statistics, subprocess, sys, timeit
-run = lambda: subprocess.run([sys.executable, *sys.argv[1:]], capture_output=True, check=True)
-print(statistics.median(timeit.repeat(run, number=1, repeat=9)[2:]))
-"""
+BUILD = "import modpipe; modpipe.build('mods/m', 'out')"
+TIMER = "import sys, timeit; print(sorted(timeit.repeat(sys.argv[1], number=1, repeat=9))[4])"
 
 
 def measure(workdir: Path) -> Iterator[Row]:
@@ -31,15 +28,21 @@ def measure(workdir: Path) -> Iterator[Row]:
     unchanged = {}
     for name, files, side in ("many", 20_000, 64), ("small", 200, 64), ("large", 200, 2048):
         game = mapped_mod(workdir / name, files, side).parents[1]
-        unchanged[name] = _in_wine(game, "-m", "modpipe", "build", "mods/m", "-o", "out")
+        unchanged[name] = _command_in_wine(game, "-m", "modpipe", "build", "mods/m", "-o", "out")
         if name == "many":
-            find = _in_wine(game, "-c", FIND)
+            find = _command_in_wine(game, "-c", FIND)
             yield within("unchanged build, 20,000 files", unchanged[name], "listing them", find, 4)
+            ours, find = (_in_wine(game, code) for code in (BUILD, FIND))
+            yield within("API: the same", ours, "listing them", find, 4)
         shutil.rmtree(game)
     job = "unchanged build, 200 files of 2048 pixels"
     yield within(job, unchanged["large"], "of 64 pixels", unchanged["small"], 1.2)
 
 
-def _in_wine(folder: Path, *arguments: str) -> Timing:
-    """The first two runs are left out, as they are the ones that build."""
-    return Timing(float(subprocess.check_output([PYTHON, "-c", TIMER, *arguments], cwd=folder)))
+def _command_in_wine(folder: Path, *arguments: str) -> Timing:
+    run = f"subprocess.run([sys.executable, *{arguments}], capture_output=True, check=True)"
+    return _in_wine(folder, f"import subprocess, sys; {run}")
+
+
+def _in_wine(folder: Path, code: str) -> Timing:
+    return Timing(float(subprocess.check_output([PYTHON, "-c", TIMER, code], cwd=folder)))

@@ -95,7 +95,7 @@ def test_a_build_stops_early_only_if_nothing_differs(tmp_path, monkeypatch):
         settle()
         first = modpipe.build(mod, out)
     with monkeypatch.context() as patch:
-        patch.delattr("modpipe.builds.build.Mod")
+        patch.delattr("modpipe.builds.builder.Mod")
         assert modpipe.build(mod, out) == first
     assert modpipe.build(mod, out, fullbright="10") != first
 

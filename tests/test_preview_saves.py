@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from modpipe.builds import file_watcher
-from modpipe.builds.build import Builder
+from modpipe.builds.builder import Builder
 from modpipe.images.picture import Picture
 from modpipe.images.write import encode
 from modpipe.previews.render import draft_of_file

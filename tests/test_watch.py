@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 
 import modpipe
-from modpipe.builds.build import Builder
+from modpipe.builds.builder import Builder
 from modpipe.files.writing import replace
 from tests.games.dark_forces_files import bm, gob, write_game
 from tests.support import command, eventually, indexed, make_mod, manifest_in, snapshot, write
@@ -145,7 +145,7 @@ def test_links_are_followed_to_their_targets(tmp_path):
 
 
 def test_output_inside_the_mod_does_not_keep_it_building(tmp_path, monkeypatch):
-    from modpipe.builds.build import Builder
+    from modpipe.builds.builder import Builder
 
     mod, runs, run = make_mod(tmp_path, "", {"a.png": lamp(1)}, SETTINGS), [], Builder.run
     with watching(mod, mod / "out"):

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from msgspec import Struct
 
-from modpipe.builds.build import Builder, Built
+from modpipe.builds.builder import Builder, Built
 from modpipe.builds.changes import Change, compare
 from modpipe.builds.file_watcher import FileWatcher
 from modpipe.files.output_folder import OutputFolder

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from modpipe.builds.build import Built
+from modpipe.builds.builder import Built
 from modpipe.files.text import fold, read_lines
 from modpipe.games.asset import Asset
 from modpipe.images.channels import EMISSIVE, channel_of

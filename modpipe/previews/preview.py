@@ -8,7 +8,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from modpipe.builds.build import Builder
+from modpipe.builds.builder import Builder
 from modpipe.builds.watch import follow
 from modpipe.files.cache import Cache
 from modpipe.files.workers import Progress

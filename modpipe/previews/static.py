@@ -7,7 +7,7 @@ from typing import Unpack
 import msgspec
 from msgspec import Struct
 
-from modpipe.builds.build import Builder
+from modpipe.builds.builder import Builder
 from modpipe.builds.up_to_date import UpToDate
 from modpipe.files.cache import Cache, cache_folder, digest
 from modpipe.files.disk import Stamp, is_inside, take_stamp

@@ -7,7 +7,7 @@ from glob import escape, glob
 import msgspec
 from msgspec.structs import replace
 
-from modpipe.builds.build import Builder
+from modpipe.builds.builder import Builder
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk, is_inside, list_folder, read_file
 from modpipe.files.ownership import MANIFEST, MAX_RECORD_BYTES, PACK_RECORD, writers_of
