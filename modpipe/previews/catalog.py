@@ -200,7 +200,7 @@ class Catalog:
         hidden = () if self._game_art else self._unpainted(texture, level)
         borrowed = [] if self._base_art else [file for pick in texture.picks for file in pick.borrowed]
         if borrowed:
-            texture = replace(texture, picks=tuple(replace(pick, borrowed=()) for pick in texture.picks))
+            texture = replace(texture, picks=tuple(pick.borrowing(()) for pick in texture.picks))
         if not (material := self._library.replacement(texture, level, hidden)):
             return None
         own = self._manifest.levels[level].textures.get(texture.key) if level != MISSION else None
