@@ -151,6 +151,13 @@ def test_a_name_that_the_encoding_lacks_is_not_used(tmp_path, art):
     assert (mod / "texture-mappings.txt").read_bytes() == "; grün\n[mission]\nx: wall\n".encode("cp1252")
 
 
+@pytest.mark.parametrize("name", ["\u200ered wall", "red\x85wall", "red\uff05wall", "red\uff0fwall"])
+def test_invisible_and_wide_characters_leave_a_plain_name(tmp_path, art, name):
+    mod = make_mod(tmp_path, "; grün\n[mission]\n".encode("cp1252"))
+    file = write(art, {f"{name}.png": RED}) / f"{name}.png"
+    assert modpipe.assign(mod, "x", file).lines == {"x": "red wall"}
+
+
 def test_a_level_whose_own_line_still_wins_is_named(tmp_path, art):
     mod = make_mod(tmp_path, "[level2]\nx: a\n", ["a.png"], {"modpipe.toml": 'base = ["../base"]'})
     write(tmp_path / "mods/base", {"texture-mappings.txt": "[level3]\nx: b\n", "textures/b.png": None})

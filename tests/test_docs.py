@@ -139,5 +139,5 @@ def test_the_reference_has_every_name_of_the_api():
 def test_every_rule_is_documented_and_raised_somewhere():
     table = re.findall(r"^\| `(.*?)` \| (\w+)", text_of("docs/reference/problems.md"), re.MULTILINE)
     assert dict(table) == RULES
-    source = "".join(text_of(f) for f in (ROOT / "modpipe").rglob("*.py") if f.name != "diagnostics.py")
-    assert [rule for rule in RULES if f'"{rule}"' not in source] == []
+    source = "".join(text_of(f) for f in (ROOT / "modpipe").rglob("*.py"))
+    assert [rule for rule in RULES if source.count(f'"{rule}"') < 2] == []  # one is in the table

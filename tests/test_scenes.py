@@ -61,6 +61,14 @@ def test_a_scene_has_the_level_in_metres_seen_from_the_start(game, out):
     assert (np.cross(b - a, c - a).tolist(), set(a[:, 0])) == ([[-1, 0, 0]] * 2, {2})
 
 
+def test_a_new_sky_is_open_where_its_clouds_are_see_through(game, out):
+    sky = Image.new("RGBA", (32, 16), "blue")
+    sky.paste((255, 0, 0, 0), (0, 0, 8, 16))
+    sky.paste("white", (8, 0, 16, 16))
+    drawn = scene_of(make_mod(game, textures={"sky1.png": encoded(sky)}), out).colour("sky1")
+    assert [drawn.getpixel((x, 0)) for x in (0, 15)] == [(0, 0, 255, 255), (255, 255, 255, 255)]
+
+
 def test_the_games_textures_keep_their_glow_and_their_holes(game, out):
     scene = scene_of(game, out)
     glow = scene.image(scene.materials["lamp"]["emissiveTexture"])

@@ -235,7 +235,7 @@ def test_after_a_full_disk_a_second_run_gives_the_same_files(mod, tmp_path, monk
         return create_file(path, data)
 
     with monkeypatch.context() as patch:
-        patch.setattr(writing, "create_file", until_full)
+        patch.setattr("modpipe.edits.upscaling.run.create_file", until_full)
         with pytest.raises(modpipe.ModpipeError, match="no space"):
             modpipe.upscale(mod)
     write(mod, {"textures/.modpipe-0123456789ab.tmp": "as a kill leaves it"})

@@ -1,22 +1,21 @@
 """Replacements, held against the game's own pictures."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 
 from modpipe.files.cache import digest
 from modpipe.games.asset import Asset
+from modpipe.images.picture import same_shape
 from modpipe.materials.library import Library
 from modpipe.materials.loader import Loader
 from modpipe.materials.material import FileMaterial
 from modpipe.materials.repaints.comparison import Comparison
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
+from modpipe.project.settings import toml_string
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.texture import Texture
-
-_SHAPE_TOLERANCE = 1.03  # upscalers round sizes
 
 
 def unlike_originals(library: Library) -> Iterator[Diagnostic]:
@@ -58,8 +57,7 @@ def _wrong_shape(resolution: Resolution, texture: Texture, asset: Asset) -> Iter
     except BadData as error:
         resolution.mod.game.report_damage(asset.origin, asset.name, error)
         return
-    ours, theirs = width * stock_height, height * stock_width
-    if max(ours, theirs) > min(ours, theirs) * _SHAPE_TOLERANCE:
+    if not same_shape((width, height), (stock_width, stock_height)):
         stock = f"{stock_width}x{stock_height}"
         message = f"FILE is {width}x{height}, but {texture.key} is {stock}: it will stretch."
         hint = f"Use the original's proportions, such as {stock_width * 4}x{stock_height * 4}."
@@ -100,7 +98,7 @@ def _lost_glow(
         if dark := known.get(key):
             message = f"FILE is a new design, so it does not get the glow that {texture.key} has in the game."
             hint = (
-                f'Under [emissive] in modpipe.toml, add {json.dumps(texture.key)} = "stock" to light the '
+                f'Under [emissive] in modpipe.toml, add {toml_string(texture.key)} = "stock" to light the '
                 'same places, or = "off" to leave it dark. Or paint an emissive map for it.'
             )
             yield about_frame(texture, dark[0], "lost-glow", message, hint)

@@ -67,7 +67,7 @@ class EditedTexture:
     @property
     def played_with(self) -> Sequence[str]:
         """The keys of its animation, in a game whose frames are textures of their own."""
-        return next((group.keys for group in self.sources.game.animations() if self.key in group.keys), ())
+        return group.keys if (group := self.sources.game.animation_by_key.get(self.key)) else ()
 
     def source_of(self, value: str) -> Source:
         """Where a line with this value would look."""

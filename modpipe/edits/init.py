@@ -114,11 +114,7 @@ def _mapping_file(mod: Mod, typed_level: str | int | None) -> bytes:
 
 def _settings_text(mod: Mod) -> str:
     """What was given as options, so that it need not be typed again."""
-    import json
-
     values: dict[str, str | None] = {"game": mod.options.get("game")}
     if mod.options.get("game_dir") and not mod.lies_in_game:
         values["game_dir"] = mod.game_folder.replace(os.sep, "/")
-    return "".join(
-        f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value
-    )
+    return "".join(f"{key} = {settings.toml_string(value)}\n" for key, value in values.items() if value)

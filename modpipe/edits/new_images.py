@@ -14,7 +14,7 @@ from modpipe.files.disk import read_file
 from modpipe.files.text import fold
 from modpipe.images import read
 from modpipe.images.channels import MAP_SUFFIXES, UNAMBIGUOUS_SUFFIXES, split_suffix
-from modpipe.images.names import file_stem, texture_name
+from modpipe.images.names import FORBIDDEN, file_stem, texture_name
 from modpipe.images.picture import Header
 from modpipe.problems.errors import BadData, ModpipeError, needing_memory
 from modpipe.problems.wording import listed
@@ -23,7 +23,7 @@ from modpipe.resolution.mod_index import ModIndex
 
 _MAX_STEM = 60
 _NUMBERED = re.compile(r"(.*?)[ _#.(-]*([0-9]{1,6})\)?")
-_ILLEGAL = re.compile(r"""[<>:"/\\|?*#%^~\s\x00-\x1f\x7f\ufeff\ud800-\udfff]+""")
+_ILLEGAL = re.compile(rf"[{FORBIDDEN}#%^~\s\ud800-\udfff]+")
 
 
 class IncomingFile(Struct, frozen=True):
@@ -126,8 +126,8 @@ class StemChooser:
 
     def _plain(self, stem: str) -> str:
         stem = unicodedata.normalize("NFC", _ILLEGAL.sub(" ", stem))
-        if not self._can_hold(stem):
-            stem = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
+        if not self._can_hold(stem):  # a wide slash, for one, becomes a real one
+            stem = _ILLEGAL.sub(" ", unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode())
         return stem[:_MAX_STEM].strip(" .")
 
     def _is_harmless(self, stem: str, texture: str) -> bool:

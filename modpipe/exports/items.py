@@ -13,7 +13,7 @@ from modpipe.images.names import file_stem
 from modpipe.images.palette import Palette
 from modpipe.materials.loader import BadImage
 from modpipe.materials.material import Material, StockMaterial
-from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.diagnostics import Diagnostic, broken_image
 from modpipe.problems.errors import BadData
 from modpipe.project.palettes import Palettes
 
@@ -53,9 +53,7 @@ class Item(Struct, kw_only=True, eq=False):
     def blame(self, error: BadData) -> Diagnostic:
         if not isinstance(error, BadImage):
             return damage(self.origin, self.name, error)
-        file = error.file.shown
-        message = f"{file.rpartition('/')[2]} cannot be used: {error}."
-        return diagnose("broken-image", file, message, "Save it again as dds, png or tga.", texture=self.key)
+        return broken_image(error.file.shown, error, self.key)
 
 
 def stem_for(game: Game, asset: Asset) -> str:

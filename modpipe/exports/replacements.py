@@ -12,7 +12,6 @@ from modpipe.images.channels import EMISSIVE
 from modpipe.images.info import probe
 from modpipe.images.names import file_stem, split_frame, texture_name
 from modpipe.images.palette import Palette
-from modpipe.images.read import EXTENSIONS
 from modpipe.materials.emissive.methods import Recipe
 from modpipe.materials.library import Library, open_library
 from modpipe.materials.loader import InputFile
@@ -25,6 +24,7 @@ from modpipe.project.mappings import MISSION
 from modpipe.project.mod import Mod
 from modpipe.project.palettes import Palettes
 from modpipe.project.settings import Options
+from modpipe.resolution.image_folders import emissive_map_beside
 from modpipe.resolution.resolution import Resolution
 from modpipe.resolution.sources import Sources
 from modpipe.resolution.texture import Texture
@@ -112,8 +112,7 @@ def of_image(disk: Disk, path: str, game_folder: str | None, options: Options) -
     folder, stem = os.path.split(path[:-4])
     game = find_game(disk, game_folder or folder, game_folder or folder, options.get("game"))
     palettes = Palettes(game, disk, options.get("palette"), options.get("fullbright"))
-    beside = (disk.file(folder, stem + suffix + end) for suffix in EMISSIVE.suffixes for end in EXTENSIONS)
-    painted = next(filter(None, beside), None)
+    painted = emissive_map_beside(disk, folder, stem)
     image = ImageAndMaps(_input(path), {EMISSIVE.name: _input(painted)} if painted else {})
     material = FileMaterial([image], (), Recipe.of(palettes))
     base, number = split_frame(stem)

@@ -65,6 +65,12 @@ class Blob:
             raise BadData("it became shorter while it was read")
         return data
 
+    def read_whole(self, limit: int) -> bytes:
+        if self.size > limit:
+            most = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
+            raise BadData(f"{self.name} is larger than the limit of {most}")
+        return self.read()
+
     def peek(self, count: int) -> bytes:
         """The first bytes, or the last if `count` is negative. Nothing if it cannot be read."""
         try:

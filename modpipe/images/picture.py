@@ -66,6 +66,12 @@ def check_size(width: int, height: int) -> None:
         raise BadData(f"its size of {width}x{height} is above the limit of {MAX_SIDE:,} pixels a side")
 
 
+def same_shape(one: Size, other: Size, slack: int = 0) -> bool:
+    """Within 3%, since upscalers round sizes. `slack` allows for more on small pictures."""
+    ours, theirs = one[0] * other[1], one[1] * other[0]
+    return max(ours, theirs) <= min(ours, theirs) * 1.03 + slack
+
+
 def band_rows(width: int, height: int) -> Iterator[tuple[int, int]]:
     """Each band's first row and the row after its last. A band holds whole blocks of 4x4 pixels."""
     step = max(4, BAND_PIXELS // width & ~3)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from modpipe.files.text import fold
+from modpipe.project.settings import toml_string
 
 
 class Globs:
@@ -37,6 +38,4 @@ class Globs:
 
 def literal_glob(relative: str) -> str:
     """A pattern, in quotes for TOML, that fits this path."""
-    import json
-
-    return json.dumps(re.sub(r"([*?[])", r"[\1]", relative.rstrip("/")), ensure_ascii=False)
+    return toml_string(re.sub(r"([*?[])", r"[\1]", relative.rstrip("/")))

@@ -1,18 +1,18 @@
 """What each file of a pack becomes in the mod. A target's `read` fills this in."""
 
-import io
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct
 
+from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.text import fold
 from modpipe.games.protocol import Game
-from modpipe.images import read
+from modpipe.images import png, read
 from modpipe.images.names import file_stem
-from modpipe.images.picture import Picture, check_size
+from modpipe.images.other_formats import decode_other
 from modpipe.packs.contents import PackContents
 from modpipe.problems.errors import BadData
 
@@ -65,6 +65,11 @@ class ImportPlan:
     def game_folder(self) -> str | None:
         return self._find_game().folder
 
+    @cached_property
+    def is_ours(self) -> bool:
+        """Whether modpipe made the pack."""
+        return any(path.endswith(PACK_RECORD) for path in self.files)
+
     def matches(self, pattern: str) -> Iterator[re.Match[str]]:
         """The files not yet dealt with whose path fits, in any letter case and inside any folders."""
         fits = re.compile(ROOT + pattern, re.IGNORECASE | re.DOTALL).fullmatch
@@ -81,8 +86,10 @@ class ImportPlan:
             data = self.files[source].read()
             try:
                 return {f"{stem}.{read.probe(data, source).format}": data}
-            except BadData as error:
-                return {f"{stem}.png": _as_png(data, error)}
+            except BadData:
+                if not (picture := decode_other(data)):
+                    raise
+                return {f"{stem}.png": png.encode(picture)}
 
         order = IMAGES.index(ending) if ending in IMAGES else len(IMAGES)
         self.add(stem, Transfer([source], make, (rank, -order)))
@@ -114,19 +121,3 @@ class ImportPlan:
 
     def leave(self, source: str, why: str) -> None:
         self.left_out.setdefault(source, why)
-
-
-def _as_png(data: bytes, cause: BadData) -> bytes:
-    from PIL import Image, UnidentifiedImageError
-
-    from modpipe.images import png
-
-    try:
-        with Image.open(io.BytesIO(data), formats=("JPEG", "PCX", "WEBP")) as image:
-            check_size(*image.size)
-            picture = Picture.of(image.convert("RGBA" if image.has_transparency_data else "RGB"))
-    except UnidentifiedImageError:
-        raise cause from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise BadData(f"it cannot be decoded ({error})") from None
-    return png.encode(picture)

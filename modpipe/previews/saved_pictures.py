@@ -15,7 +15,7 @@ from modpipe.materials.material import FileMaterial
 from modpipe.previews.catalog import Catalog
 from modpipe.previews.documents import FrameInfo
 from modpipe.previews.render import THUMBNAIL_SIDE, VIEWS, Art, Renderer, scaled_down
-from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.diagnostics import Diagnostic, broken_image
 from modpipe.problems.errors import BadData, out_of_memory
 
 FOLDER = f"{PREVIEW_FOLDER}/art"
@@ -75,10 +75,7 @@ class PictureWriter:
         try:
             files = self._draw(self._arts[frame.art], frame)
         except BadData as error:
-            file = error.file.shown if isinstance(error, BadImage) else frame.name
-            message = f"{file.rpartition('/')[2]} cannot be used: {error}."
-            hint = "Save it again from your paint program, as dds, png or tga."
-            return diagnose("broken-image", file, message, hint)
+            return broken_image(error.file.shown if isinstance(error, BadImage) else frame.name, error)
         except MemoryError:
             raise out_of_memory(frame.name) from None
         stamps = {}

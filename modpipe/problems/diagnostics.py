@@ -108,3 +108,9 @@ def tidy(diagnostics: Iterable[Diagnostic], ignore: Collection[str] = ()) -> lis
 
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(found.severity == "error" for found in diagnostics)
+
+
+def broken_image(file: str, reason: object, texture: str | None = None) -> Diagnostic:
+    message = f"{file.rpartition('/')[2]} cannot be used: {reason}."
+    hint = "Save it again from your paint program, as dds, png or tga."
+    return diagnose("broken-image", file, message, hint, texture=texture)

@@ -1,6 +1,7 @@
 """`texture-mappings.txt` as a document: whatever writes one goes through here."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from modpipe.files.text_lines import TextLines
@@ -10,6 +11,8 @@ from modpipe.project.mappings import BLANKS, FILE_NAME, MISSION, MappingLine, Ma
 
 Place = tuple[str, str]  # a section, and a folded texture name
 
+_PLAIN_NAME = re.compile(r"(?![;#\[ ]|//)[ -9;<>-~]+(?<! )")
+
 
 def line_text(name: str, value: str) -> str:
     return f"{name}: {value}"
@@ -17,6 +20,11 @@ def line_text(name: str, value: str) -> str:
 
 def comment(text: str) -> str:
     return f"; {text}"
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether a line can name the texture in ASCII, which every engine reads alike."""
+    return bool(_PLAIN_NAME.fullmatch(name))
 
 
 def fits_a_line(name: str, value: str, game: Game) -> bool:

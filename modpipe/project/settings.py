@@ -119,6 +119,10 @@ def _require_known(name: str, known: Collection[str], what: str, file: str) -> N
         raise ModpipeError(f"{file}: {name} is no {what}.", hint)
 
 
+def toml_string(text: str) -> str:
+    return msgspec.json.encode(text).decode()
+
+
 def check_options(options: Options) -> None:
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")

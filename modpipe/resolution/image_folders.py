@@ -8,8 +8,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from modpipe.files.disk import Disk
 from modpipe.files.text import fold
-from modpipe.images.channels import IMAGE_SUFFIXES, MAP_SUFFIXES, split_suffix
+from modpipe.images.channels import EMISSIVE, IMAGE_SUFFIXES, MAP_SUFFIXES, split_suffix
 from modpipe.images.names import file_stem, is_built_map, split_frame, texture_name
 from modpipe.images.read import EXTENSIONS
 from modpipe.problems.diagnostics import Diagnostic, diagnose
@@ -93,6 +94,12 @@ class TypedFolder(Struct, frozen=True):
     text: str
     exact: bool = True  # whether it is spelled as on disk
     forbidden: bool = False
+
+
+def emissive_map_beside(disk: Disk, folder: str, stem: str) -> str | None:
+    """For a picture that is in no mod's index."""
+    names = (stem + suffix + extension for suffix in EMISSIVE.suffixes for extension in EXTENSIONS)
+    return next(filter(None, (disk.file(folder, name) for name in names)), None)
 
 
 def is_absolute(typed: str) -> bool:

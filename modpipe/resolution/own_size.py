@@ -1,11 +1,10 @@
 """Pictures in `sprites` and the like that are named like the game's, but are no replacements."""
 
-import math
-
 from modpipe.files.blob import Blob
 from modpipe.files.disk import Disk
 from modpipe.games.asset import Asset
 from modpipe.images import read
+from modpipe.images.picture import same_shape
 from modpipe.images.seal import has_seal
 from modpipe.problems.errors import BadData
 from modpipe.resolution.image_folders import ImageFile
@@ -30,6 +29,6 @@ def keeps_own_size(disk: Disk, file: ImageFile, stock: Asset, in_subfolder: bool
     except BadData:
         return False
     across, down = width / old_width, height / old_height
-    if math.isclose(across, down, rel_tol=0.03):
+    if same_shape((width, height), (old_width, old_height)):
         return in_subfolder and across <= 1 and (is_anchored or stock.kind == "patches")
     return in_subfolder or (min(across, down) < 2 if is_anchored else down == 1)

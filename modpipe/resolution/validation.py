@@ -9,7 +9,7 @@ from modpipe.games.asset import Asset
 from modpipe.images.info import ImageInfo
 from modpipe.images.picture import Header, Rect
 from modpipe.images.read import EXTENSIONS
-from modpipe.problems.diagnostics import Diagnostic, diagnose
+from modpipe.problems.diagnostics import Diagnostic, broken_image, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import count, listed
 from modpipe.project.mod import Mod
@@ -134,10 +134,7 @@ class Validator:
     def _content_problems(self, key: str, file: ImageFile) -> Iterator[Diagnostic]:
         info, name = self._infos[file.path], os.path.basename(file.path)
         if not info.header:
-            hint = "Save it again from your paint program, as dds, png or tga."
-            yield diagnose(
-                "broken-image", file.shown, f"{name} cannot be used: {info.error}.", hint, texture=key
-            )
+            yield broken_image(file.shown, info.error, key)
         elif info.header.format != EXTENSIONS[file.rank][1:]:
             message = f"{name} is really a {info.header.format} file, which the game may refuse."
             hint = f"Rename it to {file.stem}.{info.header.format}."

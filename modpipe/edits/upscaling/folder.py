@@ -1,11 +1,9 @@
 """The folder through which pictures go to an upscaler and come back."""
 
 import hashlib
-import io
 import os
 import re
 import struct
-import warnings
 from collections.abc import Collection
 
 from PIL import Image
@@ -13,22 +11,14 @@ from PIL import Image
 from modpipe.files.disk import read_file, take_stamp
 from modpipe.files.writing import write_file
 from modpipe.images import png, read
-from modpipe.images.picture import Picture, check_size
+from modpipe.images.other_formats import decode_other
+from modpipe.images.picture import Picture, same_shape
 from modpipe.problems.errors import BadData
 
 INPUTS, OUTPUTS = "in", "out"
 
 _CODE = re.compile(r"-([0-9a-f]{12})")
-_OTHER_FORMATS = {
-    ".jpg": "JPEG",
-    ".jpeg": "JPEG",
-    ".webp": "WEBP",
-    ".bmp": "BMP",
-    ".tif": "TIFF",
-    ".tiff": "TIFF",
-}
-_EXTENSIONS = (*read.EXTENSIONS, *_OTHER_FORMATS)
-_SHAPE_TOLERANCE = 1.03  # upscalers round sizes
+_EXTENSIONS = (*read.EXTENSIONS, ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 
 
 class UpscaleFolder:
@@ -103,16 +93,8 @@ def _age(path: str) -> int:
 
 
 def _decode(path: str) -> Image.Image:
-    data, extension = read_file(path, read.MAX_FILE), os.path.splitext(path)[1].lower()
-    if extension not in _OTHER_FORMATS or data.startswith(png.MAGIC):
-        return read.decode(data, path).image("RGB")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=sorted(set(_OTHER_FORMATS.values())))
-            check_size(*image.size)
-            return image.convert("RGB")
-    except (OSError, ValueError, SyntaxError, TypeError, Image.DecompressionBombError):
-        raise BadData("it is damaged or cut short") from None
+    data = read_file(path, read.MAX_FILE)
+    return (decode_other(data) or read.decode(data, path)).image("RGB")
 
 
 def _check_enlarges(image: Image.Image, source: Image.Image) -> None:
@@ -121,6 +103,5 @@ def _check_enlarges(image: Image.Image, source: Image.Image) -> None:
     )
     if image.width <= source.width:
         raise BadData(f"{sizes}, so it was not enlarged")
-    ours, theirs = image.width * source.height, image.height * source.width
-    if max(ours, theirs) > min(ours, theirs) * _SHAPE_TOLERANCE + source.width + source.height:
+    if not same_shape(image.size, source.size, slack=source.width + source.height):
         raise BadData(f"{sizes}, so it was cropped or stretched")

@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 from PIL import Image
@@ -11,12 +12,12 @@ from modpipe.edits.upscaling.folder import INPUTS, UpscaleFolder
 from modpipe.edits.upscaling.plan import Addition, UpscalePlan
 from modpipe.edits.upscaling.upscaler import Upscaler
 from modpipe.files.cache import Cache
+from modpipe.files.editing import add_file
 from modpipe.files.workers import Progress, each
-from modpipe.files.writing import remove_temporaries, write_file
+from modpipe.files.writing import create_file, remove_temporaries
 from modpipe.images import png
-from modpipe.images.channels import EMISSIVE, SUFFIX_OF_ENCODING
+from modpipe.images.channels import SUFFIX_OF_ENCODING
 from modpipe.images.picture import check_size
-from modpipe.images.read import EXTENSIONS
 from modpipe.materials.emissive.masks import fit_mask
 from modpipe.materials.emissive.methods import Glow, export_tag
 from modpipe.materials.enlarging import Enlarging
@@ -25,6 +26,7 @@ from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData
 from modpipe.problems.wording import listed
 from modpipe.project.mod import Mod
+from modpipe.resolution.image_folders import emissive_map_beside
 
 _DEFAULT_SCALE = 4
 
@@ -156,9 +158,7 @@ class UpscaleRun:
         size = enlarging.size_at(self._scale or enlarging.scale_of(enlarged) or _DEFAULT_SCALE)
         check_size(*size)
         picture, files = enlarging.picture(enlarged, size), {}
-        folder, name = os.path.split(stem)
-        maps = (name + suffix + extension for suffix in EMISSIVE.suffixes for extension in EXTENSIONS)
-        if glow and glow.pixels and not any(self._mod.disk.file(folder, one) for one in maps):
+        if glow and glow.pixels and not emissive_map_beside(self._mod.disk, *os.path.split(stem)):
             mask = fit_mask(enlarging.glow(glow.mask, size), picture)
             drawn = Glow(glow.method, mask).map(self._mod.encoding, lambda: picture)
             files[f"{stem}{SUFFIX_OF_ENCODING[self._mod.encoding]}.png"] = png.encode(
@@ -173,6 +173,5 @@ def _add(files: dict[str, bytes]) -> bool:
         return False
     for path, data in files.items():
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        if not os.path.lexists(path):
-            write_file(path, data)
+        add_file(path, partial(create_file, data=data))
     return True

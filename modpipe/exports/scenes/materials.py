@@ -8,12 +8,12 @@ from PIL import Image, ImageChops
 
 from modpipe.exports.items import Item
 from modpipe.exports.scenes.gltf import GltfMaterial
-from modpipe.exports.scenes.sky import sky_picture
 from modpipe.games.mesh import Mesh
 from modpipe.images import png
 from modpipe.images.channels import METALLIC, NORMAL, OCCLUSION, ROUGHNESS
 from modpipe.images.picture import Picture
 from modpipe.images.resize import key_mask
+from modpipe.materials.layered_sky import merged_layers
 from modpipe.materials.loader import Loader, verified
 from modpipe.materials.material import FileMaterial, Material
 from modpipe.materials.other_maps import other_map, other_maps
@@ -35,8 +35,8 @@ def gltf_material(use: TextureUse, mesh: Mesh, loader: Loader) -> GltfMaterial:
     """An animation shows its first frame. Raises `BadData`."""
     name, material = use.item.name, use.item.material
     if use.role == "sky":
-        sky = png.encode(sky_picture(mesh, material.picture(0, loader)))
-        return GltfMaterial(name, sky, unlit=True)
+        sky = material.picture(0, loader)
+        return GltfMaterial(name, png.encode(merged_layers(sky) if mesh.sky == "layers" else sky), unlit=True)
     emissive = b""
     if (glow := material.glow(0, loader)) and glow.pixels:
         emissive = png.encode(glow.map("colour", lambda: material.picture(0, loader)))

@@ -1,26 +1,13 @@
 """Games draw a sky by the direction of the view. glTF cannot, so the sky is fitted to the player's start."""
 
 import numpy as np
-from PIL import Image
 
 from modpipe.games.mesh import Floats, Mesh
-from modpipe.images.picture import Picture
+from modpipe.materials.layered_sky import FLATTENING, REPEATS
 
 _WIDEST = 0.2  # the angle, in radians, across which a flat triangle can stand in for the curved sky
 _MAX_SPLITS = 12
 _MAX_TRIANGLES = 20_000
-_LAYER_REPEATS = 378 / 128  # from the zenith to the horizon
-_LAYER_FLATTENING = np.array([1, 3, -1], np.float32)
-
-
-def sky_picture(mesh: Mesh, picture: Picture) -> Picture:
-    """Of two layers, the left one lies over the right one and is open where it is black."""
-    half = picture.width // 2
-    if mesh.sky != "layers" or not half:
-        return picture
-    pixels = np.asarray(picture.image("RGB"))
-    front, back = pixels[:, :half], pixels[:, -half:]
-    return Picture.of(Image.fromarray(np.where(front.any(axis=2, keepdims=True), front, back)))
 
 
 def sky_triangles(
@@ -30,7 +17,7 @@ def sky_triangles(
     eye = np.array(mesh.camera.position, np.float32)
     triangles = _split(positions.reshape(-1, 3, 3), eye)
     if mesh.sky == "layers":
-        uvs = _unit((triangles - eye) * _LAYER_FLATTENING)[..., ::2] * _LAYER_REPEATS
+        uvs = _unit((triangles - eye) * (1, FLATTENING, -1))[..., ::2] * REPEATS
     else:
         x, y, z = _unit(triangles - eye).transpose(2, 0, 1)
         turns = np.unwrap(np.arctan2(-z, x), axis=1) / (2 * np.pi)

@@ -4,7 +4,6 @@ import re
 
 from modpipe.files.blob import Blob
 from modpipe.files.text import read_lines
-from modpipe.problems.errors import BadData
 
 MAX_SIZE = 32 << 20
 MAX_HEAD = 256 << 10  # the tables end long before this; megabytes of geometry follow them
@@ -22,9 +21,7 @@ def head_lines(file: Blob, last: bytes) -> list[str]:
 
 def all_lines(file: Blob) -> list[str]:
     """In upper case. Blank lines stay, so that a message can give a line's number."""
-    if file.size > MAX_SIZE:
-        raise BadData(f"{file.name} is larger than the limit of {MAX_SIZE >> 20} MB")
-    return [line.upper() for line in _lines(_COMMENT.sub(b"", file.read()))]
+    return [line.upper() for line in _lines(_COMMENT.sub(b"", file.read_whole(MAX_SIZE)))]
 
 
 def values(lines: list[str], pattern: str) -> list[str]:

@@ -48,8 +48,6 @@ def read_level(file: Blob, with_sides: bool = False) -> Mine:
     """Only a mesh needs `sides` and `data`, so they are left empty unless asked for."""
     if file[:4] != b"LVLP":
         raise BadData("it does not start like a Descent level")
-    if file.size > MAX_SIZE:
-        raise BadData(f"it is larger than the limit of {MAX_SIZE >> 20} MB")
     version, start, end = file.unpack("<3i", 4)
     if version < 1:
         raise BadData(f"its version of {version} is impossible")
@@ -58,7 +56,7 @@ def read_level(file: Blob, with_sides: bool = False) -> Mine:
     vertices, segments = file.unpack(counts, start)
     if segments > MAX_SEGMENTS:
         raise BadData(f"it claims {segments:,} segments, and the limit is {MAX_SEGMENTS:,}")
-    data, vertices_at = file.read(), start + struct.calcsize(counts)
+    data, vertices_at = file.read_whole(MAX_SIZE), start + struct.calcsize(counts)
     first = vertices_at + 12 * vertices
     try:
         textures, sides, stop = _walk(data, first, segments, version, shareware, with_sides)

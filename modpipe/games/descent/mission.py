@@ -29,14 +29,12 @@ class Mission(Struct, frozen=True):
 
 
 def read_mission(file: Blob) -> Mission:
-    if file.size > MAX_SIZE:
-        raise BadData(f"it is larger than the limit of {MAX_SIZE >> 20} MB")
     title = ""
     counts: dict[str, tuple[int, int]] = {}
     lists: dict[str, list[str]] = {key: [] for key in _COUNT_KEYS}
     names: list[str] = []
     wanted = 0
-    for number, line in enumerate(_lines(file.read()), 1):
+    for number, line in enumerate(_lines(file.read_whole(MAX_SIZE)), 1):
         line = line.partition(";")[0].replace("\x1a", "").strip()  # DOS editors end a file with Ctrl-Z
         key, equals, value = (part.strip() for part in line.partition("="))
         if not equals:

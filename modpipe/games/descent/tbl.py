@@ -30,9 +30,8 @@ def unscramble(data: bytes) -> bytes:
 
 def read_tbl(file: Blob, numbers: Mapping[str, int], shareware: bool) -> TextureTable:
     """`numbers` gives the PIG's bitmap numbers by lower-case name, such as `door01#3`."""
-    if file.size > MAX_SIZE:
-        raise BadData(f"it is larger than the limit of {MAX_SIZE >> 10} KB")
-    data = unscramble(file.read()) if file.name.lower().endswith(".bin") else file.read()
+    data = file.read_whole(MAX_SIZE)
+    data = unscramble(data) if file.name.lower().endswith(".bin") else data
     builder = _TableParser(numbers)
     carried: list[str] = []
     for number, line in enumerate([*read_lines(data), ""], 1):

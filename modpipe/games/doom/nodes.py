@@ -9,7 +9,7 @@ from msgspec import Struct
 from modpipe.files.blob import unpack
 from modpipe.games.doom.archive import Lumps
 from modpipe.games.doom.maps import Map
-from modpipe.games.doom.wad import MAX_MAP_LUMP, read_lump
+from modpipe.games.doom.wad import MAX_MAP_LUMP
 from modpipe.problems.errors import BadData
 
 _SHORT_NODE, _LONG_NODE = "<24xHH", "<24xII"
@@ -98,7 +98,7 @@ def read_nodes(form: NodeFormat, lump: str, lumps: Lumps, level: Map) -> NodeSet
     def records(name: str, layout: str, skip: int = 0) -> bytes:
         if name not in lumps:
             raise BadData(f"the {name} lump is missing")
-        data = read_lump(lumps[name])[skip:]
+        data = lumps[name].read_whole(MAX_MAP_LUMP)[skip:]
         if len(data) % struct.calcsize(layout):
             raise BadData(f"{name} ends in the middle of a record")
         return data
@@ -113,7 +113,7 @@ def read_nodes(form: NodeFormat, lump: str, lumps: Lumps, level: Map) -> NodeSet
         return NodeSet(
             form, records("SEGS", form.seg), records("SSECTORS", form.subsector), nodes, level.vertices
         )
-    return _read_extended(form, read_lump(lumps[lump])[4:], level)
+    return _read_extended(form, lumps[lump].read_whole(MAX_MAP_LUMP)[4:], level)
 
 
 def _read_extended(form: NodeFormat, data: bytes, level: Map) -> NodeSet:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from modpipe.games.doom.archive import Lumps
 from modpipe.games.doom.scripts import read_script
-from modpipe.games.doom.wad import MAX_MAP_LUMP, lump_name, read_lump
+from modpipe.games.doom.wad import MAX_MAP_LUMP, lump_name
 from modpipe.problems.errors import BadData
 
 MAX_RECORDS = 1 << 20  # of one kind
@@ -116,7 +116,7 @@ class _Binary(Records):
         layout = "<" + "".join(code if one in wanted else f"{struct.calcsize(code)}x" for code, one in pairs)
         if kind not in self._data:
             count = _checked(self.count(kind), kind)
-            self._data[kind] = read_lump(self._lumps[name])[: count * struct.calcsize(layout)]
+            self._data[kind] = self._lumps[name].read_whole(MAX_MAP_LUMP)[: count * struct.calcsize(layout)]
         return layout, self._data[kind]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from modpipe.files.blob import Blob
 from modpipe.files.text import ANY_CODE_PAGE, read_text
 from modpipe.games.doom.archive import Archive, find_file
-from modpipe.games.doom.wad import read_lump
 from modpipe.problems.errors import BadData
 
 MAX_SCRIPT = 16 << 20
@@ -20,7 +19,7 @@ _WORD = re.compile(
 
 
 def read_script(lump: Blob, limit: int = MAX_SCRIPT) -> str:
-    data = read_lump(lump, limit)
+    data = lump.read_whole(limit)
     if data.count(0) == len(data) - len(data.rstrip(b"\0")):  # padding, not UTF-16
         data = data.rstrip(b"\0")
     return read_text(data, ANY_CODE_PAGE)

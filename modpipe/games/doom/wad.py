@@ -33,12 +33,6 @@ def lump_name(field: bytes) -> str:
     return c_string(field.upper())
 
 
-def read_lump(lump: Blob, limit: int = MAX_MAP_LUMP) -> bytes:
-    if lump.size > limit:
-        raise BadData(f"{lump.name} is larger than the limit of {limit >> 20} MB")
-    return lump.read()
-
-
 def read_directory(wad: Blob) -> list[Blob]:
     if wad[:4] not in WAD_MAGICS:
         raise BadData("it does not start with IWAD or PWAD" if wad.size else "it is empty")

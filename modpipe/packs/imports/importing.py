@@ -9,7 +9,6 @@ from typing import Any, cast
 from msgspec import Struct
 
 from modpipe.files.disk import Disk, folders_up, leads_into, list_folder
-from modpipe.files.ownership import PACK_RECORD
 from modpipe.files.workers import Progress, each
 from modpipe.files.writing import create_file, is_temporary, writing_to
 from modpipe.games import GameId, find_game
@@ -27,6 +26,7 @@ from modpipe.packs.targets import Target, find_target
 from modpipe.problems.diagnostics import Diagnostic, diagnose
 from modpipe.problems.errors import BadData, ModpipeError
 from modpipe.project import mappings, settings
+from modpipe.project.mapping_document import line_text
 from modpipe.project.paths import existing_folder
 from modpipe.project.settings import StrPath
 
@@ -110,8 +110,7 @@ def unpack(
 
 def _likely_game(engine: Target, plan: ImportPlan, search: Search) -> GameId:
     """A mapping file serves any game, so the one that is installed decides, unless modpipe made the pack."""
-    is_ours = any(path.endswith(PACK_RECORD) for path in plan.files)
-    if mappings.FILE_NAME in plan.transfers and not is_ours and (found := search(None)).folder:
+    if mappings.FILE_NAME in plan.transfers and not plan.is_ours and (found := search(None)).folder:
         return cast(GameId, found.game.traits.id)
     return engine.game
 
@@ -209,7 +208,7 @@ def _write(folder: str, transfer: Transfer) -> list[str] | str:
 
 def _project_files(plan: ImportPlan, game: GameId, theirs: dict[str, Any]) -> dict[str, str]:
     """A mapping file that came with the pack is already there, and stays."""
-    lines = "".join(f"{name}: {stem}\n" for name, stem in sorted(plan.lines.items()))
+    lines = "".join(f"{line_text(name, stem)}\n" for name, stem in sorted(plan.lines.items()))
     return {
         mappings.FILE_NAME: f"[{mappings.MISSION}]\n{lines}",
         settings.FILE_NAME: settings_text(game, theirs),

@@ -16,14 +16,13 @@ def add_other_files(plan: ImportPlan, game: GameId) -> None:
     traits = game_package(game).TRAITS
     wrapper = posixpath.commonpath([posixpath.dirname(path) for path in plan.files])
     roots = {*plan.roots, f"{wrapper}/"}
-    is_ours = any(path.endswith(PACK_RECORD) for path in plan.files)
     for path in plan.files:
         if path in plan.taken or path in plan.left_out:
             continue
         ends = [0, *(slash.end() for slash in re.finditer("/", path))]
         name = composed(path[max(end for end in ends if path[:end] in roots) :])
         folded = fold(name)
-        if name == PACK_RECORD or (is_ours and name == INSTALL_FILE):
+        if name == PACK_RECORD or (plan.is_ours and name == INSTALL_FILE):
             continue  # the next pack gets its own
         if re.fullmatch(traits.game_files, folded, re.VERBOSE):
             plan.leave(path, "the game's own")

@@ -21,14 +21,13 @@ from modpipe.packs.names import is_portable, texture_folder
 from modpipe.packs.targets import Target, d2x_xl_bases, descent_missions
 from modpipe.problems.wording import listed
 from modpipe.project import mappings
-from modpipe.project.mapping_document import MappingDocument, line_text
+from modpipe.project.mapping_document import MappingDocument, is_plain_name, line_text
 from modpipe.project.mappings import MISSION
 from modpipe.resolution.mod_index import keys_of
 from modpipe.resolution.texture import Texture
 
 _MAX_STEM = 80
 _NOT_PLAIN = re.compile(r"[^a-z0-9 ._+()-]")
-_FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -.0-9;<>-~]+(?<! )")
 
 
 def lay_out(layout: Layout) -> None:
@@ -85,9 +84,8 @@ class _Stems:
 def _can_have_line(layout: Layout, texture: Texture) -> bool:
     """If a still and an animation share a name, a line means the animation."""
     name = fold(layout.name(texture))
-    return bool(_FITS_A_LINE.fullmatch(name)) and not (
-        texture.asset and texture.key not in keys_of(layout.mod.game, name)
-    )
+    means_another = texture.asset and texture.key not in keys_of(layout.mod.game, name)
+    return is_plain_name(name) and "/" not in name and not means_another
 
 
 def _place_without_line(layout: Layout, texture: Texture, level: str) -> None:

@@ -8,6 +8,7 @@ from modpipe.files.disk import leads_into
 from modpipe.files.text import fold
 from modpipe.games.quake.game import Quake
 from modpipe.images.picture import Picture
+from modpipe.materials.layered_sky import FLATTENING, REPEATS, merged_layers
 from modpipe.materials.loader import Loader
 from modpipe.materials.steps import Output, ToImage
 from modpipe.packs.import_plan import ImportPlan
@@ -19,8 +20,6 @@ from modpipe.resolution.texture import Texture
 _ENV = "gfx/env/"
 _SKYBOXES = "modpipe/"  # a folder within that, which keeps ours apart from the artist's
 
-_REPEATS = 378 / 128  # of a layer, from the zenith to the horizon
-_FLATTENING = 3
 _MAX_SIDE = 1024
 # For each side, the directions in the world of its middle, of its right and of its top.
 _SIDES = {
@@ -34,27 +33,21 @@ _SIDES = {
 
 
 class ToSkybox(ToImage, frozen=True):
-    """The picture's left half lies over its right half, and is open where it is black or see-through."""
-
     def make(self, loader: Loader) -> list[Output | None]:
         import numpy as np
         from PIL import Image
 
         from modpipe.images.write import encode
 
-        picture = self.material.picture(0, loader)
-        half, (side, _) = max(1, picture.width // 2), self.sizes[0]
-        pixels = np.asarray(picture.image("RGBA"))
-        front, back = pixels[:, :half], pixels[:, -half:]
-        is_cloud = front[..., :3].any(axis=2, keepdims=True) & (front[..., 3:] > 127)
-        sky = np.where(is_cloud, front, back)[..., :3]
+        picture, (side, _) = merged_layers(self.material.picture(0, loader)), self.sizes[0]
+        sky = np.asarray(picture.image())
         steps = (np.arange(side, dtype=np.float32) * 2 + 1) / side - 1
         outputs: list[Output | None] = []
-        for middle, right, top in np.array(list(_SIDES.values()), np.float32) * (1, 1, _FLATTENING):
+        for middle, right, top in np.array(list(_SIDES.values()), np.float32) * (1, 1, FLATTENING):
             rays = middle + steps[None, :, None] * right - steps[:, None, None] * top
-            places = rays[..., :2] * _REPEATS / np.linalg.norm(rays, axis=2, keepdims=True)
-            x, y = np.floor(places * (half, picture.height)).astype(int).transpose(2, 0, 1)
-            face = Picture.of(Image.fromarray(sky[y % picture.height, x % half]))
+            places = rays[..., :2] * REPEATS / np.linalg.norm(rays, axis=2, keepdims=True)
+            x, y = np.floor(places * picture.size).astype(int).transpose(2, 0, 1)
+            face = Picture.of(Image.fromarray(sky[y % picture.height, x % picture.width]))
             outputs.append(Output(encode(self.finished(face, 0), self.format)))
         return outputs
 

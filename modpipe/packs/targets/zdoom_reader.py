@@ -1,7 +1,6 @@
 """Where each picture of a GZDoom pack goes in a mod, and which picture each map belongs to."""
 
 import posixpath
-import re
 from functools import cached_property
 
 from modpipe.files.text import fold
@@ -12,6 +11,7 @@ from modpipe.packs.other_maps import is_neutral_map
 from modpipe.packs.targets.doom_editions import rank_folders
 from modpipe.packs.targets.zdoom_scripts import Binding, read_script
 from modpipe.problems.errors import BadData
+from modpipe.project.mapping_document import is_plain_name
 
 # By the engine's folder, the kind of map that it holds.
 CHANNEL_OF_FOLDER = {
@@ -22,8 +22,6 @@ CHANNEL_OF_FOLDER = {
     "metallic": METALLIC,
     "ao": OCCLUSION,
 }
-
-_FITS_A_LINE = re.compile(r"(?![;#\[ ])[ -9;<>-~]+")  # of a mapping file
 
 
 class PictureFinder:
@@ -83,7 +81,7 @@ class PictureFinder:
         source = self._find(binding.file, root)
         if (
             not source
-            or not _FITS_A_LINE.fullmatch(binding.name)
+            or not is_plain_name(binding.name)
             or (binding.map_folder and binding.map_folder not in CHANNEL_OF_FOLDER)
         ):
             return False

@@ -55,16 +55,17 @@ vec3 sky(vec3 ray) {
 #endif
 
 #ifdef LAYERS
-vec3 layer(vec2 uv, float left) {
+vec4 layer(vec2 uv, float left) {
   float edge = 0.5 / float(textureSize(picture, 0).x);
-  return textureLod(picture, vec2(left + clamp(fract(uv.x) / 2.0, edge, 0.5 - edge), uv.y), 0.0).rgb;
+  return textureLod(picture, vec2(left + clamp(fract(uv.x) / 2.0, edge, 0.5 - edge), uv.y), 0.0);
 }
 
-// The left half drifts in front of the right half, and is open where it is black.
+// The left half drifts in front of the right half, and is open where it is black or see-through.
 vec3 sky(vec3 ray) {
   vec2 uv = normalize(ray * vec3(1, 3, -1)).xz * 378.0 / 128.0;
-  vec3 front = layer(uv + time / 8.0, 0.0);
-  return mix(layer(uv + time / 16.0, 0.5), front, smoothstep(0.0, 0.06, front.r + front.g + front.b));
+  vec4 front = layer(uv + time / 8.0, 0.0);
+  float cloud = smoothstep(0.0, 0.06, front.r + front.g + front.b) * step(0.5, front.a);
+  return mix(layer(uv + time / 16.0, 0.5).rgb, front.rgb, cloud);
 }
 #endif`;
 
