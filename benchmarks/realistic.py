@@ -109,9 +109,9 @@ def _packing(mod: Path, out: Path) -> Iterator[Row]:
 def _viewing(mod: Path, out: Path) -> Iterator[Row]:
     scene = modpipe("export", mod, "-o", out / "scene", "--level", LEVEL, "--scene")
     yield Row("export a level as a scene", timed(scene, runs=1))
-    site = modpipe("preview", mod, "--out", out / "site")
+    site = modpipe("preview", mod, "--out", out / "site", "--merge")
     first = timed(site, runs=1)
-    yield Row("preview --out", first)
+    yield Row("preview --out with its base", first)
     yield within("preview --out again", timed(site, runs=3), "the first run", first, 0.1)
     if not (chromium := shutil.which("chromium")):
         return

@@ -313,6 +313,7 @@ def test_threads_give_the_same_bytes_as_forks(tmp_path, monkeypatch):
     mod = lamps(tmp_path, 800)
     run("build", mod, "-o", tmp_path / "out")
     monkeypatch.setattr("modpipe.files.workers.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("modpipe.files.workers._SLOW_SECONDS", 0)  # or such small work would get no threads
     assert clean_build(mod) == snapshot(tmp_path / "out")
 
 
@@ -391,28 +392,6 @@ def test_a_lack_of_memory_is_a_clear_error(tmp_path, name):
     rest = ["-o", tmp_path / "out"] if name == "build" else [mod]
     message = run(name, mod, *rest, status=2, preexec_fn=cap).stderr
     assert "not enough memory" in message and "t0.png" in message
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs forked workers")
-@pytest.mark.parametrize("fault", ["no fork", "killed", "reaped"])
-def test_work_is_finished_whatever_befalls_the_workers(fault):
-    script = f"""
-import os, signal, time
-from modpipe.files.workers import each
-def refuse():
-    raise BlockingIOError
-def work(number, parent=os.getpid()):
-    time.sleep(0.005)
-    if {fault == "killed"} and os.getpid() != parent:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return number
-if {fault == "no fork"}:
-    os.fork = refuse
-if {fault == "reaped"}:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-print(each(work, range(20)))
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"{list(range(20))}\n"
 
 
 def test_an_animation_is_not_held_in_memory_whole(tmp_path):

@@ -273,6 +273,21 @@ def test_a_written_png_is_read_back_by_us_and_by_pillow(mode, width, height, see
 
 
 @given(
+    st.lists(st.sampled_from([0, 0, 0, 1, 2, 3, 4]), min_size=1, max_size=6), st.integers(1, 9), st.integers()
+)
+def test_indexed_rows_are_read_with_any_filter(filters, width, seed):
+    chance = random.Random(seed)
+    rows = b"".join(bytes([kind]) + chance.randbytes(width) for kind in filters)
+    parts = {
+        b"IHDR": struct.pack(">IIBBBBB", width, len(filters), 8, 3, 0, 0, 0),
+        b"PLTE": chance.randbytes(768),
+        b"IDAT": zlib.compress(rows),
+    }
+    data = png.MAGIC + b"".join(png.chunk(*part) for part in parts.items()) + png.END
+    assert png.decode(data).pixels == Image.open(io.BytesIO(data)).tobytes()
+
+
+@given(
     st.text(st.characters(max_codepoint=255) | st.sampled_from("*\\#^%. _"), min_size=1)
     | st.sampled_from(["con", "NUL.x", "a_mtl"])
 )

@@ -144,7 +144,7 @@ class EmissiveMaps:
         data = png.encode(glow.map(self._encoding, lambda: job.material.picture(number, loader)))
         outcome = _FoundGlow(glow.method, pixels, hashlib.sha256(data).hexdigest(), glow.ambiguous)
         if self._out and (name := self._name(job.stems[number], outcome)) not in self._intact:
-            path = os.path.join(self._folder, name)
+            path = self._folder + os.sep + name
             if not create_file(path, data):  # a map that a kill cuts short will not match its name
                 write_file(path, data)
         return outcome

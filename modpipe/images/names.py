@@ -14,6 +14,7 @@ _UNSAFE = re.compile(
     + "".join(rf"| _(?={suffix[1:]}\Z)" for suffix in EMISSIVE.suffixes),
     re.VERBOSE | re.IGNORECASE,
 )
+_NOT_PLAIN = re.compile("[^a-z0-9]+")
 _BUILT_MAP = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}_(mtl|glow)\.png")
 _ESCAPED = re.compile(r"%([0-9][0-9a-fA-F])|%u([02fF][0-9a-fA-F]{3})")
 
@@ -40,9 +41,7 @@ def texture_name(stem: str) -> str:
 
 def built_map_name(image_stem: str, sha256: str, suffix: str) -> str:
     """A map is named after its content, so it cannot change while a program reads the manifest."""
-    return (
-        f"{re.sub('[^a-z0-9]+', '-', image_stem.lower())[:40].strip('-') or 'map'}-{sha256[:16]}{suffix}.png"
-    )
+    return f"{_NOT_PLAIN.sub('-', image_stem.lower())[:40].strip('-') or 'map'}-{sha256[:16]}{suffix}.png"
 
 
 def is_built_map(name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -32,7 +33,7 @@ END = b"\0\0\0\0IEND\xaeB`\x82"
 _START = struct.Struct(">8x4x4sIIBBBBB")
 _CHUNK = struct.Struct(">I4s")
 _NEEDED = (b"IHDR", b"PLTE", b"tRNS", b"grAb", b"IDAT")  # readers skip any other chunk that is damaged
-_WORTH_INFLATING = range(128 * 128, 2048 * 2048 + 1)  # pixels; more would need too much memory
+_MOST_INFLATED = 2048 * 2048  # pixels; more would need too much memory
 
 # (colour type, bit depth): Pillow's mode and its name for the layout
 _LAYOUTS = {
@@ -89,32 +90,34 @@ def _contents(data: bytes) -> tuple[list[memoryview], dict[bytes, bytes]]:
 
 def decode(data: bytes, top_rows: int | None = None) -> Picture:
     """With `top_rows`, it stops after those if the file allows."""
-    from PIL import Image
-
     width, height, colour_type, depth, interlaced = _start(data)
     if top_rows and not interlaced:
         height = min(height, top_rows)
     chunks, extras = _contents(data)
+    grab, key = extras.get(b"grAb", b""), extras.get(b"tRNS", b"")
+    offset = struct.unpack(">ii", grab) if len(grab) == 8 else None
+    is_small = not top_rows and width * height <= _MOST_INFLATED
+    rows = _inflated(chunks, (depth + 7) // 8 * 4 * width * height + 2 * height) if is_small else None
 
-    def unpacked(mode: str, layout: str) -> Image.Image:
-        stream = b"".join(chunks)
-        if not top_rows and width * height in _WORTH_INFLATING:
-            stream = _uncompressed(stream, (depth + 7) // 8 * 4 * width * height + 2 * height)
+    def unpacked(mode: str, layout: str) -> Image:
+        from PIL.Image import frombytes
+
+        stream = deflate.zlib_compress(rows, 0) if rows else b"".join(chunks)
         try:
-            return Image.frombytes(mode, (width, height), stream, "zip", layout, interlaced)
+            return frombytes(mode, (width, height), stream, "zip", layout, interlaced)
         except ValueError:
             raise BadData("its pixel data is damaged") from None
 
-    image = unpacked(*_LAYOUTS[colour_type, depth])
-    grab, key = extras.get(b"grAb", b""), extras.get(b"tRNS", b"")
-    offset = struct.unpack(">ii", grab) if len(grab) == 8 else None
     if colour_type == 3:
-        return Picture("P", width, height, pixels_of(image, "P"), rgba_palette(extras[b"PLTE"], key), offset)
+        indices = _if_unfiltered(rows, width, height) if rows and (depth, interlaced) == (8, 0) else None
+        indices = indices or pixels_of(unpacked(*_LAYOUTS[colour_type, depth]), "P")
+        return Picture("P", width, height, indices, rgba_palette(extras[b"PLTE"], key), offset)
 
+    image = unpacked(*_LAYOUTS[colour_type, depth])
     exact = [image]  # the samples that a transparent colour is compared with
     if image.mode == "I;16":
         pairs = image.tobytes("raw", "I;16B")
-        exact = [Image.frombytes("L", image.size, pairs[byte::2]) for byte in (0, 1)]
+        exact = [Picture("L", width, height, pairs[byte::2]).image() for byte in (0, 1)]
     elif image.mode == "1":
         exact = [image.convert("L")]
     if len(key) != {0: 2, 2: 6}.get(colour_type):
@@ -124,12 +127,20 @@ def decode(data: bytes, top_rows: int | None = None) -> Picture:
     return Picture.of(_with_colour_key(exact, key, depth), offset)
 
 
-def _uncompressed(stream: bytes, limit: int) -> bytes:
+def _inflated(chunks: list[memoryview], limit: int) -> bytearray | None:
     """libdeflate inflates far faster than Pillow, which then only undoes the filters and finds damage."""
-    try:
-        return bytes(deflate.zlib_compress(deflate.zlib_decompress(stream, limit), 0))
-    except deflate.DeflateError:
-        return stream
+    with suppress(deflate.DeflateError):
+        rows: bytearray = deflate.zlib_decompress(b"".join(chunks), limit)
+        return rows
+    return None
+
+
+def _if_unfiltered(rows: bytearray, width: int, height: int) -> bytes | None:
+    """Programs seldom filter palette art. Its pixels are then the rows without their first bytes."""
+    if len(rows) != (width + 1) * height or rows[:: width + 1] != bytes(height):
+        return None
+    del rows[:: width + 1]
+    return bytes(rows)
 
 
 def _with_colour_key(exact: list[Image], key: bytes, depth: int) -> Image:
