@@ -1,4 +1,4 @@
-"""What users stored with release 0.1 still opens. That release wrote `released/` from the sample art."""
+"""What users stored still opens. Release 0.1 wrote `released/` from the sample art, and 0.2 its lock."""
 
 import shutil
 
@@ -57,3 +57,11 @@ def test_an_export_packs_only_its_painted_file_even_without_the_game(stored):
         "texture-mappings.txt",
         "textures/metl002.png",
     ]
+
+
+def test_the_lock_fits_its_game_and_stands_in_for_it(mod, stored, tmp_path):
+    for folder in mod, stored / "mod":
+        shutil.copy(stored / "modpipe.lock", folder)
+    assert "stale-lock" not in rules(modpipe.check(mod))
+    with_game, alone = (modpipe.build(one, tmp_path / one.name) for one in (mod, stored / "mod"))
+    assert alone == with_game and alone.levels
