@@ -76,7 +76,11 @@ export function noTextures(state, isLive) {
   ];
   const byEditing = [
     text("Then drop a picture on one, or click it and press ", make("b", {}, "Paint this"), "."),
-    text("You can also ", linkTo({ view: "level" }, "fly through a level"), " and drop pictures on its walls."),
+    text(
+      "You can also ",
+      linkTo({ view: "level" }, "fly through a level"),
+      " and drop pictures on its walls.",
+    ),
   ];
   const onlyInLevels = at.level === MISSION && build.overridden.size > 0;
   return (
