@@ -142,6 +142,16 @@ def test_only_what_glows_shines_in_the_dark_and_blooms(page, tmp_path):
         expect_wall(page, LEFT, [channel / 2 for channel in stock(1)])
 
 
+@pytest.mark.parametrize(("cloud", "seen"), [((*RED, 0), BLUE), ((0, 0, 0, 255), BLUE), ((*RED, 255), RED)])
+def test_a_sky_is_open_where_its_clouds_are_black_or_see_through(page, tmp_path, cloud, seen):
+    sky = Image.new("RGBA", (32, 16), BLUE)
+    sky.paste(cloud, (0, 0, 16, 16))
+    walls = "left", quake.miptex("sky1", b"\1", (32, 16)), "right"
+    with serving(quake_mod(tmp_path, walls, {"sky1.png": encoded(sky)})) as site:
+        enter(page, site.url)
+        expect_wall(page, MIDDLE, seen)
+
+
 def test_an_animation_plays_its_replaced_and_its_stock_frames(page, tmp_path):
     with serving(quake_mod(tmp_path, ("left", "+0a", "+1a"), {"+1a.png": picture(BLUE)})) as site:
         enter(page, site.url)
