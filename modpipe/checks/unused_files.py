@@ -21,7 +21,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
     sources = resolution.sources
     if not resolution.mod.mappings_readable:
         return
-    used = {file.path for texture in resolution.textures() for pick in texture.picks for file in pick.files}
+    used = {file.path for texture in resolution.textures() for file in texture.files}
     offered: dict[tuple[ImageFolder, str], str] | None = None
     wanted = cache(partial(wanted_stems, resolution))
     suggestions = count()
@@ -38,7 +38,7 @@ def unused_files(resolution: Resolution) -> Iterator[Diagnostic]:
         yield from _in_other_formats(resolution, folder)
         for stem, files in folder.images.items():
             # Files beside a winner are reported by the resolver.
-            if files[0].path in used or any(file.path in used for file in files[1:]):
+            if any(file.path in used for file in files):
                 continue
             if (folder, split_frame(stem)[0]) in misfits:
                 continue

@@ -147,7 +147,7 @@ class Library:
                 return True
             if self.has_fullbright and (header := image.file.info.header) and header.indexed:
                 by_palette = True
-        carried = comparisons and any(comparison.glow for comparison in comparisons)
+        carried = any(comparison.glow for comparison in comparisons)
         return recipe.rule != "off" and bool(recipe.rule or recipe.light or by_palette or carried)
 
     def pairs_of(self, texture: Texture, level: str) -> list[FileAndStock]:

@@ -54,17 +54,17 @@ class Loader:
         self._memory = memory
         self._last: dict[str, tuple[Hashable, object]] = {}
         self._hashes: dict[str, str] = {}
-        self._hashed: dict[str, bytes] = {}  # kept, so that what is decoded is what was hashed
+        self._kept: dict[str, bytes] = {}  # so that what is decoded is what was hashed
 
     def sha256(self, file: InputFile) -> str:
         if not file.info.sha256 and file.path not in self._hashes:
-            data = self._hashed[file.path] = self.data(file)
+            data = self._kept[file.path] = self.data(file)
             self._hashes[file.path] = hashlib.sha256(data).hexdigest()
         return file.info.sha256 or self._hashes[file.path]
 
     def data(self, file: InputFile) -> bytes:
-        if file.path in self._hashed:
-            return self._hashed[file.path]
+        if file.path in self._kept:
+            return self._kept[file.path]
         return self._latest("data", file.path, lambda: read_checked(file))
 
     def picture(self, file: InputFile) -> Picture:
@@ -86,7 +86,7 @@ class Loader:
 
     def release(self) -> None:
         """Frees the files and pictures. Their hashes stay."""
-        self._hashed.clear()
+        self._kept.clear()
         self._last.clear()
 
     def remembered(

@@ -159,7 +159,7 @@ class FileMaterial(Material):
     @property
     def is_mended(self) -> bool:
         """Whether its pictures differ from its files, because lost holes are put back."""
-        return bool(self.comparisons) and any(comparison.stencil for comparison in self.comparisons)
+        return any(comparison.stencil for comparison in self.comparisons)
 
     @property
     def files(self) -> list[InputFile]:
@@ -214,6 +214,8 @@ class FileMaterial(Material):
 
     def without_maps(self) -> "FileMaterial":
         """For work on the pictures alone, which need not be done again when only the glow changes."""
+        if not (self.recipe or self.comparisons or any(image.maps for image in self.images)):
+            return self
         images = [ImageAndMaps(image.file) for image in self.images]
         stencils = [Comparison(stencil=one.stencil) for one in self.comparisons] if self.is_mended else ()
         return FileMaterial(images, self.rects, None, self.sprite, self.keyed, stencils)

@@ -108,8 +108,7 @@ class Layout:
         """It glows only if the pack is to have its emissive maps."""
         material = self.library.replacement(texture, self.options.level or level)
         assert material  # a broken texture is refused before it is placed
-        is_dark = not material.recipe and not material.comparisons
-        return material if is_dark or self.options.emissive or texture.has_maps else material.without_maps()
+        return material if self.options.emissive or texture.has_maps else material.without_maps()
 
     def claim(self, texture: Texture, level: str, stem: str) -> bool:
         """Reserves a name for the texture. False if its files are there already, or if it is refused."""

@@ -20,6 +20,10 @@ class BadData(Exception):
     """One file or entry is unusable. The text gives the cause; whoever catches it names the file."""
 
 
+class TooLarge(BadData):
+    """A file is above the limit that its reader set."""
+
+
 def cause(error: Exception) -> str:
     """The reason for a failure, without Python's error numbers and repeated paths."""
     return error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)
@@ -38,7 +42,3 @@ def needing_memory(what: str) -> Iterator[None]:
         yield
     except MemoryError:
         raise out_of_memory(what) from None
-
-
-class TooLarge(BadData):
-    """A file is above the limit that its reader set."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 
 from modpipe.files.disk import leads_into
 from modpipe.files.text import fold
@@ -77,16 +76,18 @@ def _switch_on(layout: Layout, level: str, skybox: str, source: str) -> bool:
         return False
     maps = mod.disk.folder(mod.folder, "maps")
     theirs = [fold(os.path.basename(path)) for path in mod.disk.files(maps, ".ent")] if maps else []
-    with suppress(BadData):
-        if not any(name.startswith((f"{level}.", f"{level}@")) for name in theirs):
-            if found := bsp.with_skybox(skybox):
-                name = f"maps/{game.levels[level].spelling}@{found[0]:04x}.ent"
-                if all(job.members[0].name != name for job in layout.jobs):  # a level has one skybox
-                    layout.jobs.append(
-                        Job((Member(name, source, f"turns the skybox on in {level}"),), found[1])
-                    )
-            return True
-    return False
+    if any(name.startswith((f"{level}.", f"{level}@")) for name in theirs):
+        return False
+    try:
+        found = bsp.with_skybox(skybox)
+    except BadData:
+        return False
+    if found:
+        checksum, entities = found
+        name = f"maps/{game.levels[level].spelling}@{checksum:04x}.ent"
+        if all(job.members[0].name != name for job in layout.jobs):  # a level has one skybox
+            layout.jobs.append(Job((Member(name, source, f"turns the skybox on in {level}"),), entities))
+    return True
 
 
 def skip_skyboxes(plan: ImportPlan) -> None:
