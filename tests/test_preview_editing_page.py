@@ -86,6 +86,7 @@ def test_a_file_of_the_mod_is_picked_and_then_taken_back_to_stock(page, mod):
     with editing(mod) as editor:
         page.goto(f"{editor.url}#level=level02&texture=metl002")
         press(page, "Replace…")
+        expect(page.locator("#edit-dialog [type=search]")).to_be_focused()
         page.keyboard.type("GREEN")
         page.locator("#edit-dialog .tile").click()
         eventually(lambda: colour_at(page, "#edit-dialog .slot") == GREEN)
